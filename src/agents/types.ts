@@ -1,0 +1,86 @@
+import type { Spend } from '../loop/spend.js';
+import type { Trouble } from '../loop/trouble.js';
+
+/** `read` changes nothing; `edit` allows file edits and the listed commands; `all` asks for nothing. */
+export type Permission = 'read' | 'edit' | 'all';
+
+export type Environment = Record<string, string | undefined>;
+
+export interface AgentRequest {
+  /** The program to run; for `custom`, the user's shell command. */
+  program: string;
+  /** `custom` only: pass the prompt as the last argument as well as on stdin. */
+  promptAsArgument: boolean;
+  prompt: string;
+  cwd: string;
+  /** An empty folder outside the checkout that the agent may write to. */
+  scratchDir: string;
+  env: Environment;
+  permission: Permission;
+  /** Shell commands that `edit` must allow: the checks, and any the user added. */
+  allowedCommands: string[];
+  model?: string;
+  mode?: string;
+  /** What this call may spend, for CLIs that take a budget. */
+  budgetUsd?: number;
+  extraArgs: string[];
+}
+
+export interface Invocation {
+  argv: string[];
+  /** Variables to set on top of the request's. */
+  env: Record<string, string>;
+}
+
+export type ToolAction = 'read' | 'create' | 'edit' | 'run' | 'other';
+
+/** What a person watching would want to see. `target` is a path or a command. */
+export type AgentEvent =
+  | { type: 'text'; text: string }
+  | { type: 'tool'; name: string; action: ToolAction; target: string }
+  | { type: 'notice'; text: string };
+
+export interface TranscriptOptions {
+  cwd: string;
+  scratchDir: string;
+  env: Environment;
+  /** The prompt, so that an echo of it is never taken for the agent's words. */
+  prompt: string;
+  /** The model asked for, for pricing when the stream names none. */
+  model?: string;
+  /** The user's own regular expressions for a usage-limit message. */
+  limitPatterns: string[];
+  now: () => number;
+}
+
+export interface CallReport extends Spend {
+  trouble: Trouble | null;
+  /** The agent's last message: never tool output, a subagent's text or the prompt. At most its last 256 KB. */
+  finalText: string;
+  model: string | null;
+  toolCalls: number;
+  /** Distinct paths, relative to the checkout where inside it; at most 1,000 of each. */
+  files: { read: string[]; created: string[]; edited: string[] };
+  /** Commands or tools that the CLI refused; at most 20. */
+  denied: string[];
+}
+
+/** A file in which the CLI logs usage as JSON lines: the one below `dir` whose path ends with `suffix`. */
+export interface UsageLog {
+  dir: string;
+  suffix: string;
+}
+
+/** Reads one call's output line by line, in bounded memory. No method throws, whatever the input. */
+export interface Transcript {
+  push(line: string): AgentEvent[];
+  /** Where to find usage that stdout lacks, once that is known. Its lines go to `pushUsage`, live and at the end. */
+  usageLog(): UsageLog | null;
+  pushUsage(line: string): void;
+  /** The spend so far. */
+  spend(): Spend;
+  /** Trouble that justifies ending the call now, instead of letting the CLI retry for minutes. */
+  fatal(): Trouble | null;
+  /** `exitCode` is the shell's (128 + signal after a kill), or null when nobody saw it. `stderr` is its last 64 KB. */
+  finish(end: { exitCode: number | null; stderr: string }): CallReport;
+}
