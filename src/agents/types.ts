@@ -1,5 +1,7 @@
 import type { Spend } from '../loop/spend.js';
 import type { Trouble } from '../loop/trouble.js';
+import type { Json } from './json.js';
+import type { Tally } from './tally.js';
 
 /** `read` changes nothing; `edit` allows file edits and the listed commands; `all` asks for nothing. */
 export type Permission = 'read' | 'edit' | 'all';
@@ -83,4 +85,39 @@ export interface Transcript {
   fatal(): Trouble | null;
   /** `exitCode` is the shell's (128 + signal after a kill), or null when nobody saw it. `stderr` is its last 64 KB. */
   finish(end: { exitCode: number | null; stderr: string }): CallReport;
+}
+
+/** Turns one CLI's output into entries in a tally. */
+export interface StreamReader {
+  /** A line of stdout that is a JSON object. */
+  event?(event: Json): void;
+  /** Every line of stdout, for a CLI that prints plain text. */
+  line?(line: string): void;
+  /** A line of the usage log. */
+  usage?(record: Json): void;
+  /** The last chance to add to the tally, from what only the exit shows. */
+  end?(exitCode: number | null, stderr: string): void;
+}
+
+export interface AgentAdapter {
+  name: string;
+  /** Executables looked for on PATH, in order. */
+  programs: string[];
+  /** A one-line remedy for when the program is missing. */
+  install: string;
+  /** A one-line remedy for when it has no working login. */
+  login: string;
+  reports: 'cost' | 'tokens' | 'nothing';
+  acceptsBudget: boolean;
+  /** Model names that the CLI resolves to a listed model by itself. */
+  modelAliases?: string[];
+  /** Absolute files and folders that it must be able to write inside a sandbox. */
+  stateDirs(env: Environment): string[];
+  /** A phrase that says which kind of credential is in use; never a value. */
+  credential(env: Environment): string;
+  /** One unattended call. The caller writes the prompt to stdin and closes it. */
+  headless(request: AgentRequest): Invocation;
+  /** The CLI's own terminal UI, opened with the prompt. */
+  interactive(request: AgentRequest): Invocation;
+  read(tally: Tally, options: TranscriptOptions): StreamReader;
 }
