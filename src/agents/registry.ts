@@ -1,9 +1,14 @@
 import { claude } from './claude.js';
+import { codex } from './codex.js';
+import { copilot } from './copilot.js';
+import { cursor } from './cursor.js';
 import { custom } from './custom.js';
+import { gemini } from './gemini.js';
+import { opencode } from './opencode.js';
 import type { AgentAdapter } from './types.js';
 
 /** In order of preference: with no agent named, the first one installed is used. */
-export const AGENTS: readonly AgentAdapter[] = [claude, custom];
+export const AGENTS: readonly AgentAdapter[] = [claude, opencode, codex, gemini, copilot, cursor, custom];
 
 export function findAgent(name: string): AgentAdapter | undefined {
   return AGENTS.find((adapter) => adapter.name === name);
