@@ -33,6 +33,13 @@ export interface Plan {
   tasks: Task[];
   /** Cycles, unknown dependencies and other oddities, each as `file:line: message`. */
   problems: string[];
+  /** What decides which tasks may run together. When absent: `dependencies` if any task has one, else `sections`. */
+  schedule?: 'sections' | 'dependencies' | 'parallel-marks';
+  /**
+   * Set when every task is done but something else in the file looks like open work, which makes the plan `free-form`.
+   * These tasks have not vanished, and can still be marked.
+   */
+  finished?: Task[];
 }
 
 export interface TaskFormat {

@@ -1,0 +1,45 @@
+const RUNNERS = new Set(
+  (
+    'npm npx pnpm yarn bun bunx deno node tsc eslint prettier biome jest vitest playwright turbo nx make just task ' +
+    'cargo go gofmt golangci-lint staticcheck python python3 pytest uv uvx poetry pdm hatch tox nox ruff mypy pyright ' +
+    'black flake8 pylint bash sh shellcheck bats mvn gradle dotnet swift xcodebuild mix bundle rake rspec rubocop php ' +
+    'composer phpunit flutter dart zig cmake ctest bazel nix docker Rscript pre-commit mise cabal stack sbt test grep'
+  ).split(' '),
+);
+const SETUP = /^(?:cd \S+ ?(?:&&|;) ?|[A-Z_][A-Z0-9_]*=\S* |timeout \d+\w? |env )+/;
+const SCRIPT = /^(?:\.\/[\w./-]*\w|[\w./-]+\.sh|[\w./-]*bin\/[\w-]+)$/;
+const NOT_A_SCRIPT = /\.(?:md|json|ya?ml|toml|txt|[cm]?[jt]sx?)$|^\.\/(?:src|tests?|lib|docs|dist)$/;
+const RUN = '(?:npm|pnpm|yarn|bun|make|just|task)(?: run)?';
+
+const UNFIT = [
+  // Placeholders. `./...` is Go for every package, and `[ -f x ]` is the shell's test.
+  /<[a-z][\w ./|-]*>|(?:^|\s)\[[a-z][^\]]*\]|\{\{|(?<!\$)\{[a-z_-]+\}|(?:^|\s)(?:\.{3}|…)|path\/to\/|\bTODO$|\bTBD\b|\byour[_-]/i,
+  // Commands that never end, or that wait for a person.
+  /(?:^|[\s:])(?:--)?watch(?:all)?(?![\w./-]|[= ]false)|-watch\b(?![=./])|\b(?:nodemon|watchexec|ptw)\b|\b(?:tsc|jest|vitest|mocha)\b.* -w\b|(?:--|:)(?:ui|headed|debug|interactive)\b(?![=-])|\bcypress open\b|\btail -f\b|[^&]&$/i,
+  new RegExp(
+    `\\b(?:${RUN}|next|vite|nuxt|astro|ng|deno task) (?:dev|start|serve|server|preview|storybook|run$)(?![\\w-]*[:-](?:test|check|build))\\b`,
+  ),
+  /\b(?:uvicorn|gunicorn|runserver|http\.server|flask run|rails s(?:erver)?|phx\.server)\b|\bcompose up\b|(?:^|npx )vite$/,
+  // Commands that change the project instead of checking it.
+  /--(?:fix|write)\b|:fix\b|\bgit (?:add|commit|push|checkout|reset|tag)\b|^(?:rm|sudo|export|source|echo|open|cat|ls|curl) /,
+  new RegExp(
+    `^(?:${RUN}|pip3?|uv|poetry|bundle|composer) (?:install|i|add|sync|link|deploy|publish|release|clean)\\b(?!.*&&)|^npm ci$`,
+  ),
+  new RegExp(
+    `^(?:${RUN} (?:format|fmt)|(?:cargo|go) fmt|(?:uv run )?(?:ruff format|black))(?: (?!.*(?:check|diff))|$)`,
+  ),
+];
+
+/** Whether a command can run unattended, ends by itself and leaves the project as it is. */
+export function isFit(command: string): boolean {
+  return command.length <= 1000 && !UNFIT.some((pattern) => pattern.test(command));
+}
+
+/** Whether the text is a command. Where one is `expected`, the program need not be one we know. */
+export function isCommand(text: string, expected: boolean): boolean {
+  const [program = '', ...rest] = text.replace(/^\(/, '').replace(SETUP, '').split(' ');
+  if (RUNNERS.has(program))
+    return rest.length > 0 || !/^(?:npm|npx|pnpm|yarn|bun|node|python3?|bash|sh|go|cargo|test)$/.test(program);
+  if (SCRIPT.test(program)) return !NOT_A_SCRIPT.test(program);
+  return expected && /^[a-z][a-z0-9_-]*$/.test(program) && !/^(?:none|n|no|not|todo|tbd|cd|manual)$/.test(program);
+}

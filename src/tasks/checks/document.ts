@@ -1,0 +1,118 @@
+import type { Line } from '../markdown/lines.js';
+import { type Block, cellsOf, outlineOf, plain } from '../markdown/outline.js';
+import { nameOf } from '../markdown/roles.js';
+import { isCommand, isFit } from './commands.js';
+
+interface Found {
+  command: string;
+  /** The words that introduce it and follow it. */
+  note: string;
+}
+
+const SECTION =
+  /^(?:\d+ )?(?:(?:local|required|project|quick|(?:build|test|tests|testing)(?: and)?) )?(?:validation|validate|verification|checks|quality (?:gates?|checks)|back ?pressure|feedback loops?)(?: (?:and )?(?:commands?|steps|gates?|checks|checklist|testing|tests|back ?pressure))?$/;
+const CHECK_LABEL = /^\W*(?:\w+ )?(?:tests?|type ?-?check|types|lint|build|checks?|format|verify|validate)\W*$/i;
+const ADVISED_AGAINST =
+  /^\W*(?:or|alternatively|optional(?:ly)?)\b|\(optional\)|\b(?:do not|don['’]t|never|avoid) (?:run|use)\b|\bonly (?:checks|covers)\b|\b(?:needs|requires)\b.{0,40}\b(?:secrets?|credentials|keys?|tokens?)\b|\b(?:single|specific|one) (?:test|file)\b|(?<!no |not |non-|without )\bwatch mode\b/i;
+const REPEATS_ALL = /^\W*(?:run )?(?:all(?: checks| of the above| in one)?|everything|final gate)\s*(?:[(:*]|$)/i;
+const SHELL = /^[\s>*-]*(?:`{3,}|~{3,})\s*(?:(bash|sh|shell|zsh)|console|text|)\s*$/i;
+
+/** The commands in a document's Validation section that are fit to run as checks. */
+export function checksIn(markdown: string): string[] {
+  const { blocks, lines } = outlineOf(markdown);
+  const byLine = new Map(blocks.map((block) => [block.index, block]));
+  const found: Found[] = [];
+  let readTo = 0;
+  for (const section of blocks) {
+    if (section.index < readTo || (section.kind !== 'heading' && section.kind !== 'label')) continue;
+    if (!SECTION.test(nameOf(section.text))) continue;
+    readTo = section.end;
+    readSection(section, lines, byLine, found);
+  }
+  const fit = found.filter(({ command, note }) => isFit(command) && !ADVISED_AGAINST.test(note));
+  const parts = fit.filter(({ note }) => !REPEATS_ALL.test(note));
+  const commands = new Set((parts.length > 1 ? parts : fit).map(({ command }) => command));
+  // Beside `npm test`, a `test:unit` is part of it and a `test:e2e` usually needs more than a checkout.
+  const runsAllTests = [...commands].some((command) => /^(?:npm|pnpm|yarn|bun)(?: run)? test$/.test(command));
+  return [...commands].filter((command) => !runsAllTests || !/ test:(?:unit|e2e|cov\w*)$/.test(command));
+}
+
+function readSection(section: Block, lines: Line[], byLine: Map<number, Block>, found: Found[]): void {
+  let label = '';
+  for (let index = section.index + 1; index < section.end; index++) {
+    const block = byLine.get(index);
+    if (block) {
+      const above = block.parent === section ? '' : (block.parent?.text ?? '');
+      if (!ADVISED_AGAINST.test(above)) found.push(...inLine(block));
+      label = block.text;
+    } else if (lines[index]?.kind === 'fence') {
+      const shell = SHELL.exec(lines[index]?.text ?? '');
+      const code: string[] = [];
+      while (lines[index + 1]?.kind === 'code') code.push(lines[++index]?.text ?? '');
+      if (shell) for (const entry of inFence(code, label, shell[1] !== undefined)) found.push(entry);
+      if (code.length > 0) index++;
+    }
+  }
+}
+
+function inFence(code: string[], label: string, isShell: boolean): Found[] {
+  const found: Found[] = [];
+  const lines = code
+    .join('\n')
+    .replace(/\\\n/g, ' ')
+    .split('\n')
+    .map((line) => line.replace(/\s+/g, ' ').trim());
+  const prompted = lines.some((line) => line.startsWith('$ '));
+  // The lines of a loop or a condition make no sense one at a time.
+  if (lines.some((line) => /^(?:for|while|if|case) /.test(line))) return [];
+  let [comment, folder] = ['', ''];
+  for (const line of lines) {
+    if (line.startsWith('#') || line === '') {
+      comment = line;
+      continue;
+    }
+    if (prompted && !line.startsWith('$ ')) continue;
+    const [, command = '', remark = ''] =
+      /^(?:\$ )?((?:"[^"]*"|'[^']*'|(?! #).)*)(.*)$/.exec(line.slice(0, 2000)) ?? [];
+    if (/^cd \S+$/.test(command)) folder = /^cd (?:\.\.\/?|-)$/.test(command) ? '' : `${folder}${command} && `;
+    else if (isCommand(command, isShell) && isFit(command)) {
+      const note = [remark, comment, label].find((text) => ADVISED_AGAINST.test(text) || REPEATS_ALL.test(text)) ?? '';
+      found.push({ command: folder + command, note });
+    }
+    comment = '';
+  }
+  return found;
+}
+
+function inLine(block: Block): Found[] {
+  const line = block.text.slice(0, 2000).replace(/^\[.\] /, '');
+  const text =
+    block.kind === 'row'
+      ? cellsOf(line)
+          .map((cell) => cell.text)
+          .join(': ')
+      : line;
+  const pieces = text
+    .replace(/`[^`]*`|\((?:`[^`]*`|[^()`])*\)/g, (piece) => (piece.startsWith('`') ? piece : ''))
+    .split('`');
+  const [lead = ''] = pieces;
+  if (pieces.length === 1) {
+    const [, label, command = ''] = /^(?:([^:]{1,30}): )?(.*)$/.exec(plain(lead)) ?? [];
+    const isProse = /[.:]$(?<! \.|\.\.\.)|\b(?:sure|the|that|should|must|passes|is|are|and)\b/.test(command);
+    const isListed = label === undefined ? block.kind === 'item' || block.depth >= 4 : CHECK_LABEL.test(label);
+    return isListed && !isProse && isCommand(command, false) ? [{ command, note: text }] : [];
+  }
+  if (/^\W*(?:if|when|for|note)\b/i.test(lead) && !/:\W*$/.test(lead)) return [];
+
+  const found: Found[] = [];
+  for (let index = 1; index < pieces.length - 1; index += 2) {
+    // Later spans are commands only in a plain series. After "or" or any prose they are alternatives or names.
+    const joined = /^\s*(?:[;,+]|&&)?\s*(?:(?:and|then|and then)\s*|[A-Z][\w ]{0,15}: )?$/.test(
+      pieces[index - 1] ?? '',
+    );
+    if (found.length > 0 && !joined) break;
+    const command = (pieces[index] ?? '').trim().replace(/^\$ /, '');
+    if (isCommand(command, index === 1 && CHECK_LABEL.test(lead))) found.push({ command, note: text });
+  }
+  return found;
+}

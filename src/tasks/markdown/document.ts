@@ -1,0 +1,110 @@
+import { ALL_WORDS } from '../status.js';
+import { type Headline, readHeadline } from './headline.js';
+import { type Mark, statusField } from './marks.js';
+import { type Block, type Outline, outlineOf } from './outline.js';
+import { type Role, roleOf } from './roles.js';
+import { readRow } from './tables.js';
+
+const MEANING = `(?:${ALL_WORDS}|unchecked|checked)`;
+const ONLY_A_STATUS = new RegExp(
+  `^(?:=|(?:[-–—:] |means )?(?:tasks? (?:is )?)?${MEANING}(?: tasks?| items?)?(?:$|\\.$| ?[(/,|]| [-–—] ))`,
+  'i',
+);
+const MENTIONS_STATUS = new RegExp(`\\b${MEANING}\\b`, 'i');
+
+/** A Markdown file with what its lines mean, each worked out once and only when asked for. */
+export class Document {
+  readonly outline: Outline;
+  /** The heading that names the whole file. */
+  readonly title: Block | undefined;
+  /** The items and headings that have a checkbox, apart from those in a legend. */
+  readonly boxes: Set<Block>;
+  /** Items that explain the marks. */
+  readonly legend = new Set<Block>();
+  private readonly headlines: (Headline | undefined)[];
+  private readonly roles = new Map<Block, Role | null>();
+
+  constructor(text: string) {
+    this.outline = outlineOf(text);
+    const { root, blocks, lines } = this.outline;
+    this.headlines = new Array<Headline | undefined>(lines.length);
+    const tops = root.children.filter((block) => block.kind === 'heading');
+    this.title = tops.length === 1 && tops[0]?.depth === 1 ? tops[0] : undefined;
+    for (const block of [root, ...blocks]) if (block.children.length > 0) this.findLegend(block);
+    this.boxes = new Set(blocks.filter((block) => this.hasBox(block) && !this.legend.has(block)));
+  }
+
+  headline(block: Block): Headline {
+    return (this.headlines[block.index] ??=
+      block.kind === 'row' ? readRow(block).headline : readHeadline(block.text, block.start, block.kind === 'heading'));
+  }
+
+  role(block: Block): Role | null {
+    if (block.kind === 'root' || block.children.length === 0 || this.hasBox(block)) {
+      return block.kind === 'heading' && block.children.length === 0 ? roleOf(block.text) : null;
+    }
+    let role = this.roles.get(block);
+    if (role === undefined) {
+      role = this.headline(block).named ? null : roleOf(block.text);
+      // A file called "Notes" or "Manual" is still a plan.
+      if (block === this.title) role = role === 'todo' || role === 'tasks' ? 'tasks' : null;
+      this.roles.set(block, role);
+    }
+    return role;
+  }
+
+  /** The role of the nearest block above this one that has one of `roles`. */
+  within(block: Block, ...roles: Role[]): Role | undefined {
+    for (let parent = block.parent; parent; parent = parent.parent) {
+      const role = this.role(parent);
+      if (role && roles.includes(role)) return role;
+    }
+    return undefined;
+  }
+
+  /** The marks in its status column, or in a "Status:" line directly under it. */
+  status(block: Block): Mark[] {
+    if (block.kind === 'row') return readRow(block).status;
+    for (const child of block.children) {
+      const marks = child.kind === 'heading' && child.children.length > 0 ? [] : statusField(child.text, child.start);
+      if (marks.length > 0) return marks;
+    }
+    return [];
+  }
+
+  private hasBox(block: Block): boolean {
+    return block.kind !== 'text' && block.text.includes('[') && this.headline(block).box !== null;
+  }
+
+  /** A legend is a run of items that each show a different mark and say what it means. Tasks may follow it directly. */
+  private findLegend(parent: Block): void {
+    const announced =
+      parent.kind !== 'item' || /legend|key/i.test(parent.text) ? this.role(parent) === 'legend' : false;
+    let run = new Map<string, Block>();
+    const close = (): void => {
+      if (run.size > 1 || announced) for (const block of run.values()) this.legend.add(block);
+      run = new Map();
+    };
+    for (const block of parent.children) {
+      if (block.kind !== 'item' && block.kind !== 'row') continue;
+      const { box, marks, title } = this.headline(block);
+      const mark = (box ?? marks[0])?.text ?? block.text;
+      const explains =
+        ONLY_A_STATUS.test(title) || (announced && (MENTIONS_STATUS.test(block.text) || this.opensList(block)));
+      if (explains && !run.has(mark)) run.set(mark, block);
+      else if (run.size > 0 || announced) {
+        close();
+        if (announced) return;
+      }
+    }
+    close();
+  }
+
+  /** Whether it stands in a short list, the first under its parent, in which no mark is used twice. */
+  private opensList(block: Block): boolean {
+    const items = block.parent?.children.slice(0, 12).filter(({ kind }) => kind === 'item') ?? [];
+    const list = items.filter((item, position) => item.index === (items[0]?.index ?? 0) + position);
+    const marks = list.map((item) => this.headline(item).box?.text ?? item.text);
+    return list.length > 1 && list.includes(block) && new Set(marks).size === list.length;
+  }
+}

@@ -1,0 +1,67 @@
+import { namesNothing } from '../references.js';
+import type { Document } from './document.js';
+import type { Selection } from './find-tasks.js';
+import { stateOf } from './marks.js';
+import { type Block, plain } from './outline.js';
+import { isGroupName, nameOf } from './roles.js';
+
+const UNFINISHED =
+  /^\W{0,4}(?:todo|remaining|still to do)\W{0,2}: ?\W{0,2}[a-z]|\bstill needs? to\b|\bnot yet (?:implemented|started|done)\b/i;
+const ALL_CLEAR = /^\W{0,4}(?:none|nothing|no\b|n\/a|all\b|empty|everything)|: ?\W{0,3}(?:none|nothing)\b/i;
+const NOT_PLANNED =
+  /^\W{0,4}(?:$|tb[da]\W*$|todo\W*$|empty\W*$|none(?: yet)?\W*$|placeholder\b|no (?:tasks|plan)\b[^.]*\byet\b|not (?:yet planned|planned yet))|^\W{0,4}(?:\w+ ){0,4}(?:will be|to be) (?:generated|populated|filled|written)\b|^[_*]?(?:\[[^\]]*\]|<[^>]*>|\{\{.*\}\})[_*]?$/i;
+
+/** A line outside the tasks that looks like open work. With one, ticked tasks do not prove that the plan is done. */
+export function findOpenWork(document: Document, { blocks, byBoxes }: Selection): Block | undefined {
+  const tasks = new Set(blocks);
+  const holders = new Set<Block>();
+  for (const block of blocks) for (let at = block.parent; at && !holders.has(at); at = at.parent) holders.add(at);
+  const namesOf = (block: Block): string[] => {
+    const { id, title } = document.headline(block);
+    return [nameOf(id ?? ''), nameOf(title)].filter(Boolean);
+  };
+  const known = new Set([...tasks, ...holders].filter(({ kind }) => kind !== 'root').flatMap(namesOf));
+
+  const looksOpen = (block: Block): boolean => {
+    if (document.boxes.has(block)) return document.headline(block).box?.state !== 'done';
+    if (document.legend.has(block) || document.within(block, 'legend')) return false;
+    const inAside = document.within(block, 'aside', 'criteria') !== undefined;
+    if (block.kind === 'label' || (inAside && byBoxes) || ALL_CLEAR.test(block.text)) return false;
+    const listed = document.within(block, 'todo', 'blocked', 'done');
+    const isLeftOver = listed !== undefined && listed !== 'done' && block.parent !== null && !holders.has(block.parent);
+    if (block.kind === 'text') return isLeftOver || (listed !== 'done' && UNFINISHED.test(block.text));
+    // A summary of tasks that are listed elsewhere is often out of date.
+    if (namesOf(block).some((name) => known.has(name))) return false;
+    const state = stateOf(document.status(block)) ?? stateOf(document.headline(block).marks);
+    if (state !== undefined) return state !== 'done' && state !== 'optional' && document.role(block) === null;
+    if (isLeftOver) return true;
+    if (inAside || listed === 'done') return false;
+    if (block.kind === 'heading') return isGroupName(block.text) && /\d/.test(block.text) && !document.role(block);
+    return !byBoxes && block.kind === 'item' && !namesNothing(block.text) && !holders.has(block.parent ?? block);
+  };
+
+  const search = (parent: Block): Block | undefined => {
+    for (const block of parent.children) {
+      if (tasks.has(block) || document.role(block) === 'optional') continue;
+      if (!holders.has(block) && looksOpen(block)) return block;
+      const found = search(block);
+      if (found) return found;
+    }
+    return undefined;
+  };
+  return search(document.outline.root);
+}
+
+/** Whether the file has nothing but a skeleton: stock headings, comments and placeholders. */
+export function isSkeleton(document: Document): boolean {
+  const { blocks, lines } = document.outline;
+  if (lines.some(({ kind, text }) => kind === 'code' && text.trim())) return false;
+  return blocks.every((block, index) => {
+    if (block.kind === 'heading' && (index === 0 || document.role(block) !== null)) return true;
+    return (
+      document.legend.has(block) ||
+      document.role(block) === 'legend' ||
+      NOT_PLANNED.test(plain(block.text).slice(0, 300))
+    );
+  });
+}
