@@ -1,0 +1,79 @@
+import { closeSync, fstatSync, mkdirSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { RalphError } from '../loop/errors.js';
+
+const MISSING = new Set(['ENOENT', 'ENOTDIR']);
+
+/** The result of `read`, or null when its file or folder does not exist. */
+export function unlessMissing<T>(read: () => T): T | null {
+  try {
+    return read();
+  } catch (error) {
+    if (MISSING.has((error as NodeJS.ErrnoException).code ?? '')) return null;
+    throw error;
+  }
+}
+
+export function readText(path: string): string | null {
+  return unlessMissing(() => readFileSync(path, 'utf8'));
+}
+
+/** Reads a file that a person or an agent wrote. A BOM is kept, so that writing it back changes no byte. */
+export function readUserText(path: string, maxBytes = 2 ** 20): string | null {
+  const stats = unlessMissing(() => statSync(path));
+  if (!stats) return null;
+  if (!stats.isFile()) throw new RalphError(`${path} is not a file.`);
+  if (stats.size > maxBytes) throw new RalphError(`${path} is larger than the limit of ${maxBytes / 2 ** 20} MB.`);
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
+  } catch (cause) {
+    if (!(cause instanceof TypeError)) throw cause;
+    throw new RalphError(`${path} is not UTF-8 text. Save it as UTF-8.`, { cause });
+  }
+}
+
+export function withoutBom(text: string): string {
+  return text.replace(/^\uFEFF/, '');
+}
+
+/** At most `bytes` of a file, from `offset`; a negative offset counts from the end. */
+export function readSlice(path: string, offset: number, bytes = Math.abs(offset)): string {
+  const fd = unlessMissing(() => openSync(path, 'r'));
+  if (fd === null) return '';
+  try {
+    const { size } = fstatSync(fd);
+    const buffer = Buffer.allocUnsafe(Math.min(bytes, size));
+    return buffer.toString(
+      'utf8',
+      0,
+      readSync(fd, buffer, 0, buffer.length, offset < 0 ? Math.max(0, size + offset) : offset),
+    );
+  } finally {
+    closeSync(fd);
+  }
+}
+
+export function sizeOf(path: string): number {
+  return statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+}
+
+export function listNames(dir: string): string[] {
+  return unlessMissing(() => readdirSync(dir).sort()) ?? [];
+}
+
+export function makePrivateDir(dir: string): string {
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  return dir;
+}
+
+/** Replaces a file in the user's project in one step, keeping its mode and any symlink to it. */
+export function writeUserText(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileAtomic.sync(path, text, { fsync: false });
+}
+
+export function writePrivate(path: string, text: string): void {
+  makePrivateDir(dirname(path));
+  writeFileAtomic.sync(path, text, { mode: 0o600, fsync: false });
+}

@@ -1,0 +1,47 @@
+import { tmpdir } from 'node:os';
+import { execa } from 'execa';
+import { RalphError } from '../../loop/errors.js';
+import { homePath } from '../home.js';
+import { findProgram } from '../install.js';
+import type { Command } from './supervise.js';
+
+export interface Confinement {
+  writable: string[];
+  /** Paths inside the writable ones that stay read-only. */
+  frozen: string[];
+}
+
+/** The same command under bubblewrap: the machine read-only, a private /tmp, and RALPH_HOME hidden. */
+export function confine(command: Command, { writable, frozen }: Confinement): Command {
+  // A program or file that the command names under /tmp would vanish behind the private one.
+  const named = [...command.argv, ...Object.values(command.env)].join('\n').match(/\/tmp\/[^\s/:'"]+/g) ?? [];
+  const bind = (flag: string, paths: Iterable<string>): string[] => [...paths].flatMap((path) => [flag, path, path]);
+  const inHome = (path: string): boolean => path.startsWith(`${homePath()}/`);
+  return {
+    ...command,
+    env: { ...command.env, TMPDIR: '/tmp' },
+    argv: [
+      findProgram('bwrap', command.env) ?? 'bwrap',
+      ...['--ro-bind', '/', '/', '--dev', '/dev', '--unshare-pid', '--proc', '/proc', '--cap-drop', 'ALL'],
+      ...['--tmpfs', '/tmp', ...bind('--ro-bind-try', new Set(named))],
+      ...bind(
+        '--bind-try',
+        writable.filter((path) => !inHome(path)),
+      ),
+      // Hidden after the binds above, one of which may contain it, and before the worktrees that it contains.
+      ...['--tmpfs', homePath(), ...bind('--bind-try', writable.filter(inHome))],
+      ...bind('--ro-bind-try', frozen),
+      ...['--chdir', command.cwd, '--', ...command.argv],
+    ],
+  };
+}
+
+export async function requireSandbox(env: NodeJS.ProcessEnv): Promise<void> {
+  if (process.platform !== 'linux' || !findProgram('bwrap', env)) {
+    throw new RalphError('--sandbox needs Linux and bubblewrap (bwrap) on PATH. Install it, or leave the flag out.');
+  }
+  const probe = confine({ argv: ['/bin/sh', '-c', ':'], cwd: '/', env, timeoutMs: 0 }, { writable: [], frozen: [] });
+  const [bwrap = '', ...args] = probe.argv;
+  const { failed, stderr } = await execa(bwrap, args, { cwd: tmpdir(), reject: false });
+  if (failed) throw new RalphError(`--sandbox cannot work on this machine: ${stderr}`);
+}

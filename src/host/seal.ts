@@ -1,0 +1,31 @@
+// Messages that only a holder of the key can write or read, though they travel through Temporal's history.
+import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto';
+import { RalphError } from '../loop/errors.js';
+
+const IV_BYTES = 12;
+const TAG_BYTES = 16;
+
+const cipherKey = (key: string): Buffer => createHash('sha256').update(key.trim()).digest();
+
+export function seal(key: string, message: unknown): string {
+  const iv = randomBytes(IV_BYTES);
+  const cipher = createCipheriv('aes-256-gcm', cipherKey(key), iv);
+  const body = Buffer.concat([cipher.update(JSON.stringify(message)), cipher.final()]);
+  return Buffer.concat([iv, cipher.getAuthTag(), body]).toString('base64');
+}
+
+export function unseal<T>(key: string, sealed: string): T {
+  try {
+    const bytes = Buffer.from(sealed, 'base64');
+    const decipher = createDecipheriv('aes-256-gcm', cipherKey(key), bytes.subarray(0, IV_BYTES), {
+      authTagLength: TAG_BYTES,
+    });
+    decipher.setAuthTag(bytes.subarray(IV_BYTES, IV_BYTES + TAG_BYTES));
+    const body = Buffer.concat([decipher.update(bytes.subarray(IV_BYTES + TAG_BYTES)), decipher.final()]);
+    return JSON.parse(body.toString()) as T;
+  } catch {
+    throw new RalphError(
+      "Refused: this needs the worker's key. Set RALPH_KEY to what `ralph-client runtime key` prints on that machine.",
+    );
+  }
+}

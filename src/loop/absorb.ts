@@ -1,0 +1,105 @@
+import { isRefundable, type Assignment, type CallFacts, type IterationFacts, type IterationSummary } from './facts.js';
+import { listSome, plural } from './format.js';
+import type { Ending } from './outcomes.js';
+import type { LoopState } from './state.js';
+import type { Trouble } from './trouble.js';
+
+const RECENT_ITERATIONS = 12;
+const LONGEST_BACKOFF_MS = 10 * 60_000;
+/** Providers' clocks and ours differ a little. */
+const RESET_MARGIN_MS = 2000;
+/** How long the fallback agent stands in when the provider names no reset time. */
+const UNSTATED_RESET_MS = 15 * 60_000;
+
+/** Folds one iteration's facts into the loop's counts. */
+export function absorb(before: LoopState, assignment: Assignment, facts: IterationFacts, nowMs: number): LoopState {
+  const state: LoopState = {
+    ...before,
+    board: facts.board,
+    limits: facts.limits,
+    totals: facts.totals,
+    running: before.running.filter(({ seq }) => seq !== assignment.seq),
+    ending: before.ending ?? facts.stopFile,
+    recent: [...before.recent, summarise(facts)].slice(-RECENT_ITERATIONS),
+  };
+  if (!facts.call) return state;
+  const trouble = facts.reviewTrouble ?? facts.call.trouble;
+  const refundable = isRefundable({ cut: facts.call.cut, trouble });
+  const counted = refundable && facts.verdict === 'interrupted' ? state : count(state, facts, facts.call, nowMs);
+  if (refundable) return backOff(counted, trouble, assignment.useFallback, nowMs);
+  return { ...counted, retries: 0, ending: counted.ending ?? fatalEnding(facts, facts.call, trouble) };
+}
+
+function summarise(facts: IterationFacts): IterationSummary {
+  const { seq, iteration, task, verdict, verified, summary, notes, commit, call } = facts;
+  return { seq, iteration, task, verdict, verified, summary, notes, commit, call };
+}
+
+function count(state: LoopState, facts: IterationFacts, call: CallFacts, nowMs: number): LoopState {
+  const iterations = state.iterations + 1;
+  if (facts.verdict === 'interrupted') return { ...state, iterations };
+
+  const { [facts.task.key]: earlier = 0, ...attempts } = state.attempts;
+  if (facts.attempt) attempts[facts.task.key] = earlier + 1;
+  const { maxAttempts, cooldownMs } = state.limits;
+  const exhausted = facts.attempt && maxAttempts > 0 && earlier + 1 >= maxAttempts;
+  const why = facts.needsHuman ?? (exhausted ? `${plural(earlier + 1, 'attempt')}; last: ${facts.summary}` : null);
+  return {
+    ...state,
+    iterations,
+    attempts,
+    noProgress: facts.changed || facts.needsHuman ? 0 : state.noProgress + 1,
+    failures: hasFailed(facts, call) ? state.failures + 1 : 0,
+    toSetAside: why ? [...state.toSetAside, { task: facts.task, why }] : state.toSetAside,
+    wait: cooldownMs > 0 ? later(state, nowMs + cooldownMs, 'cooldown') : state.wait,
+  };
+}
+
+function hasFailed(facts: IterationFacts, call: CallFacts): boolean {
+  if (facts.verdict === 'done' || call.cut === 'budget' || call.trouble?.kind === 'budget') return false;
+  if (call.cut === 'timeout') return !facts.changed;
+  return call.cut === 'idle' || call.trouble !== null;
+}
+
+/** A new wait never shortens one that another lane began. */
+function later(state: LoopState, untilMs: number, why: string): LoopState['wait'] {
+  return state.wait && state.wait.untilMs > untilMs ? state.wait : { untilMs, why };
+}
+
+function backOff(state: LoopState, trouble: Trouble | null, usedFallback: boolean, nowMs: number): LoopState {
+  const { limits } = state;
+  const retries = state.retries + 1;
+  const backoffUntilMs = nowMs + Math.min(limits.retryDelayMs * 2 ** (retries - 1), LONGEST_BACKOFF_MS);
+  const statedMs = trouble?.resetAtMs && trouble.resetAtMs > nowMs ? trouble.resetAtMs + RESET_MARGIN_MS : null;
+
+  if (trouble?.kind === 'usage-limit') {
+    if (limits.hasFallback && !usedFallback)
+      return { ...state, primaryBackAtMs: statedMs ?? nowMs + UNSTATED_RESET_MS };
+    const untilMs = Math.min(statedMs ?? backoffUntilMs, usedFallback ? state.primaryBackAtMs : Infinity);
+    return {
+      ...state,
+      retries: statedMs ? 0 : retries,
+      wait: later(state, untilMs, `usage limit: ${trouble.message}`),
+    };
+  }
+  const message = trouble?.message ?? 'the call was killed';
+  if (limits.maxRetries > 0 && retries > limits.maxRetries * limits.parallel) {
+    const reason = `The agent failed ${retries} times in a row: ${message}`;
+    return { ...state, retries, ending: state.ending ?? { outcome: 'stuck', reason } };
+  }
+  // A lost call is not the provider's doing, so there is nothing to wait out.
+  if (!trouble) return { ...state, retries };
+  return { ...state, retries, wait: later(state, statedMs ?? backoffUntilMs, `provider error: ${message}`) };
+}
+
+function fatalEnding(facts: IterationFacts, call: CallFacts, trouble: Trouble | null): Ending | null {
+  if (trouble?.kind === 'auth' || trouble?.kind === 'billing' || trouble?.kind === 'setup') {
+    const reason = [trouble.message.replace(/\.?$/, '.'), trouble.remedy].filter(Boolean).join(' ');
+    return { outcome: trouble.kind === 'setup' ? 'failed' : 'needs-human', reason };
+  }
+  if (call.denied.length > 0 && facts.verdict === 'no-change' && !facts.needsHuman) {
+    const remedy = 'Allow a command with --allow-command, or everything with --dangerous.';
+    return { outcome: 'stuck', reason: `The agent was denied ${listSome(call.denied)} and got nowhere. ${remedy}` };
+  }
+  return null;
+}

@@ -1,0 +1,18 @@
+export const EXIT_CODES = {
+  complete: 0,
+  failed: 1,
+  limit: 3,
+  stuck: 4,
+  'needs-human': 5,
+  stopped: 6,
+} as const;
+
+export const EXIT_USAGE = 2;
+export const EXIT_INTERRUPTED = 130;
+
+export type Outcome = keyof typeof EXIT_CODES;
+
+export interface Ending {
+  outcome: Outcome;
+  reason: string;
+}

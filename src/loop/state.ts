@@ -1,0 +1,74 @@
+import type { Assignment, IterationSummary, PhaseRef, Situation, TaskRef } from './facts.js';
+import type { Ending } from './outcomes.js';
+
+export interface Wait {
+  untilMs: number;
+  why: string;
+}
+
+/** Everything the loop remembers. It is carried whole across continue-as-new. */
+export interface LoopState extends Situation {
+  ref: PhaseRef;
+  project: string;
+  startedAtMs: number;
+  /** What the start printed: the agent, the checks and any warnings. */
+  intro: string[];
+  seq: number;
+  iterations: number;
+  /** Consecutive counts behind the breakers and the back-off. */
+  noProgress: number;
+  failures: number;
+  retries: number;
+  attempts: Record<string, number>;
+  running: Assignment[];
+  /** For each lane, the key of the task whose unfinished work it holds. */
+  lanes: (string | null)[];
+  toSetAside: { task: TaskRef; why: string }[];
+  wait: Wait | null;
+  /** Until then the fallback agent stands in. */
+  primaryBackAtMs: number;
+  /** Set once the loop must end, while running iterations finish. */
+  ending: Ending | null;
+  recent: IterationSummary[];
+}
+
+/** What people have asked for by signal. */
+export interface Requests {
+  stop: boolean;
+  paused: boolean;
+  answers: string[];
+}
+
+export interface Opening extends Situation {
+  project: string;
+  startedAtMs: number;
+  intro: string[];
+  /** Iterations that earlier phases, or the run being resumed, have used. */
+  iterations: number;
+}
+
+export function initialState(ref: PhaseRef, opening: Opening): LoopState {
+  return {
+    ...opening,
+    ref,
+    seq: 0,
+    noProgress: 0,
+    failures: 0,
+    retries: 0,
+    attempts: {},
+    running: [],
+    lanes: [],
+    toSetAside: [],
+    wait: null,
+    primaryBackAtMs: 0,
+    ending: null,
+    recent: [],
+  };
+}
+
+export function beginIteration(state: LoopState, assignment: Assignment): LoopState {
+  const lanes = Array.from({ length: Math.max(state.lanes.length, (assignment.lane ?? -1) + 1) }, (_, lane) =>
+    lane === assignment.lane ? assignment.task.key : (state.lanes[lane] ?? null),
+  );
+  return { ...state, seq: assignment.seq, running: [...state.running, assignment], lanes, wait: null };
+}

@@ -1,0 +1,100 @@
+import type { Decision } from './decide.js';
+import type { IterationSummary, Phase, PhaseRef, TaskCounts } from './facts.js';
+import type { Ending, Outcome } from './outcomes.js';
+import { NO_SPEND, type Spend } from './spend.js';
+import type { LoopState } from './state.js';
+
+/** The answer to the `status` query, the workflow's result, and what `--json` prints. */
+export interface LoopStatus extends Spend {
+  workflowId: string;
+  /** The run's folder name, for `report` and `logs`. */
+  run: string;
+  project: string;
+  phase: Phase;
+  state: 'running' | 'waiting' | 'paused' | 'ended';
+  outcome: Outcome | null;
+  /** Why it ended or waits. */
+  reason: string | null;
+  /** When a timed wait ends, as an ISO date. */
+  wakeAt: string | null;
+  startedAt: string | null;
+  iterations: number;
+  maxIterations: number;
+  maxCostUsd: number;
+  parallel: number;
+  tasks: TaskCounts;
+  current: { seq: number; iteration: number; title: string; lane: number | null }[];
+  recent: IterationSummary[];
+  intro: string[];
+  /** What a person should look at, once the loop has ended. */
+  warnings: string[];
+  question: string | null;
+  approval: string | null;
+  /** The child workflow that does the work now, under `start all`. */
+  child: string | null;
+}
+
+/** The status of a loop that has not read its checkout yet. */
+export function blankStatus({ loop, run, phase }: PhaseRef): LoopStatus {
+  return {
+    workflowId: loop,
+    run,
+    project: loop.replace(/-[^-]*@.*$/, ''),
+    phase,
+    state: 'running',
+    outcome: null,
+    reason: null,
+    wakeAt: null,
+    startedAt: null,
+    iterations: 0,
+    maxIterations: 0,
+    maxCostUsd: 0,
+    parallel: 1,
+    ...NO_SPEND,
+    tasks: { total: 0, done: 0, open: 0, blocked: 0 },
+    current: [],
+    recent: [],
+    intro: [],
+    warnings: [],
+    question: null,
+    approval: null,
+    child: null,
+  };
+}
+
+export function statusOf(state: LoopState, decision: Decision): LoopStatus {
+  const waiting = (decision.kind === 'wait' || decision.kind === 'ask') && decision.why && state.running.length === 0;
+  const timed = waiting && state.wait?.why === decision.why ? state.wait.untilMs : null;
+  return {
+    ...blankStatus(state.ref),
+    project: state.project,
+    state: waiting ? (decision.why === 'paused' ? 'paused' : 'waiting') : 'running',
+    reason: waiting ? decision.why : null,
+    wakeAt: timed ? new Date(timed).toISOString() : null,
+    startedAt: new Date(state.startedAtMs).toISOString(),
+    iterations: state.iterations,
+    maxIterations: state.limits.maxIterations,
+    maxCostUsd: state.limits.maxCostUsd,
+    parallel: state.limits.parallel,
+    ...state.totals.spend,
+    tasks: state.board.tasks,
+    current: state.running.map(({ seq, iteration, task, lane }) => ({ seq, iteration, title: task.title, lane })),
+    recent: state.recent,
+    intro: state.intro,
+    question: waiting ? state.board.question : null,
+    approval: waiting ? state.board.approval : null,
+  };
+}
+
+export function endedStatus(status: LoopStatus, ending: Ending): LoopStatus {
+  return {
+    ...status,
+    ...ending,
+    state: 'ended',
+    wakeAt: null,
+    current: [],
+    question: null,
+    approval: null,
+    child: null,
+  };
+}

@@ -1,0 +1,108 @@
+// The kinds of value a setting can take. Each reads the text of a flag or variable as well as a TOML value.
+import * as z from 'zod/mini';
+
+export interface Kind<T> {
+  schema: z.ZodMiniType<T>;
+  /** Completes "must be ...". */
+  expects: string;
+  /** What follows the flag in the help; a switch has none. */
+  placeholder: string | null;
+  repeatable?: boolean;
+}
+
+const MS_PER_UNIT: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const DURATION_PART = /(\d+(?:\.\d+)?) ?(ms|s|m|h|d)?/gi;
+const LONGEST_MS = 365 * 86_400_000;
+
+/** A number, or text of the given form. */
+function numeric(form: RegExp, read: (text: string) => number, most: number): z.ZodMiniType<number> {
+  const asText = z.pipe(
+    z.union([z.number(), z.string()]),
+    z.transform((value) => String(value).trim()),
+  );
+  return z.pipe(
+    z.pipe(asText, z.string().check(z.regex(form))),
+    z.pipe(z.transform(read), z.number().check(z.lte(most))),
+  );
+}
+
+export function whole(least = 0, most = Number.MAX_SAFE_INTEGER): Kind<number> {
+  const range = most < Number.MAX_SAFE_INTEGER ? ` from ${least} to ${most}` : '';
+  const schema = z.pipe(numeric(/^\d+$/, Number, most), z.number().check(z.gte(least)));
+  return { schema, expects: `a whole number${range}`, placeholder: 'n' };
+}
+
+export const usd: Kind<number> = {
+  schema: numeric(/^\$?(\d+(\.\d*)?|\.\d+)$/, (text) => Number(text.replace('$', '')), 1e9),
+  expects: 'an amount in dollars, such as 5 or 0.50',
+  placeholder: 'usd',
+};
+
+/** Read into milliseconds. */
+export const duration: Kind<number> = {
+  schema: numeric(
+    /^(\d+(\.\d+)?|(\d+(\.\d+)? ?(ms|s|m|h|d) ?)+)$/i,
+    (text) =>
+      [...text.matchAll(DURATION_PART)].reduce(
+        (ms, [, amount, unit = 's']) => ms + Math.round(Number(amount) * (MS_PER_UNIT[unit.toLowerCase()] ?? 0)),
+        0,
+      ),
+    LONGEST_MS,
+  ),
+  expects: 'a number of seconds or a duration such as 90s, 10m or 8h',
+  placeholder: 'time',
+};
+
+export const toggle: Kind<boolean> = {
+  schema: z.union([z.boolean(), z.stringbool()]),
+  expects: 'true or false',
+  placeholder: null,
+};
+
+export function text(placeholder: string): Kind<string> {
+  return { schema: z.string(), expects: 'text', placeholder };
+}
+
+export const url: Kind<string> = {
+  schema: z.url({ protocol: /^https?$/ }),
+  expects: 'an http or https URL',
+  placeholder: 'url',
+};
+
+export function choice<const T extends string>(values: readonly T[], hint = ''): Kind<T> {
+  return { schema: z.enum(values), expects: `one of ${values.join(', ')}${hint}`, placeholder: 'name' };
+}
+
+export function list(placeholder: string, item: z.ZodMiniType<string> = z.string(), expects = 'text'): Kind<string[]> {
+  const schema = z.union([
+    z.array(item),
+    z.pipe(
+      item,
+      z.transform((one) => [one]),
+    ),
+  ]);
+  return { schema, expects: `${expects}, or a list of such`, placeholder, repeatable: true };
+}
+
+function compiles(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}
+
+export const patterns = list('regex', z.string().check(z.refine(compiles)), 'a regular expression');
+
+const pairs = z.pipe(
+  z.array(z.string().check(z.regex(/^[^=]+=/))),
+  z.transform((items) => Object.fromEntries(items.map((item) => item.split(/=(.*)/s, 2) as [string, string]))),
+);
+const scalar = z.pipe(z.union([z.string(), z.number(), z.boolean()]), z.transform(String));
+
+export const variables: Kind<Record<string, string>> = {
+  schema: z.union([pairs, z.record(z.string(), scalar)]),
+  expects: 'KEY=VALUE',
+  placeholder: 'key=value',
+  repeatable: true,
+};

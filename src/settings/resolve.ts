@@ -1,0 +1,89 @@
+import { statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { parse as parseDotenv } from 'dotenv';
+import { readText, readUserText, withoutBom } from '../host/files.js';
+import { UsageError } from '../loop/errors.js';
+import { parseConfig, PER_PROMPT, type ConfigFile, type PromptSettings, type Value } from './config-file.js';
+import { parseValue } from './parse.js';
+import { KEYS, TABLE, variablesOf, type Key, type Settings } from './table.js';
+
+/** Settings as typed on a command line, by key, with `config` for the file to read. */
+export type Flags = Partial<Record<Key | 'config', unknown>>;
+
+export interface Resolved {
+  settings: Settings;
+  /** Where each value came from. */
+  sources: Record<Key, string>;
+  /** Keys given by flag or variable, which a prompt's own settings do not override. */
+  pinned: Key[];
+  overrides: Record<string, PromptSettings>;
+}
+
+/** Flags win over variables, then `.env`, ralph-local.toml, ralph.toml and the defaults. */
+export function resolveSettings(dir: string, flags: Flags, env: NodeJS.ProcessEnv): Resolved {
+  const dotenv = readDotenv(dir);
+  const files = readConfigFiles(dir, (flags.config as string | undefined) ?? (env.RALPH_CONFIG || dotenv.RALPH_CONFIG));
+  const given = [...fromVariables(dotenv, '.env: '), ...fromVariables(env, ''), ...fromFlags(flags)];
+
+  const settings: Record<string, unknown> = defaultSettings();
+  const sources = Object.fromEntries(KEYS.map((key) => [key, 'default'])) as Record<Key, string>;
+  for (const { key, value, source } of [...files.flatMap(({ values }) => values), ...given]) {
+    // Variables add up across layers. An empty text puts a setting back to its default.
+    if (key === 'env') settings.env = { ...(settings.env as object), ...(value as object) };
+    else settings[key] = value === '' ? defaultSettings()[key] : value;
+    sources[key] = source;
+  }
+  const overrides: Resolved['overrides'] = {};
+  for (const [prompt, values] of files.flatMap((file) => Object.entries(file.overrides))) {
+    overrides[prompt] = { ...overrides[prompt], ...values };
+  }
+  return { settings: settings as Settings, sources, pinned: given.map(({ key }) => key), overrides };
+}
+
+export function defaultSettings(): Settings {
+  const entries = KEYS.map((key) => [
+    key,
+    'default' in TABLE[key] ? parseValue(key, TABLE[key].default, 'default') : undefined,
+  ]);
+  return Object.fromEntries(entries) as Settings;
+}
+
+/** The settings for one prompt: its front matter, then its `[prompt-overrides]` table, win over the config alone. */
+export function settingsForPrompt(resolved: Resolved, name: string, frontMatter: PromptSettings): Settings {
+  const own: PromptSettings = { ...resolved.overrides[name], ...frontMatter };
+  const applied = PER_PROMPT.filter((key) => own[key] && !resolved.pinned.includes(key));
+  return { ...resolved.settings, ...Object.fromEntries(applied.map((key) => [key, own[key]])) };
+}
+
+function readConfigFiles(dir: string, named: string | undefined): ConfigFile[] {
+  const base = named ?? 'ralph.toml';
+  return [base, join(dirname(base), 'ralph-local.toml')].flatMap((name) => {
+    const text = readUserText(resolve(dir, name));
+    if (text === null && name === named) throw new UsageError(`The config file ${named} does not exist.`);
+    return text === null ? [] : parseConfig(name, withoutBom(text));
+  });
+}
+
+/** Only `RALPH_*` keys: the rest of a project's `.env` is not ours. */
+function readDotenv(dir: string): NodeJS.ProcessEnv {
+  const path = join(dir, '.env');
+  // Python projects often call their virtual environment .env.
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return {};
+  const entries = Object.entries(parseDotenv(withoutBom(readText(path) ?? '')));
+  return Object.fromEntries(entries.filter(([name]) => name.startsWith('RALPH_')));
+}
+
+function fromVariables(env: NodeJS.ProcessEnv, prefix: string): Value[] {
+  return KEYS.flatMap((key) => {
+    const written = variablesOf(key).find((name) => env[name.replace('!', '')]);
+    if (!written) return [];
+    const name = written.replace('!', '');
+    const value = parseValue(key, env[name], prefix + name);
+    return { key, value: written === name ? value : !value, source: prefix + name };
+  });
+}
+
+function fromFlags(flags: Flags): Value[] {
+  const given = KEYS.filter((key) => flags[key] !== undefined);
+  return given.map((key) => ({ key, value: parseValue(key, flags[key], `--${key}`), source: `--${key}` }));
+}

@@ -1,0 +1,142 @@
+// Every setting, once. Its flag, variable, TOML key, help line and docs row all derive from its row here.
+import { AGENTS } from '../agents/registry.js';
+import { choice, duration, list, patterns, text, toggle, url, usd, variables, whole, type Kind } from './kinds.js';
+
+export interface Extras {
+  /** The default, as a user would write it. */
+  default?: string | number | boolean | string[];
+  short?: string;
+  /** The names that the older tools use. A variable that starts with `!` means the opposite. */
+  flags?: string[];
+  vars?: string[];
+  keys?: string[];
+  /** It has no variable named after its key. */
+  noVar?: boolean;
+  /** It exists only for compatibility. */
+  hidden?: boolean;
+  secret?: boolean;
+  /** `ralph-client set` may change it during a run. */
+  live?: boolean;
+}
+
+export interface Setting<T = unknown> extends Extras {
+  kind: Kind<T>;
+  help: string;
+}
+
+function setting<T>(kind: Kind<T>, help: string, extras: Extras & Required<Pick<Extras, 'default'>>): Setting<T>;
+function setting<T>(kind: Kind<T>, help: string, extras?: Extras): Setting<T | undefined>;
+function setting<T>(kind: Kind<T>, help: string, extras: Extras = {}): Setting<T> {
+  return { kind, help, ...extras };
+}
+
+const flag = (help: string, extras?: Extras): Setting<boolean> => setting(toggle, help, { default: false, ...extras });
+const many = (kind: Kind<string[]>, help: string): Setting<string[]> => setting(kind, help, { default: [] });
+const limit = (kind: Kind<number>, help: string, extras?: Extras): Setting<number> =>
+  setting(kind, help, { default: 0, live: true, ...extras });
+
+const names = AGENTS.map(({ name }) => name);
+const agentName = choice(names, ' (run any other CLI as agent "custom", with agent-cmd)');
+
+// prettier-ignore
+export const GROUPS = {
+  Agent: {
+    agent: setting(agentName, `${names.join(', ')}; by default the first that is installed`, { short: 'a' }),
+    'agent-cmd': setting(text('command'), 'shell command for the custom agent; it gets the prompt on stdin'),
+    'custom-agent-cmd': setting(text('command'), 'as agent-cmd, with the prompt also as the last argument', { hidden: true }),
+    'agent-output': setting(agentName, "read the custom agent's output as this agent's, to get events and cost"),
+    'agent-bin': setting(text('path'), "the agent's program, if it is not on PATH", { flags: ['claude-bin'], vars: ['RALPH_CLAUDE_BIN'] }),
+    'agent-arg': many(list('arg'), "an extra argument for the agent's program"),
+    model: setting(text('name'), "model to use; by default the agent's own", { live: true }),
+    'agent-mode': setting(text('name'), "the agent's mode or sub-agent", { live: true }),
+    'fallback-agent': setting(agentName, 'agent that takes over during a usage limit'),
+    'fallback-model': setting(text('name'), "the fallback agent's model", { live: true }),
+    'limit-pattern': many(patterns, 'a further message that means "usage limit"'),
+    permission: setting(choice(['read', 'edit', 'all']), 'read, edit (files, and the checks) or all', { default: 'edit' }),
+    dangerous: flag('let the agent do anything unasked: permission all', { flags: ['afk'], vars: ['RALPH_ALLOW_DANGEROUS'] }),
+    'allow-command': many(list('command'), 'a further command that permission edit allows'),
+    sandbox: flag('confine the agent and the checks with bubblewrap'),
+    env: setting(variables, 'a variable for the agent and the checks', { default: [], noVar: true, secret: true }),
+  },
+  Work: {
+    'task-file': setting(text('path'), 'the plan, prd.json or tasks.md; by default it is found', { short: 'n', flags: ['implementation-plan-name'], vars: ['RALPH_IMPLEMENTATION_PLAN_NAME'], keys: ['implementation-plan-name'] }),
+    validate: many(list('command'), 'a check that work must pass; by default they are found'),
+    'progress-file': setting(text('path'), 'notes between iterations; by default the one that exists, else progress.txt'),
+    'stop-file': setting(text('path'), 'a file whose appearance ends the loop; by default STOP or ralph/STOP'),
+    'specs-dir': setting(text('path'), 'folder of the specs', { default: 'specs', short: 's' }),
+    'specs-index-file': setting(text('name'), 'index file in the specs folder', { default: 'README.md', short: 'i', flags: ['specs-index'] }),
+    'no-specs-index': flag('do not point the agent to the specs index'),
+    prompt: setting(text('text'), 'a prompt, inline', { noVar: true, vars: ['RALPH_CUSTOM_PROMPT'], keys: ['custom-prompt'] }),
+    'prompt-file': setting(text('path'), 'a prompt from a file, or - for stdin', { short: 'p', vars: ['RALPH_PROMPT'] }),
+    'prompts-dir': setting(text('path'), 'folder of named prompts; by default .ralph/prompts, then ~/.ralph'),
+    'completion-phrase': setting(text('text'), 'what the agent says when a free prompt is done', { default: '<promise>COMPLETE</promise>' }),
+    review: flag('have a fresh read-only agent review each finished task'),
+    'review-agent': setting(agentName, 'the reviewing agent; by default the main one'),
+    'review-model': setting(text('name'), "the reviewing agent's model", { live: true }),
+    interactive: flag("run the agent's own terminal UI for each task"),
+    step: flag('wait for approval after each iteration'),
+    yes: flag('start building without asking for approval of the plan', { short: 'y' }),
+  },
+  'Limits (0 is no limit)': {
+    'max-iterations': limit(whole(), 'iterations in this run', { default: 50, short: 'm', flags: ['max', 'iterations'], vars: ['RALPH_MAX_ITER', 'RALPH_ITERATIONS', 'MAX_ITERATIONS'] }),
+    'max-cost': limit(usd, 'dollars in this run'),
+    'max-call-cost': limit(usd, 'dollars in one agent call', { flags: ['claude-max-budget'] }),
+    'max-total-cost': limit(usd, 'dollars in this checkout, across runs', { vars: ['RALPH_MAX_TOTAL_COST_USD'] }),
+    'max-tokens': limit(whole(), 'tokens in this run, cached ones included'),
+    'max-duration': limit(duration, 'time for this run, waits included'),
+    'max-attempts': limit(whole(), 'iterations on one task before it is set aside', { default: 3 }),
+    'max-no-progress': limit(whole(), 'iterations in a row that change nothing', { default: 3, vars: ['RALPH_MAX_CONSECUTIVE_NO_PROGRESS', 'MAX_NO_PROGRESS'] }),
+    'max-failures': limit(whole(), 'agent failures in a row', { default: 3, vars: ['RALPH_MAX_CONSECUTIVE_FAILURES'] }),
+    'max-retries': limit(whole(), 'retries in a row after transient provider errors', { default: 10 }),
+    'retry-delay': limit(duration, 'wait before the first retry; it doubles, up to 10m', { default: '5s' }),
+    cooldown: limit(duration, 'wait between iterations', { flags: ['sleep'], vars: ['RALPH_SLEEP', 'SLEEP_BETWEEN'] }),
+    'agent-timeout': limit(duration, 'time for one agent call', { default: '60m' }),
+    'idle-timeout': limit(duration, 'time an agent may print and change nothing', { default: '15m' }),
+    'check-timeout': limit(duration, 'time for one check, setup command or commit', { default: '30m' }),
+  },
+  Git: {
+    parallel: setting(whole(1, 16), 'tasks to run at once, each in its own worktree', { default: 1 }),
+    setup: setting(text('command'), 'command that prepares a new worktree'),
+    copy: many(list('path'), 'an ignored file or folder to copy into each worktree'),
+    branch: setting(text('name'), 'work on this branch, creating it if need be'),
+    worktree: flag('work in a separate worktree and leave the checkout alone'),
+    push: flag('push after each commit'),
+    pr: flag('push, then open or update a pull request with gh'),
+  },
+  Output: {
+    verbose: flag("also show the agent's messages"),
+    'log-dir': setting(text('path'), "also keep each call's raw output in this folder"),
+    'log-file': setting(text('path'), "also append each call's raw output to this file", { short: 'l' }),
+    'no-log': setting(toggle, 'write neither log-dir nor log-file', { vars: ['!RALPH_LOG_ENABLED'] }),
+    'log-truncate': flag('empty log-file at the start', { vars: ['!RALPH_LOG_APPEND'] }),
+    'notify-url': setting(url, 'webhook to call when the loop ends, needs a person or waits long', { secret: true }),
+    'notify-format': setting(choice(['json', 'slack']), "json or slack; by default slack for Slack's own URLs"),
+    'notify-cmd': setting(text('command'), 'command to run on the same events; it gets the JSON on stdin'),
+  },
+  Connection: {
+    address: setting(text('host:port'), 'your own Temporal server, instead of the local runtime'),
+    namespace: setting(text('name'), 'Temporal namespace on that server'),
+    key: setting(text('key'), "a remote worker's key, for start, steer, set and approve", { secret: true }),
+  },
+};
+
+type Groups = typeof GROUPS;
+type Table = Groups['Agent'] &
+  Groups['Work'] &
+  Groups['Limits (0 is no limit)'] &
+  Groups['Git'] &
+  Groups['Output'] &
+  Groups['Connection'];
+
+export type Key = keyof Table;
+/** Durations are in milliseconds. */
+export type Settings = { [K in Key]: Table[K] extends Setting<infer T> ? T : never };
+
+export const TABLE = Object.assign({}, ...Object.values(GROUPS)) as Record<Key, Setting>;
+export const KEYS = Object.keys(TABLE) as Key[];
+
+/** A setting's variables, its own first. */
+export function variablesOf(key: Key): string[] {
+  const own = TABLE[key].noVar ? [] : [`RALPH_${key.toUpperCase().replaceAll('-', '_')}`];
+  return [...own, ...(TABLE[key].vars ?? [])];
+}
