@@ -8,12 +8,16 @@ export function option(flag: string, value: string | undefined): string[] {
   return value ? [flag, value] : [];
 }
 
+export function fitsInArgument(text: string): boolean {
+  return Buffer.byteLength(text) <= MAX_ARGUMENT_BYTES;
+}
+
 /** The prompt as one argument, after `prefix`. */
 export function promptArgument(prompt: string, prefix = ''): string {
   // No argument can hold a NUL, and quoted test output sometimes does.
   const argument = prefix + prompt.replaceAll('\0', '');
+  if (fitsInArgument(argument)) return argument;
   const bytes = Buffer.byteLength(argument);
-  if (bytes <= MAX_ARGUMENT_BYTES) return argument;
   throw new RalphError(
     `The prompt is ${Math.ceil(bytes / 1024)} KB, too big to pass as one argument (the limit is just under 128 KB). ` +
       'Shorten the prompt, or use an agent command that reads it from stdin.',

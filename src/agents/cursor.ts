@@ -1,5 +1,5 @@
 // Written from Cursor's documentation; unlike the other adapters, it has never been run against the real CLI.
-import { option, promptArgument } from './command-line.js';
+import { fitsInArgument, option, promptArgument } from './command-line.js';
 import { firstSet, inHome, inXdg, OWN_LOGIN } from './environment.js';
 import { asAmount, asObject, asObjects, asText, type Json } from './json.js';
 import type { Tally } from './tally.js';
@@ -22,8 +22,6 @@ function commonArgs(request: AgentRequest): string[] {
     ...option('--model', request.model),
     ...option('--mode', request.permission === 'read' ? undefined : request.mode),
     ...request.extraArgs,
-    '--',
-    promptArgument(request.prompt),
   ];
 }
 
@@ -89,9 +87,12 @@ export const cursor: AgentAdapter = {
   credential: (env) =>
     firstSet(env, 'CURSOR_API_KEY') ? 'API key from CURSOR_API_KEY (billed to its Cursor plan)' : OWN_LOGIN,
   headless: (request) => ({
-    argv: [request.program, '-p', '--output-format', 'stream-json', '--trust', ...commonArgs(request)],
+    argv: [request.program, '-p', '--output-format', 'stream-json', '--trust', ...commonArgs(request),
+      // An argument is the documented way in. Users report that it reads stdin when there is none.
+      ...(fitsInArgument(request.prompt) ? ['--', promptArgument(request.prompt)] : []),
+    ],
     env: {},
   }),
-  interactive: (request) => ({ argv: [request.program, ...commonArgs(request)], env: {} }),
+  interactive: (request) => ({ argv: [request.program, ...commonArgs(request), '--', promptArgument(request.prompt)], env: {} }),
   read,
 };

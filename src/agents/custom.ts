@@ -14,6 +14,7 @@ function invoke(request: AgentRequest, withPrompt: boolean): Invocation {
     env: {
       RALPH_AGENT_PERMISSION: request.permission,
       ...(request.model && { RALPH_AGENT_MODEL: request.model }),
+      ...(request.mode && { RALPH_AGENT_MODE: request.mode }),
     },
   };
 }

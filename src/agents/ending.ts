@@ -71,12 +71,14 @@ export function judgeEnding(ending: Ending): Trouble | null {
   // Before signals: a call that was ended because of its trouble must still report that trouble.
   if (tally.trouble) return tally.trouble;
   const signal = SIGNALS[exitCode ?? 0];
-  if (signal) return { kind: 'error', message: `The agent was ended by ${signal}` };
+  // A CLI can outlive its last event, waiting for a background command; ending it then loses nothing.
+  const lingered = signal !== undefined && structured && tally.complete;
+  if (signal && !lingered) return { kind: 'error', message: `The agent was ended by ${signal}` };
   if (tally.interrupted) return { kind: 'error', message: 'The agent was interrupted' };
 
   const disguised = disguisedError(ending, lastErrorLine);
   if (disguised) return disguised;
-  if (tally.complete && (!exitCode || tally.exitCodeMisleads)) return null;
+  if (tally.complete && (!exitCode || lingered || tally.exitCodeMisleads)) return null;
 
   const neverStarted = structured && exitCode !== null && !tally.answered && tally.tools.count === 0;
   const cause = neverStarted ? startUpError(ending, lines) : null;

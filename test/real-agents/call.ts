@@ -1,0 +1,73 @@
+// Runs one real CLI the way the loop does, with no loop around it.
+import { EventEmitter, once } from 'node:events';
+import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { findAgent } from '../../src/agents/registry.js';
+import { openTranscript } from '../../src/agents/transcript.js';
+import type { AgentEvent, AgentRequest, UsageLog } from '../../src/agents/types.js';
+import { agentEnvironment, REAL_AGENTS, type RealAgentName, type Workspace } from '../support/real-agents.js';
+
+function usageLines(log: UsageLog | null): string[] {
+  if (!log || !existsSync(log.dir)) return [];
+  const paths = readdirSync(log.dir, { recursive: true, encoding: 'utf8' }).map((path) => join(log.dir, path));
+  const file = paths.find((path) => path.endsWith(log.suffix));
+  return file ? readFileSync(file, 'utf8').split('\n') : [];
+}
+
+export function startCall(name: RealAgentName, workspace: Workspace, modelUrl: string, more: Partial<AgentRequest>) {
+  const adapter = findAgent(name)!;
+  const request: AgentRequest = {
+    program: name,
+    promptAsArgument: false,
+    prompt: 'Do the scripted work.',
+    cwd: workspace.project,
+    scratchDir: join(workspace.root, 'scratch'),
+    env: agentEnvironment(name, workspace, modelUrl),
+    permission: 'edit',
+    allowedCommands: [],
+    model: REAL_AGENTS[name].model,
+    extraArgs: [],
+    ...more,
+  };
+  mkdirSync(request.scratchDir);
+  const { argv, env } = adapter.headless(request);
+  const transcript = openTranscript(adapter, { ...request, limitPatterns: [], now: Date.now });
+  const child = execa(argv[0]!, argv.slice(1), {
+    cwd: request.cwd,
+    env: { ...request.env, ...env },
+    extendEnv: false,
+    input: request.prompt,
+    detached: true,
+    reject: false,
+  });
+
+  // The whole group: some CLIs are a launcher with the agent as its child.
+  function kill(): void {
+    if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid!, 'SIGKILL');
+  }
+
+  const events: AgentEvent[] = [];
+  const output = new EventEmitter();
+
+  async function seen(matches: (event: AgentEvent) => boolean): Promise<void> {
+    while (!events.some(matches)) await once(output, 'line');
+  }
+
+  async function follow() {
+    let endedEarly = false;
+    for await (const line of child) {
+      events.push(...transcript.push(line));
+      output.emit('line');
+      if (!endedEarly && transcript.fatal()) {
+        endedEarly = true;
+        kill();
+      }
+    }
+    const { exitCode = 137, stderr } = await child;
+    for (const line of usageLines(transcript.usageLog())) transcript.pushUsage(line);
+    return transcript.finish({ exitCode, stderr });
+  }
+
+  return { report: follow(), events, seen, kill };
+}
