@@ -16,11 +16,11 @@ const HOLDS: [RegExp, Task['hold']][] = [
   [tagged(OPTIONAL), 'optional'],
   [tagged(MANUAL), 'manual'],
   [tagged('blocked|on hold'), 'blocked'],
-  [/(?:^|[-–—;(] ?)BLOCKED(?::| [-–—(]|$)/, 'blocked'],
+  [/(?:^|[-–—;(] ?)BLOCKED(?::| [-–—(]|$)|^\[B\] /, 'blocked'],
 ];
 
 export function holdInTitle(title: string): Task['hold'] {
-  if (!/manual|human|hitl|optional|nice|stretch|deferred|blocked|on hold/i.test(title)) return null;
+  if (!/manual|human|hitl|optional|nice|stretch|deferred|blocked|on hold|\[B\]/i.test(title)) return null;
   return HOLDS.find(([pattern]) => pattern.test(title))?.[1] ?? null;
 }
 

@@ -19,7 +19,7 @@ const UNFIT = [
   new RegExp(
     `\\b(?:${RUN}|next|vite|nuxt|astro|ng|deno task) (?:dev|start|serve|server|preview|storybook|run$)(?![\\w-]*[:-](?:test|check|build))\\b`,
   ),
-  /\b(?:uvicorn|gunicorn|runserver|http\.server|flask run|rails s(?:erver)?|phx\.server)\b|\bcompose up\b|(?:^|npx )vite$/,
+  /\b(?:uvicorn|gunicorn|runserver|http\.server|flask run|rails s(?:erver)?|phx\.server)\b|\bcompose up\b|(?:^|npx )vite$|^(?:cargo|dotnet|go) run(?: \.| --release)?$/,
   // Commands that change the project instead of checking it.
   /--(?:fix|write)\b|:fix\b|\bgit (?:add|commit|push|checkout|reset|tag)\b|^(?:rm|sudo|export|source|echo|open|cat|ls|curl) /,
   new RegExp(

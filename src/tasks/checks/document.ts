@@ -13,7 +13,7 @@ const SECTION =
   /^(?:\d+ )?(?:(?:local|required|project|quick|(?:build|test|tests|testing)(?: and)?) )?(?:validation|validate|verification|checks|quality (?:gates?|checks)|back ?pressure|feedback loops?)(?: (?:and )?(?:commands?|steps|gates?|checks|checklist|testing|tests|back ?pressure))?$/;
 const CHECK_LABEL = /^\W*(?:\w+ )?(?:tests?|type ?-?check|types|lint|build|checks?|format|verify|validate)\W*$/i;
 const ADVISED_AGAINST =
-  /^\W*(?:or|alternatively|optional(?:ly)?)\b|\(optional\)|\b(?:do not|don['’]t|never|avoid) (?:run|use)\b|\bonly (?:checks|covers)\b|\b(?:needs|requires)\b.{0,40}\b(?:secrets?|credentials|keys?|tokens?)\b|\b(?:single|specific|one) (?:test|file)\b|(?<!no |not |non-|without )\bwatch mode\b/i;
+  /^\W*(?:or|alternatively|optional(?:ly)?)\b|\(optional\)|\b(?:do not|don['’]t|never|avoid) (?:run|use)\b|\bonly (?:checks|covers)\b|\b(?:needs|requires)\b.{0,40}\b(?:secrets?|credentials|keys?|tokens?)\b|\b(?:single|specific|one) (?:test|file)s?\b|^\W*(?:dev|dev server|start|serve|app)\W*:|(?<!no |not |non-|without )\bwatch mode\b/i;
 const REPEATS_ALL = /^\W*(?:run )?(?:all(?: checks| of the above| in one)?|everything|final gate)\s*(?:[(:*]|$)/i;
 const SHELL = /^[\s>*-]*(?:`{3,}|~{3,})\s*(?:(bash|sh|shell|zsh)|console|text|)\s*$/i;
 
@@ -34,7 +34,10 @@ export function checksIn(markdown: string): string[] {
   const commands = new Set((parts.length > 1 ? parts : fit).map(({ command }) => command));
   // Beside `npm test`, a `test:unit` is part of it and a `test:e2e` usually needs more than a checkout.
   const runsAllTests = [...commands].some((command) => /^(?:npm|pnpm|yarn|bun)(?: run)? test$/.test(command));
-  return [...commands].filter((command) => !runsAllTests || !/ test:(?:unit|e2e|cov\w*)$/.test(command));
+  const repeats = (command: string): boolean =>
+    (runsAllTests && / test:(?:unit|e2e|cov\w*)$/.test(command)) ||
+    (command.includes(' && ') && command.split(' && ').every((part) => commands.has(part)));
+  return [...commands].filter((command) => !repeats(command));
 }
 
 function readSection(section: Block, lines: Line[], byLine: Map<number, Block>, found: Found[]): void {
@@ -43,8 +46,10 @@ function readSection(section: Block, lines: Line[], byLine: Map<number, Block>, 
     const block = byLine.get(index);
     if (block) {
       const above = block.parent === section ? '' : (block.parent?.text ?? '');
-      if (!ADVISED_AGAINST.test(above)) found.push(...inLine(block));
-      label = block.text;
+      const own = inLine(block);
+      if (!ADVISED_AGAINST.test(above)) found.push(...own);
+      // A line with a command of its own introduces the fence below it only if it ends in a colon.
+      label = own.length === 0 || /:\W*$/.test(block.text.slice(-8)) ? block.text : '';
     } else if (lines[index]?.kind === 'fence') {
       const shell = SHELL.exec(lines[index]?.text ?? '');
       const code: string[] = [];
@@ -104,6 +109,8 @@ function inLine(block: Block): Found[] {
   }
   if (/^\W*(?:if|when|for|note)\b/i.test(lead) && !/:\W*$/.test(lead)) return [];
 
+  // What is said of an alternative is not said of the command before it.
+  const note = text.replace(/(?<=`.{0,200})\bor `.*/, '');
   const found: Found[] = [];
   for (let index = 1; index < pieces.length - 1; index += 2) {
     // Later spans are commands only in a plain series. After "or" or any prose they are alternatives or names.
@@ -112,7 +119,7 @@ function inLine(block: Block): Found[] {
     );
     if (found.length > 0 && !joined) break;
     const command = (pieces[index] ?? '').trim().replace(/^\$ /, '');
-    if (isCommand(command, index === 1 && CHECK_LABEL.test(lead))) found.push({ command, note: text });
+    if (isCommand(command, index === 1 && CHECK_LABEL.test(lead))) found.push({ command, note });
   }
   return found;
 }

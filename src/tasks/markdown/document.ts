@@ -1,11 +1,11 @@
-import { ALL_WORDS } from '../status.js';
+import { ALL_WORDS, stateOfWord } from '../status.js';
 import { type Headline, readHeadline } from './headline.js';
 import { type Mark, statusField } from './marks.js';
 import { type Block, type Outline, outlineOf } from './outline.js';
 import { type Role, roleOf } from './roles.js';
 import { readRow } from './tables.js';
 
-const MEANING = `(?:${ALL_WORDS}|unchecked|checked)`;
+const MEANING = `(${ALL_WORDS}|unchecked|checked)`;
 const ONLY_A_STATUS = new RegExp(
   `^(?:=|(?:[-–—:] |means )?(?:tasks? (?:is )?)?${MEANING}(?: tasks?| items?)?(?:$|\\.$| ?[(/,|]| [-–—] ))`,
   'i',
@@ -22,6 +22,7 @@ export class Document {
   /** Items that explain the marks. */
   readonly legend = new Set<Block>();
   private readonly headlines: (Headline | undefined)[];
+  private rowsById?: Map<string | null, Block>;
   private readonly roles = new Map<Block, Role | null>();
 
   constructor(text: string) {
@@ -62,6 +63,11 @@ export class Document {
     return undefined;
   }
 
+  /** Whether it is an acceptance criterion. One that calls itself a task is a task under any heading. */
+  isCriterion(block: Block): boolean {
+    return this.within(block, 'criteria') !== undefined && !this.headline(block).named;
+  }
+
   /** The marks in its status column, or in a "Status:" line directly under it. */
   status(block: Block): Mark[] {
     if (block.kind === 'row') return readRow(block).status;
@@ -70,6 +76,19 @@ export class Document {
       if (marks.length > 0) return marks;
     }
     return [];
+  }
+
+  /** The marks of the table row that has this heading's id, for plans that keep status apart from the details. */
+  statusInTable(heading: Block): Mark[] {
+    const { id } = this.headline(heading);
+    if (id === null || heading.kind !== 'heading') return [];
+    this.rowsById ??= new Map(
+      this.outline.blocks
+        .filter((row) => row.kind === 'row' && this.status(row).length > 0)
+        .map((row) => [this.headline(row).id, row]),
+    );
+    const row = this.rowsById.get(id);
+    return row ? this.status(row) : [];
   }
 
   private hasBox(block: Block): boolean {
@@ -82,15 +101,18 @@ export class Document {
       parent.kind !== 'item' || /legend|key/i.test(parent.text) ? this.role(parent) === 'legend' : false;
     let run = new Map<string, Block>();
     const close = (): void => {
-      if (run.size > 1 || announced) for (const block of run.values()) this.legend.add(block);
+      for (const block of run.values()) {
+        if (run.size > 1 || (announced && this.namesOwnMark(block))) this.legend.add(block);
+      }
       run = new Map();
     };
     for (const block of parent.children) {
       if (block.kind !== 'item' && block.kind !== 'row') continue;
-      const { box, marks, title } = this.headline(block);
+      const { box, marks, named } = this.headline(block);
       const mark = (box ?? marks[0])?.text ?? block.text;
       const explains =
-        ONLY_A_STATUS.test(title) || (announced && (MENTIONS_STATUS.test(block.text) || this.opensList(block)));
+        !named &&
+        (this.namesOwnMark(block) || (announced && (MENTIONS_STATUS.test(block.text) || this.opensList(block))));
       if (explains && !run.has(mark)) run.set(mark, block);
       else if (run.size > 0 || announced) {
         close();
@@ -98,6 +120,14 @@ export class Document {
       }
     }
     close();
+  }
+
+  /** "[x] Done" explains its mark. "[x] New" is a finished task called New. */
+  private namesOwnMark(block: Block): boolean {
+    const { box, title } = this.headline(block);
+    const [found, word] = ONLY_A_STATUS.exec(title) ?? [];
+    if (found === undefined || word === undefined || !box) return found !== undefined;
+    return (box.state === 'done') === (stateOfWord(word) === 'done' || /^checked$/i.test(word));
   }
 
   /** Whether it stands in a short list, the first under its parent, in which no mark is used twice. */

@@ -7,6 +7,10 @@ import { isGroupName, nameOf } from './roles.js';
 
 const UNFINISHED =
   /^\W{0,4}(?:todo|remaining|still to do)\W{0,2}: ?\W{0,2}[a-z]|\bstill needs? to\b|\bnot yet (?:implemented|started|done)\b/i;
+const ORDER =
+  /^\W{0,4}(?:(?:we )?needs? to |(?:add|implement|fix|create|write|build|refactor|remove|replace|migrate|finish|wire) )/i;
+const NAMES_TRACKED_WORK = /\b(?:tasks?|story|phase|wave|milestone|step) #?\d|\bT-?\d/i;
+const DEFECTS = /^(?:(?:open )?bugs|open issues|missing)$/;
 const ALL_CLEAR = /^\W{0,4}(?:none|nothing|no\b|n\/a|all\b|empty|everything)|: ?\W{0,3}(?:none|nothing)\b/i;
 const NOT_PLANNED =
   /^\W{0,4}(?:$|tb[da]\W*$|todo\W*$|empty\W*$|none(?: yet)?\W*$|placeholder\b|no (?:tasks|plan)\b[^.]*\byet\b|not (?:yet planned|planned yet))|^\W{0,4}(?:\w+ ){0,4}(?:will be|to be) (?:generated|populated|filled|written)\b|^[_*]?(?:\[[^\]]*\]|<[^>]*>|\{\{.*\}\})[_*]?$/i;
@@ -21,23 +25,39 @@ export function findOpenWork(document: Document, { blocks, byBoxes }: Selection)
     return [nameOf(id ?? ''), nameOf(title)].filter(Boolean);
   };
   const known = new Set([...tasks, ...holders].filter(({ kind }) => kind !== 'root').flatMap(namesOf));
+  // A summary of tasks that are listed elsewhere is often out of date.
+  const isKnown = (block: Block): boolean => namesOf(block).some((name) => known.has(name));
+  // Where every task is labelled as one, by a box, a name or a status line, a plain bullet is a remark unless it gives an order.
+  const labelled = byBoxes || blocks.every((block) => document.headline(block).named || (block.kind === 'heading' && !isGroupName(block.text) && document.status(block).length > 0));
+  const lists = new Set(blocks.filter(({ kind }) => kind === 'item').map(({ parent }) => parent));
+
+  const isUntrackedWork = (block: Block): boolean => {
+    const { parent, kind, text } = block;
+    if (!parent || parent.kind === 'item' || NAMES_TRACKED_WORK.test(text)) return false;
+    if (document.role(parent) !== 'next') return kind === 'item' && lists.has(parent) && ORDER.test(text);
+    return ORDER.test(text) || (kind === 'item' && DEFECTS.test(nameOf(parent.text)));
+  };
 
   const looksOpen = (block: Block): boolean => {
-    if (document.boxes.has(block)) return document.headline(block).box?.state !== 'done';
+    if (document.boxes.has(block)) {
+      return document.headline(block).box?.state !== 'done' && !(block.kind === 'row' && isKnown(block));
+    }
     if (document.legend.has(block) || document.within(block, 'legend')) return false;
     const inAside = document.within(block, 'aside', 'criteria') !== undefined;
     if (block.kind === 'label' || (inAside && byBoxes) || ALL_CLEAR.test(block.text)) return false;
     const listed = document.within(block, 'todo', 'blocked', 'done');
     const isLeftOver = listed !== undefined && listed !== 'done' && block.parent !== null && !holders.has(block.parent);
-    if (block.kind === 'text') return isLeftOver || (listed !== 'done' && UNFINISHED.test(block.text));
-    // A summary of tasks that are listed elsewhere is often out of date.
-    if (namesOf(block).some((name) => known.has(name))) return false;
+    if (block.kind === 'text') {
+      return isLeftOver || (listed !== 'done' && (UNFINISHED.test(block.text) || isUntrackedWork(block)));
+    }
+    if (isKnown(block)) return false;
     const state = stateOf(document.status(block)) ?? stateOf(document.headline(block).marks);
     if (state !== undefined) return state !== 'done' && state !== 'optional' && document.role(block) === null;
     if (isLeftOver) return true;
     if (inAside || listed === 'done') return false;
     if (block.kind === 'heading') return isGroupName(block.text) && /\d/.test(block.text) && !document.role(block);
-    return !byBoxes && block.kind === 'item' && !namesNothing(block.text) && !holders.has(block.parent ?? block);
+    if (isUntrackedWork(block)) return true;
+    return !labelled && block.kind === 'item' && !namesNothing(block.text) && !holders.has(block.parent ?? block);
   };
 
   const search = (parent: Block): Block | undefined => {

@@ -8,7 +8,7 @@ import { stateOf } from './marks.js';
 import { type Block, plain } from './outline.js';
 import { stateOfTask } from './progress.js';
 import { isGroupName } from './roles.js';
-import { statementsInField, statementsInTitle } from './statements.js';
+import { statementsInField, statementsInTitle, statementsOf, unwrapped } from './statements.js';
 import { readRow } from './tables.js';
 
 /** What a task takes from the headings and items above it. */
@@ -68,16 +68,14 @@ function enter(document: Document, block: Block, outer: Setting): Setting {
 function draftOf(document: Document, block: Block, setting: Setting, tasks: Map<Block, number>): Draft {
   const headline = document.headline(block);
   const tags = TAGS.exec(headline.title)?.[0] ?? '';
-  const { title, statements } = statementsInTitle(headline.title.slice(tags.length) || headline.title);
+  const written = headline.title.slice(tags.length) || headline.title;
+  const { title } = statementsInTitle(written);
   const fields = block.kind === 'row' ? readRow(block).fields.map(([name, value]) => `${name}: ${value}`) : [];
   const notes = notesUnder(block, tasks);
-  for (const field of fields) statements.push(...statementsInField(field));
-  for (const note of notes) {
-    statements.push(...statementsInField(note.text, note.children));
-    if (note.kind === 'text' && block.kind === 'item' && /[([]dep/i.test(note.text)) {
-      statements.push(...statementsInTitle(note.text).statements);
-    }
-  }
+  const statements = [
+    ...statementsOf(written, block, notes, setting.statements),
+    ...fields.flatMap((field) => statementsInField(field)),
+  ];
   const state = stateOfTask(document, block);
   const details = block.kind === 'row' ? fields.join('\n') : detailsOf(document, block);
   const hold = state === 'done' ? null : (holdOf(state) ?? ownHold(document, block, title, notes) ?? setting.hold);
@@ -90,9 +88,10 @@ function draftOf(document: Document, block: Block, setting: Setting, tasks: Map<
     // "Blocked" on a task that names what it waits for would outlast the wait.
     hold: hold === 'blocked' && statements.some(waitsForTask) ? null : hold,
     section: setting.section,
-    parallel: /\[P\]/i.test(tags) || title.endsWith(' [P]'),
-    testsFirst: setting.testsFirst || asksForFailingTests(title) || asksForFailingTests(wrappedText(title, notes)),
-    statements: setting.statements.length > 0 ? [...statements, ...setting.statements] : statements,
+    parallel: /(?:^|[ \]])\[P\](?:$|[ [])/i.test(written),
+    // Bullets under it are left out: "write a failing test, then fix it" ends green.
+    testsFirst: setting.testsFirst || asksForFailingTests(unwrapped(title, block)),
+    statements,
     number: block.number,
     parent: setting.parent,
   };
@@ -110,12 +109,6 @@ function notesUnder(block: Block, tasks: Map<Block, number>, into: Block[] = [])
     notesUnder(child, tasks, into);
   }
   return into;
-}
-
-/** A title that runs over several lines. Steps are left out: "write a failing test, then fix it" ends green. */
-function wrappedText(title: string, notes: Block[]): string {
-  const lines = notes.filter(({ kind, parent }) => kind === 'text' && parent?.kind === 'item');
-  return lines.length > 0 ? plain([title, ...lines.map(({ text }) => text)].join(' ')) : '';
 }
 
 function ownHold(document: Document, block: Block, title: string, notes: Block[]): Task['hold'] {

@@ -15,11 +15,23 @@ const FIELD = /^\W{0,2}(?:status|state|priority|effort|files?|total|depend\w+(?:
 /** Decides which lines of a plan are its tasks. */
 export function findTasks(document: Document): Selection {
   const boxes = [...document.boxes];
-  if (boxes.every((box) => document.within(box, 'criteria'))) {
-    const blocks = new Finder(document, false).find();
+  if (boxes.every((box) => document.isCriterion(box))) {
+    const blocks = withoutSummaries(document, new Finder(document, false).find());
     if (blocks.length > 0 || boxes.length === 0) return { blocks, byBoxes: false };
   }
-  return { blocks: new Finder(document, true).find(), byBoxes: true };
+  return { blocks: withoutSummaries(document, new Finder(document, true).find()), byBoxes: true };
+}
+
+/** Drops table rows that only sum up tasks which are written out elsewhere. */
+function withoutSummaries(document: Document, blocks: Block[]): Block[] {
+  const written = blocks.filter(({ kind }) => kind !== 'row');
+  if (written.length === 0 || written.length === blocks.length) return blocks;
+  const ids = new Set(written.flatMap((block) => document.headline(block).id ?? []));
+  // A bare number may belong to any list.
+  const repeats = (id: string | null): boolean => id !== null && /\D/.test(id) && ids.has(id);
+  return blocks.filter(
+    (block) => block.kind !== 'row' || !(repeats(document.headline(block).id) || document.within(block, 'aside')),
+  );
 }
 
 class Finder {
@@ -132,7 +144,7 @@ function findTaskHeadings(document: Document): Set<Block> {
     }
     const { id, named, box } = document.headline(heading);
     const boxes = descendants(heading).filter((block) => document.boxes.has(block));
-    const steps = boxes.filter((block) => !document.within(block, 'criteria'));
+    const steps = boxes.filter((block) => !document.isCriterion(block));
     const hasStatus = document.status(heading).length > 0;
     const ownsSteps = !steps.some((step) => /^(?!step)./i.test(document.headline(step).id ?? ''));
     const isNamed = named || box !== null || (hasStatus && /^[A-Z]+-\d/.test(id ?? ''));

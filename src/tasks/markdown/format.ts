@@ -16,6 +16,7 @@ export interface Dialect extends Pick<TaskFormat, 'name' | 'claims'> {
   findTasks(document: Document): Selection;
   /** A line that forbids calling the plan complete although all its tasks are done. */
   findOpenWork?(document: Document, selection: Selection): Block | undefined;
+  /** Used unless every task states its dependencies. */
   schedule?: Plan['schedule'];
 }
 
@@ -70,7 +71,9 @@ function planOf(dialect: Dialect, file: string, { document, selection, drafts }:
     );
     return { format, reading: 'free-form', tasks: [], problems: all, finished: tasks };
   }
-  const schedule = dialect.schedule ?? (assembled.statesDependencies ? 'dependencies' : 'sections');
+  const allState = drafts.every(({ statements }) => statements.some(({ kind }) => kind === 'depends'));
+  const stated = assembled.statesDependencies ? 'dependencies' : 'sections';
+  const schedule = allState ? stated : (dialect.schedule ?? stated);
   return { format, reading: 'tasks', tasks, problems: all, schedule };
 }
 

@@ -33,6 +33,8 @@ const IDS = [
   /^\*\*([a-z][a-z0-9]*(?:[-_][a-z0-9]+){0,8})\*\* [-–—] /,
 ];
 const TASK_LABEL = /^\*{0,2}task\*{0,2}:\*{0,2}\s+/i;
+// A note after a status mark is dropped with the mark, unless it is this one.
+const DEPENDENCY_NOTE = / \((?:dep|blocked by)[^()]*\)/i;
 
 export function readHeadline(text: string, start: number, isHeading = false): Headline {
   const line: Headline = {
@@ -74,10 +76,12 @@ export function readHeadline(text: string, start: number, isHeading = false): He
     takeStatus();
   }
   const trailingBox = isHeading && !line.box && /\[.\]$/.test(rest) ? boxAt(rest.slice(-3), line.end - 3) : null;
-  const trailing = trailingBox ?? trailingMarks(rest, at());
+  // After a box, "Filter by status: done" is all title.
+  const endsInProse = line.box !== null && /: [a-z]+(?: \([^()]*\))?$/.test(rest.slice(-100));
+  const trailing = trailingBox ?? (endsInProse ? null : trailingMarks(rest, at()));
   if (trailingBox) line.box = trailingBox.marks[0] ?? null;
   else if (trailing) line.marks.push(...trailing.marks);
-  if (trailing) rest = rest.slice(0, -trailing.length);
+  if (trailing) rest = rest.slice(0, -trailing.length) + (DEPENDENCY_NOTE.exec(rest.slice(-trailing.length))?.[0] ?? '');
   line.title = plain(rest) || (line.id ?? '');
   return line;
 }

@@ -16,7 +16,7 @@ export interface Found {
   length: number;
 }
 
-const BOX = /^((?:\*\*|`)?\[)( {0,2}(?:[xXoO✓✔✅☑❌✗~/\-!?>*.=🔄⏳🚧]\uFE0F?)? {0,2})\](?!\(|\[\w+\]$)/u;
+const BOX = /^((?:\*\*|`|\\)?\[)( {0,2}(?:[xXoO✓✔✅☑❌✗~/\-!?>*.=🔄⏳🚧]\uFE0F?)? {0,2})\\?\](?!\(|\[\w+\]$)/u;
 const SYMBOL = `(?<symbol>${SYMBOLS})`;
 const WORD = `(?<word>${COMMON_WORDS})`;
 const NOTE = '(?: ?\\([^()]{0,60}\\)|,? (?:on |in )?v?\\d[\\w./-]{0,20})?';
@@ -42,6 +42,8 @@ const VALUE = pattern(
   `^[*_\`[(\\s]{0,6}(?:${SYMBOL}|\\p{So}\\uFE0F?)?[*_\`[\\s]{0,6}(?:(?<word>${ALL_WORDS})(?![a-z]))?`,
 );
 const STATUS_FIELD = /^(?:[^|]{0,120}[|·] ?)?[*_]{0,2}(?:status|state)[*_]{0,2} ?[:：][*_]{0,2}\s*/i;
+const RESERVATION =
+  /\b(?:partial(?:ly)?|partly|except|mostly|not yet|still (?:fail|need|miss|open|to)\w*)\b|[,;(–—-] ?needs\b|^\W*\d\d?%/i;
 // Looking only at the end of a line keeps the patterns that end in `$` linear.
 const TAIL_LENGTH = 120;
 
@@ -78,7 +80,7 @@ export function statusValue(text: string, start: number): Mark[] {
   const box = boxAt(text, start);
   if (box) return box.marks;
   const marks = marksOf(VALUE.exec(text), start);
-  const qualified = stateOf(marks) === 'done' && /\b(?:partial(?:ly)?|partly|except|mostly)\b/i.test(text);
+  const qualified = stateOf(marks) === 'done' && RESERVATION.test(text);
   if (qualified) return [{ kind: 'word', state: 'open', text, start }];
   return marks.length > 0 ? marks : [{ kind: 'unknown', state: 'open', text, start }];
 }

@@ -6,7 +6,7 @@ import { type Block, descendants } from './outline.js';
 
 /** Where a task's status is written, by the order in which the places are believed. */
 interface Places {
-  /** Its own box, else its status field, else the marks around its title. */
+  /** Its own box, else its status field, else the marks around its title, else its row in a table. */
   own: Mark[];
   /** Marks that repeat `own` and are kept in step with it. */
   echoes: Mark[];
@@ -20,9 +20,10 @@ function placesOf(document: Document, block: Block): Places {
   const [own = [], ...rest] = [box ? [box] : [], document.status(block), marks].filter((place) => place.length > 0);
   // A stated status overrules acceptance criteria, which people often leave unticked, but never an open step.
   const boxes = descendants(block)
-    .filter((inner) => document.boxes.has(inner) && (own.length === 0 || !document.within(inner, 'criteria')))
+    .filter((inner) => document.boxes.has(inner) && (own.length === 0 || !document.isCriterion(inner)))
     .flatMap((inner) => document.headline(inner).box ?? []);
-  return { own, echoes: rest.flat(), boxes };
+  const isSilent = own.length + boxes.length === 0;
+  return { own: isSilent ? document.statusInTable(block) : own, echoes: rest.flat(), boxes };
 }
 
 export function stateOfTask(document: Document, block: Block): State {
@@ -53,11 +54,12 @@ export function describeMarking(document: Document, block: Block, file: string):
   const andBoxes = boxes.length > 0 ? ', and tick every box under it' : '';
   if (!mark && boxes.length > 0) return `Tick every box under the task on ${where}: change \`[ ]\` to \`[x]\`.`;
   if (!mark) return `Add \` ✅\` after the task's text on ${where}.`;
-  if (mark.kind === 'box') {
+  const inTable = mark.start < block.start || mark.start >= (document.outline.lines[block.end]?.start ?? Infinity);
+  if (mark.kind === 'box' && !inTable) {
     const nested = block.kind === 'item' && descendants(block).some((inner) => document.boxes.has(inner));
     return `Set the task's box to \`[x]\` (${where})${nested ? ', and tick each box under it that you finished' : andBoxes}.`;
   }
-  const wanted = mark.kind === 'symbol' ? '✅' : 'Done';
-  const change = mark.text && mark.state !== 'done' ? `from \`${mark.text.slice(0, 40)}\` to` : 'to';
-  return `Set the status of the task on ${where} ${change} \`${wanted}\`${andBoxes}.`;
+  const wanted = mark.kind === 'symbol' ? '✅' : mark.kind === 'box' ? '[x]' : 'Done';
+  const change = mark.text.trim() && mark.state !== 'done' ? `from \`${mark.text.slice(0, 40)}\` to` : 'to';
+  return `Set the status of the task on ${where}${inTable ? ', in its row of the status table,' : ''} ${change} \`${wanted}\`${andBoxes}.`;
 }

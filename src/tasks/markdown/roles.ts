@@ -10,7 +10,7 @@ const whole = (source: string): RegExp => new RegExp(`^(?:${source})$`);
 
 // Each matches a whole name, so that "Manual entry form" and "Notes editor" stay ordinary sections.
 const ROLES: [RegExp, Role][] = [
-  [whole('(?:\\w+ )?legend|(?:status |task )?(?:key|markers|symbols)|status (?:values|indicators)|图例'), 'legend'],
+  [whole('(?:\\w+ )?legend|(?:status |task )?(?:key|markers|symbols|notation)|status (?:values|indicators)|图例'), 'legend'],
   [
     whole(
       '(?:\\w+ )?(?:acceptance|success|exit|completion|done) criteria.*|acceptance(?: tests?)?|criteria|ac|' +
@@ -44,7 +44,10 @@ const ROLES: [RegExp, Role][] = [
     'todo',
   ],
   [
-    whole('(?:immediate )?next(?: steps?| up| actions?| tasks?)?|up next|missing|(?:known |open )(?:issues|bugs|gaps)'),
+    whole(
+      '(?:immediate )?next(?: steps?(?: for .*)?| up| actions?| tasks?)?|up next|what i?s next|missing|bugs|' +
+        '(?:known |open )(?:issues|bugs|gaps)',
+    ),
     'next',
   ],
   [
@@ -57,7 +60,7 @@ const ROLES: [RegExp, Role][] = [
   [
     whole(
       '(?:[\\w-]+ ){0,2}(?:notes?|log|learnings?|history|changelog|references?|decisions|conventions|risks?|questions)|' +
-        'notes (?:for|on|from) .*|(?:executive |progress |status )?summary|overview|context|background|goals?|objectives?|' +
+        'notes (?:for|on|from) .*|(?:executive |progress |status |validation |verification |analysis )?summary|overview|context|background|goals?|objectives?|' +
         'current (?:state|status)(?: summary| analysis)?|architecture|tech stack|dependencies|constraints|conclusion|' +
         'lessons learned|risks (?:and )?mitigations?|progress tracking|(?:test|testing) strategy',
     ),

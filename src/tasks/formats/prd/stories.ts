@@ -22,7 +22,8 @@ export interface Lists {
 }
 
 const LIST_KEYS = ['stories', 'userstories', 'tasks'];
-const OTHER_LIST_KEYS = ['features', 'items', 'todos', 'issues', 'bugs', 'requirements', 'backlog', 'phases', 'epics'];
+const OTHER_LIST_KEY = /(?:stories|tasks|features|items|todos|issues|bugs|fixes|requirements|backlog)$/;
+const GROUP_KEYS = ['phases', 'epics'];
 const ID_KEYS = ['id', 'storyid', 'taskid', 'key'];
 const TITLE_KEYS = ['title', 'name', 'summary', 'task', 'story', 'feature', 'description', 'desc', 'text', 'content'];
 const DEPENDENCY_KEYS = ['dependson', 'dependencies', 'depends', 'deps', 'blockedby', 'requires', 'prerequisites'];
@@ -38,15 +39,16 @@ export function findStories(root: Node): Lists {
     if (node.type !== 'array') return;
 
     const entries = itemsOf(node).map((item) => ({ node: item, fields: fieldsOf(item), group }));
+    // Beside a list of stories, phases only describe it.
+    const owner = node.parent?.parent;
+    const isGroups = GROUP_KEYS.includes(key) && !(owner && holdsStories(fieldsOf(owner)));
+    const mayBeList = isGroups || OTHER_LIST_KEY.test(key);
     const isList =
       LIST_KEYS.includes(key) ||
-      entries.some(
-        ({ fields }) => fields.has('passes') || (OTHER_LIST_KEYS.includes(key) && flagsOf(fields).length > 0),
-      );
+      entries.some(({ fields }) => fields.has('passes') || (mayBeList && flagsOf(fields).length > 0));
     lists.found ||= isList && (entries.length > 0 || depth < 3);
     for (const entry of entries) {
-      const holdsStories = LIST_KEYS.some((name) => itemsOf(entry.fields.get(name))[0]?.type === 'object');
-      if (holdsStories && !entry.fields.has('passes')) {
+      if (holdsStories(entry.fields) && !entry.fields.has('passes')) {
         visit(entry.node, '', textOf(firstOf(entry.fields, [...TITLE_KEYS, ...ID_KEYS])), depth + 1);
       } else if (isList && entry.node.type !== 'object') lists.bare.push(entry.node);
       else if (isList && entry.fields.size > 0) lists.stories.push(entry);
@@ -54,6 +56,10 @@ export function findStories(root: Node): Lists {
   };
   visit(root, 'tasks', '', 0);
   return lists;
+}
+
+function holdsStories(fields: Fields): boolean {
+  return LIST_KEYS.some((name) => itemsOf(fields.get(name))[0]?.type === 'object');
 }
 
 export function draftOf({ fields, group }: Story, line: number): Draft {
