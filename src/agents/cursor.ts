@@ -87,12 +87,21 @@ export const cursor: AgentAdapter = {
   credential: (env) =>
     firstSet(env, 'CURSOR_API_KEY') ? 'API key from CURSOR_API_KEY (billed to its Cursor plan)' : OWN_LOGIN,
   headless: (request) => ({
-    argv: [request.program, '-p', '--output-format', 'stream-json', '--trust', ...commonArgs(request),
+    argv: [
+      request.program,
+      '-p',
+      '--output-format',
+      'stream-json',
+      '--trust',
+      ...commonArgs(request),
       // An argument is the documented way in. Users report that it reads stdin when there is none.
       ...(fitsInArgument(request.prompt) ? ['--', promptArgument(request.prompt)] : []),
     ],
     env: {},
   }),
-  interactive: (request) => ({ argv: [request.program, ...commonArgs(request), '--', promptArgument(request.prompt)], env: {} }),
+  interactive: (request) => ({
+    argv: [request.program, ...commonArgs(request), '--', promptArgument(request.prompt)],
+    env: {},
+  }),
   read,
 };

@@ -20,7 +20,8 @@ function invoke(request: AgentRequest, withPrompt: boolean): Invocation {
 }
 
 function read(tally: Tally, { prompt }: TranscriptOptions): StreamReader {
-  const output = new Tail(MAX_FINAL_TEXT + prompt.length);
+  // Room for an echo of the prompt and for the last line's end, which are both dropped.
+  const output = new Tail(MAX_FINAL_TEXT + prompt.length + 1);
   tally.answered = true;
   return {
     line(line) {

@@ -1,6 +1,6 @@
 import type { Trouble } from '../loop/trouble.js';
 import type { Diagnosis } from './diagnosis.js';
-import { BAD_COMMAND_LINE } from './messages.js';
+import { ADVICE, BAD_COMMAND_LINE } from './messages.js';
 import type { Tally } from './tally.js';
 import { clip, plainLines } from './text.js';
 import type { AgentAdapter } from './types.js';
@@ -27,6 +27,12 @@ export interface Ending {
   stderr: string;
 }
 
+/** Whether `text` goes on after its first line with something that is no part of an error message. */
+function movesOn(text: string): boolean {
+  const lines = plainLines(text);
+  return lines.length > 1 && !ADVICE.test(lines.at(-1) ?? '');
+}
+
 /** An error that was printed as if it were the answer. */
 function disguisedError({ tally, diagnosis, prompt, exitCode }: Ending, lastErrorLine: string): Trouble | null {
   const clean = exitCode === 0 && tally.complete;
@@ -35,7 +41,7 @@ function disguisedError({ tally, diagnosis, prompt, exitCode }: Ending, lastErro
   const answered = clean && tally.finalText !== '';
   for (const text of [tally.lastPlainLine, tally.finalText, answered ? '' : lastErrorLine]) {
     const trouble = diagnosis.ofBareMessage(text, { usersPatterns });
-    if (trouble && !(clean && prompt.includes(trouble.message))) return trouble;
+    if (trouble && !(clean && (prompt.includes(trouble.message) || movesOn(text)))) return trouble;
   }
   return null;
 }

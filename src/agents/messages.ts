@@ -80,6 +80,9 @@ const BARE_MESSAGES: Families = [
 
 const ERROR_PREFIX = /^[^\w"'`*>#-]{0,4}(?:\[[^\]]{1,40}\] )?(?:error:? )?/i;
 
+/** A line that says what to do about an error, and so may be the rest of its message. */
+export const ADVICE = /\b(?:resets?|try again|upgrade|admin|billing|credits|log ?in|sign in)\b|https?:\/\//i;
+
 export function kindOfError(message: string): TroubleKind | null {
   return ERRORS.find(([, pattern]) => pattern.test(message))?.[0] ?? null;
 }

@@ -1,16 +1,16 @@
 import { en as chrono } from 'chrono-node';
 import { DateTime, IANAZone } from 'luxon';
 
-const UNIT_MS: Record<string, number> = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 };
-const SPAN = /(\d+(?:\.\d+)?) ?(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])/gi;
+const UNIT_MS: Record<string, number> = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 };
+const SPAN = /(\d+(?:\.\d+)?) ?(d(?:ays?)?|h(?:ours?|rs?)?|ms|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])/g;
 
 /** "Resets 5pm", read at 5:01, means a limit that is late to lift and not one that lasts until tomorrow. */
 const JUST_PAST = { hours: 1 };
 
 function spanMs(phrase: string): number {
-  const parts = [...phrase.matchAll(SPAN)];
-  return parts.reduce(
-    (sum, [, count, unit = '']) => sum + Number(count) * (UNIT_MS[unit.charAt(0).toLowerCase()] ?? 0),
+  const [sentence = ''] = phrase.toLowerCase().split(/[.;!]\s/);
+  return [...sentence.matchAll(SPAN)].reduce(
+    (sum, [, count, unit = '']) => sum + Number(count) * (UNIT_MS[unit] ?? UNIT_MS[unit.charAt(0)] ?? 0),
     0,
   );
 }

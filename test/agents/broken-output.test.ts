@@ -29,7 +29,9 @@ describe.each(JSON_AGENTS)('%s', (agent) => {
   );
 
   test('reads a call the same with unknown events and broken lines anywhere in it', () => {
-    const cutShort = fc.tuple(fc.constantFrom(...recorded), fc.nat()).map(([line, at]) => line.slice(0, at % line.length));
+    const cutShort = fc
+      .tuple(fc.constantFrom(...recorded), fc.nat())
+      .map(([line, at]) => line.slice(0, at % line.length));
     const junk = fc.oneof(unknownEvent, cutShort, fc.string({ unit: 'binary' }), fc.json());
     const expected = replay(agent, success);
     fc.assert(
@@ -73,7 +75,7 @@ test('custom reads any text', () => {
 
 test.each(ALL_AGENTS)('%s keeps only the end of a huge message', (agent) => {
   const { finalText, events } = replay(agent, dialect(agent).answer(`${'x'.repeat(3_000_000)} The end.`));
-  expect(finalText).toHaveLength(MAX_FINAL_TEXT);
+  expect(finalText.length).toBe(MAX_FINAL_TEXT);
   expect(finalText.slice(-8)).toBe('The end.');
   expect(JSON.stringify(events).length).toBeLessThan(20_000);
 });
@@ -81,7 +83,10 @@ test.each(ALL_AGENTS)('%s keeps only the end of a huge message', (agent) => {
 test('the lists of files and denials are bounded, and the counts are not', () => {
   const lines = Array.from({ length: 3000 }, (_, index) => {
     const status = index % 2 ? 'completed' : 'failed';
-    return asLine({ type: 'item.completed', item: { type: 'file_change', status, changes: [{ kind: 'add', path: `f${index}` }] } });
+    return asLine({
+      type: 'item.completed',
+      item: { type: 'file_change', status, changes: [{ kind: 'add', path: `f${index}` }] },
+    });
   });
   const { files, denied, toolCalls } = replay('codex', lines);
   expect([files.created.length, denied.length, toolCalls]).toEqual([1000, 20, 3000]);

@@ -113,7 +113,11 @@ test("opencode gets its permissions as rules, on top of the user's own", () => {
     const { env } = headless('opencode', { permission, env: { OPENCODE_PERMISSION: '{"webfetch":"deny"}' } });
     return JSON.parse(env.OPENCODE_PERMISSION ?? 'null');
   };
-  expect(rules('edit')).toMatchObject({ webfetch: 'deny', edit: 'allow', bash: { '*': 'deny', 'npm test *': 'allow' } });
+  expect(rules('edit')).toMatchObject({
+    webfetch: 'deny',
+    edit: 'allow',
+    bash: { '*': 'deny', 'npm test *': 'allow' },
+  });
   expect(rules('read')).toMatchObject({ webfetch: 'deny', edit: 'deny', bash: { '*': 'deny' } });
   expect(Object.keys(rules('read').bash)).not.toContain('npm test *');
   expect(rules('all')).toBeNull();

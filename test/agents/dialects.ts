@@ -18,7 +18,10 @@ const command = 'npm test';
 
 const DIALECTS: Record<string, Dialect> = {
   claude: {
-    answer: (text) => [message('assistant', text), { type: 'result', subtype: 'success', is_error: false, result: text }],
+    answer: (text) => [
+      message('assistant', text),
+      { type: 'result', subtype: 'success', is_error: false, result: text },
+    ],
     failure: (result) => [{ type: 'result', subtype: 'success', is_error: true, result }],
     toolOutput: (content) => [
       { type: 'assistant', message: { content: [{ type: 'tool_use', id: 't', name: 'Bash', input: { command } }] } },

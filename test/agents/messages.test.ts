@@ -13,8 +13,16 @@ const MESSAGES: [message: string, kind: TroubleKind, reset?: string][] = [
   ['5-hour limit reached ∙ resets 3am', 'usage-limit', '2026-04-21T03:00Z'],
   ["You're out of extra usage · resets Apr 23 at 4pm (America/Sao_Paulo)", 'usage-limit', '2026-04-23T19:00Z'],
   ['Claude AI usage limit reached|1750780800', 'usage-limit', '2025-06-24T16:00Z'],
-  ["You've hit your usage limit. Upgrade to Pro, or try again in 2 days 17 hours 14 minutes.", 'usage-limit', '2026-04-23T03:14Z'],
-  ['You’ve hit your usage limit. Upgrade to Pro, or try again at May 20th, 2026 4:03 PM.', 'usage-limit', '2026-05-20T16:03Z'],
+  [
+    "You've hit your usage limit. Upgrade to Pro, or try again in 2 days 17 hours 14 minutes.",
+    'usage-limit',
+    '2026-04-23T03:14Z',
+  ],
+  [
+    'You’ve hit your usage limit. Upgrade to Pro, or try again at May 20th, 2026 4:03 PM.',
+    'usage-limit',
+    '2026-05-20T16:03Z',
+  ],
   ["You've hit your usage limit.", 'usage-limit'],
   ['Server is temporarily limiting requests (not your usage limit)', 'transient'],
   ['API Error: Server is temporarily limiting requests (not your usage limit) · Rate limited', 'transient'],
@@ -68,6 +76,11 @@ describe.each(ALL_AGENTS)('%s', (agent) => {
       return replay(agent, lines, { prompt, stderr: message }).trouble;
     });
     expect(troubles.filter(Boolean)).toEqual([]);
+  });
+
+  test('a limit with its advice on a second line is still a limit', () => {
+    const lines = answer("You've hit your usage limit.\nTry again in 2 hours.");
+    expect(replay(agent, lines).trouble).toMatchObject({ kind: 'usage-limit', resetAtMs: NOW + 2 * 3_600_000 });
   });
 
   test("takes the user's own pattern for a usage limit", () => {

@@ -28,7 +28,13 @@ test.each([
   ['a compact span', 'Your quota will reset after 2h3m4s.', MONDAY, 'UTC', '2026-04-20T12:03:04Z'],
   ['a fraction', 'Please retry in 1.5s.', MONDAY, 'UTC', '2026-04-20T10:00:01.500Z'],
   ['milliseconds', 'Please try again in 250ms.', MONDAY, 'UTC', '2026-04-20T10:00:00.250Z'],
-  ['a span before another sentence', 'try again in 5 minutes. Limits cover 7 days.', MONDAY, 'UTC', '2026-04-20T10:05Z'],
+  [
+    'a span before another sentence',
+    'try again in 5 minutes. Limits cover 7 days.',
+    MONDAY,
+    'UTC',
+    '2026-04-20T10:05Z',
+  ],
 ])('reads %s', (_, message, now, zone, expected) => {
   expect(new Date(readResetTime(message, Date.parse(now), zone)!)).toEqual(new Date(expected));
 });

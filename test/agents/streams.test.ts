@@ -34,7 +34,12 @@ describe.each(JSON_AGENTS)('%s', (agent) => {
   });
 
   test('reads CRLF line ends the same', () => {
-    expect(replay(agent, success.map((line) => `${line}\r`))).toEqual(replay(agent, success));
+    expect(
+      replay(
+        agent,
+        success.map((line) => `${line}\r`),
+      ),
+    ).toEqual(replay(agent, success));
   });
 
   test('names what was denied, which is not a failure of the call', () => {
@@ -107,7 +112,13 @@ describe.each(ALL_AGENTS)('%s', (agent) => {
 
 describe('recorded failures', () => {
   const recorded = JSON_AGENTS.filter((agent) => agent !== 'cursor');
-  const kinds = { auth: 'auth', billing: 'billing', 'bad-model': 'setup', 'context-too-long': 'context', overloaded: 'transient' };
+  const kinds = {
+    auth: 'auth',
+    billing: 'billing',
+    'bad-model': 'setup',
+    'context-too-long': 'context',
+    overloaded: 'transient',
+  };
 
   describe.each(recorded)('%s', (agent) => {
     test.each(Object.entries(kinds))('%s is trouble of kind %s', (scenario, kind) => {
@@ -173,7 +184,10 @@ describe('opencode', () => {
   test('succeeded after compacting, though it exits 1', () => {
     const { trouble, events } = replay('opencode', fixture('opencode/context-recover.jsonl'), { exitCode: 1 });
     expect(trouble).toBeNull();
-    expect(events.filter(({ type }) => type === 'text')).toMatchObject([{ text: 'Creating the file.' }, { text: DONE }]);
+    expect(events.filter(({ type }) => type === 'text')).toMatchObject([
+      { text: 'Creating the file.' },
+      { text: DONE },
+    ]);
   });
 
   test('is ended when it compacts in a loop', () => {

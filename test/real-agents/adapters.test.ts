@@ -137,7 +137,10 @@ describe.each(REAL_AGENT_NAMES)('the real %s', (name) => {
       { write: path('b.txt'), content: 'b\n' },
       { say: 'Never said.', hold },
     ]);
-    await Promise.race([report, Promise.all([hold.reached, seen((event) => 'target' in event && event.target === 'b.txt')])]);
+    await Promise.race([
+      report,
+      Promise.all([hold.reached, seen((event) => 'target' in event && event.target === 'b.txt')]),
+    ]);
     kill();
 
     const { trouble, tokens, costUsd } = await report;

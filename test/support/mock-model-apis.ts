@@ -42,9 +42,14 @@ function anthropic({ id, model, text, call, usage: tokens }: Reply): Encoded {
     { type: 'content_block_stop', index },
   ];
   const events = [
-    { type: 'message_start', message: { ...body, content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } } },
+    {
+      type: 'message_start',
+      message: { ...body, content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } },
+    },
     ...block(0, { type: 'text', text: '' }, { type: 'text_delta', text }),
-    ...(use ? block(1, { ...use, input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(use.input) }) : []),
+    ...(use
+      ? block(1, { ...use, input: {} }, { type: 'input_json_delta', partial_json: JSON.stringify(use.input) })
+      : []),
     { type: 'message_delta', delta: stop, usage },
     { type: 'message_stop' },
   ];
@@ -98,7 +103,12 @@ function chat({ id, model, text, call, usage: tokens }: Reply): Encoded {
   };
   const head = { id: `chatcmpl-${id}`, created: 1, model };
   const calls = call && [
-    { index: 0, id: `call_${id}`, type: 'function', function: { name: call.name, arguments: JSON.stringify(call.input) } },
+    {
+      index: 0,
+      id: `call_${id}`,
+      type: 'function',
+      function: { name: call.name, arguments: JSON.stringify(call.input) },
+    },
   ];
   const message = { role: 'assistant', content: text, tool_calls: calls };
   const finish = { index: 0, finish_reason: call ? 'tool_calls' : 'stop' };

@@ -39,7 +39,10 @@ function candidates(action: Action, offered: string[]): Record<string, object | 
   }
   if ('write' in action) {
     const { write: path, content } = action;
-    const added = content.trimEnd().split('\n').map((line) => `+${line}`);
+    const added = content
+      .trimEnd()
+      .split('\n')
+      .map((line) => `+${line}`);
     return {
       Write: { file_path: path, content },
       write: { filePath: path, content },

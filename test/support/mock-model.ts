@@ -59,7 +59,12 @@ export async function startMockModel(script: Step[]): Promise<MockModel> {
 
     // Every request costs a different amount, so one that is dropped or counted twice shows in the total.
     const n = requests.indexOf(entry) + 1;
-    entry.billed = { input: 1000 * n, cacheRead: 200 * n, cacheWrite: api === 'anthropic' ? 30 * n : 0, output: 50 * n };
+    entry.billed = {
+      input: 1000 * n,
+      cacheRead: 200 * n,
+      cacheWrite: api === 'anthropic' ? 30 * n : 0,
+      output: 50 * n,
+    };
     const content = 'say' in step ? { text: step.say } : { text: 'Working.', call: toolCall(step, offered) };
     const reply = ENCODERS[api]({ id, model, usage: entry.billed, ...content });
     if (!body.stream && !path.includes('stream')) return sendJson(200, reply.body);
