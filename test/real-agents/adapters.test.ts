@@ -132,21 +132,18 @@ describe.each(REAL_AGENT_NAMES)('the real %s', (name) => {
 
   test('still has its spend counted when it is killed mid-call', async () => {
     const hold = new Hold();
-    const { kill, seen, report } = await start([
+    const { kill, counted, report } = await start([
       { write: path('a.txt'), content: 'a\n' },
       { write: path('b.txt'), content: 'b\n' },
       { say: 'Never said.', hold },
     ]);
-    await Promise.race([
-      report,
-      Promise.all([hold.reached, seen((event) => 'target' in event && event.target === 'b.txt')]),
-    ]);
+    await Promise.race([report, hold.reached]);
+    await counted(model.billed());
     kill();
 
     const { trouble, tokens, costUsd } = await report;
     expect(trouble).toEqual({ kind: 'error', message: 'The agent was ended by SIGKILL' });
-    // The record of the second request may not have been written yet.
-    expect([model.requests[0]!.billed, model.billed()]).toContainEqual(tokens);
+    expect(tokens).toEqual(model.billed());
     expect(costUsd).toBeCloseTo(listPriceUsd(name, tokens), 8);
   });
 

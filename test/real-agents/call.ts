@@ -2,10 +2,13 @@
 import { EventEmitter, once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { execa } from 'execa';
 import { findAgent } from '../../src/agents/registry.js';
 import { openTranscript } from '../../src/agents/transcript.js';
 import type { AgentEvent, AgentRequest, UsageLog } from '../../src/agents/types.js';
+import type { Tokens } from '../../src/loop/spend.js';
 import { agentEnvironment, REAL_AGENTS, type RealAgentName, type Workspace } from '../support/real-agents.js';
 
 function usageLines(log: UsageLog | null): string[] {
@@ -54,6 +57,17 @@ export function startCall(name: RealAgentName, workspace: Workspace, modelUrl: s
     while (!events.some(matches)) await once(output, 'line');
   }
 
+  const readUsageLog = (): void => usageLines(transcript.usageLog()).forEach(transcript.pushUsage);
+
+  /** Waits until the live spend shows these tokens. Copilot writes its usage log a moment late. */
+  async function counted(tokens: Tokens): Promise<void> {
+    const deadlineMs = Date.now() + 20_000;
+    while (!isDeepStrictEqual(transcript.spend().tokens, tokens) && Date.now() < deadlineMs) {
+      await sleep(50);
+      readUsageLog();
+    }
+  }
+
   async function follow() {
     let endedEarly = false;
     for await (const line of child) {
@@ -65,9 +79,9 @@ export function startCall(name: RealAgentName, workspace: Workspace, modelUrl: s
       }
     }
     const { exitCode = 137, stderr } = await child;
-    for (const line of usageLines(transcript.usageLog())) transcript.pushUsage(line);
+    readUsageLog();
     return transcript.finish({ exitCode, stderr });
   }
 
-  return { report: follow(), events, seen, kill };
+  return { report: follow(), events, seen, counted, kill };
 }
