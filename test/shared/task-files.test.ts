@@ -71,6 +71,17 @@ describe('files with open work', () => {
   });
 });
 
+test.each(unfinished)(
+  '$file reads as complete once its tasks are marked, or names the line in doubt',
+  ({ file, path }) => {
+    const start = parsePlan(path, read(file)).tasks;
+    const text = start.reduce((marked, { id, done }) => (done ? marked : markTask(path, marked, id, true)), read(file));
+    const plan = parsePlan(path, text);
+    if (plan.reading === 'tasks') expect(survey(plan).open).toBe(0);
+    else expect(plan.problems.at(-1)).toMatch(/:\d+: .*(?:looks like open work|no list of tasks)/);
+  },
+);
+
 test.each(taskFiles.filter(({ total }) => total === null))('$file is refused for having no task list', (entry) => {
   expect(() => parsePlan(entry.path, read(entry.file))).toThrow(/:\d+: no task list was recognised/);
 });

@@ -2,13 +2,14 @@ import { namesNothing } from '../references.js';
 import type { Document } from './document.js';
 import type { Selection } from './find-tasks.js';
 import { stateOf } from './marks.js';
-import { type Block, plain } from './outline.js';
+import { type Block, cellsOf, plain } from './outline.js';
 import { isGroupName, nameOf } from './roles.js';
 
 const UNFINISHED =
   /^\W{0,4}(?:todo|remaining|still to do)\W{0,2}: ?\W{0,2}[a-z]|\bstill needs? to\b|\bnot yet (?:implemented|started|done)\b/i;
 const ORDER =
   /^\W{0,4}(?:(?:we )?needs? to |(?:add|implement|fix|create|write|build|refactor|remove|replace|migrate|finish|wire) )/i;
+const UNKNOWN_BOX = /^\[[^\]\d]{1,20}\] /;
 const NAMES_TRACKED_WORK = /\b(?:tasks?|story|phase|wave|milestone|step) #?\d|\bT-?\d/i;
 const DEFECTS = /^(?:(?:open )?bugs|open issues|missing)$/;
 const ALL_CLEAR = /^\W{0,4}(?:none|nothing|no\b|n\/a|all\b|empty|everything)|: ?\W{0,3}(?:none|nothing)\b/i;
@@ -28,11 +29,21 @@ export function findOpenWork(document: Document, { blocks, byBoxes }: Selection)
   // A summary of tasks that are listed elsewhere is often out of date.
   const isKnown = (block: Block): boolean => namesOf(block).some((name) => known.has(name));
   // Where every task is labelled as one, by a box, a name or a status line, a plain bullet is a remark unless it gives an order.
-  const labelled = byBoxes || blocks.every((block) => document.headline(block).named || (block.kind === 'heading' && !isGroupName(block.text) && document.status(block).length > 0));
+  const labelled =
+    byBoxes ||
+    blocks.every(
+      (block) =>
+        document.headline(block).named ||
+        (block.kind === 'heading' && !isGroupName(block.text) && document.status(block).length > 0),
+    );
   const lists = new Set(blocks.filter(({ kind }) => kind === 'item').map(({ parent }) => parent));
+
+  const tables = new Set(blocks.flatMap(({ header }) => header ?? []));
 
   const isUntrackedWork = (block: Block): boolean => {
     const { parent, kind, text } = block;
+    if (kind === 'item' && lists.has(parent) && UNKNOWN_BOX.test(text)) return true;
+    if (kind === 'row' && tables.has(block.header ?? '')) return cellsOf(text).filter((cell) => cell.text).length > 1;
     if (!parent || parent.kind === 'item' || NAMES_TRACKED_WORK.test(text)) return false;
     if (document.role(parent) !== 'next') return kind === 'item' && lists.has(parent) && ORDER.test(text);
     return ORDER.test(text) || (kind === 'item' && DEFECTS.test(nameOf(parent.text)));

@@ -88,7 +88,7 @@ function draftOf(document: Document, block: Block, setting: Setting, tasks: Map<
     // "Blocked" on a task that names what it waits for would outlast the wait.
     hold: hold === 'blocked' && statements.some(waitsForTask) ? null : hold,
     section: setting.section,
-    parallel: /(?:^|[ \]])\[P\](?:$|[ [])/i.test(written),
+    parallel: /(?:^|[ \]])\[P\](?:$|[ [])/i.test(headline.title),
     // Bullets under it are left out: "write a failing test, then fix it" ends green.
     testsFirst: setting.testsFirst || asksForFailingTests(unwrapped(title, block)),
     statements,
@@ -119,7 +119,8 @@ function ownHold(document: Document, block: Block, title: string, notes: Block[]
   for (const note of notes) {
     const [found, blocked, reason] = HOLD_NOTE.exec(note.text) ?? [];
     if (found === undefined || note.parent !== block) continue;
-    if (reason !== undefined && namesNothing(plain(reason)) && plain(reason).length < 8) continue;
+    const answer = plain(reason ?? 'yes');
+    if ((namesNothing(answer) || /^false\b/i.test(answer)) && answer.length < 8) continue;
     // A "Manual: open the page" bullet tells how to test the task, unless it only says "yes".
     if (blocked) return 'blocked';
     if (!/manual/i.test(found) || /^(?:yes|true)\b/i.test(plain(reason ?? ''))) return 'manual';

@@ -81,7 +81,8 @@ export function readHeadline(text: string, start: number, isHeading = false): He
   const trailing = trailingBox ?? (endsInProse ? null : trailingMarks(rest, at()));
   if (trailingBox) line.box = trailingBox.marks[0] ?? null;
   else if (trailing) line.marks.push(...trailing.marks);
-  if (trailing) rest = rest.slice(0, -trailing.length) + (DEPENDENCY_NOTE.exec(rest.slice(-trailing.length))?.[0] ?? '');
+  if (trailing)
+    rest = rest.slice(0, -trailing.length) + (DEPENDENCY_NOTE.exec(rest.slice(-trailing.length))?.[0] ?? '');
   line.title = plain(rest) || (line.id ?? '');
   return line;
 }

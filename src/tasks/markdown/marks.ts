@@ -16,7 +16,7 @@ export interface Found {
   length: number;
 }
 
-const BOX = /^((?:\*\*|`|\\)?\[)( {0,2}(?:[xXoO✓✔✅☑❌✗~/\-!?>*.=🔄⏳🚧]\uFE0F?)? {0,2})\\?\](?!\(|\[\w+\]$)/u;
+const BOX = /^((?:\*\*|`|\\)?\[)( {0,2}(?:[xXoO\p{S}/\-!?*.•]\uFE0F?)? {0,2})\\?\](?!\(|\[\w+\]$)/u;
 const SYMBOL = `(?<symbol>${SYMBOLS})`;
 const WORD = `(?<word>${COMMON_WORDS})`;
 const NOTE = '(?: ?\\([^()]{0,60}\\)|,? (?:on |in )?v?\\d[\\w./-]{0,20})?';

@@ -47,13 +47,16 @@ export function outlineOf(text: string): Outline {
 
   lines.forEach((line, index) => {
     const trimmed = line.kind === 'prose' ? line.text.trim() : '';
-    if (!trimmed.includes('|')) header = undefined;
+    // A row added after a blank line still belongs to its table.
+    const goesOn = lines[index - 1]?.text.trim() ? trimmed.includes('|') : trimmed.startsWith('|');
+    if (!goesOn && line.text.trim() !== '') header = undefined;
     if (trimmed === '' || RULE.test(trimmed) || TABLE_RULE.test(trimmed)) return;
     const block = blockOf(line, index);
     const next = lines[index + 1]?.text ?? '';
     if (block.kind === 'text') {
-      if (header !== undefined) Object.assign(block, { kind: 'row', header });
-      else if (trimmed.includes('|') && TABLE_RULE.test(next)) header = block.text;
+      const opensTable = header === undefined || lines[index - 1]?.text.trim() === '';
+      if (opensTable && trimmed.includes('|') && TABLE_RULE.test(next)) header = block.text;
+      else if (header !== undefined) Object.assign(block, { kind: 'row', header });
       else if (isUnderlined(block, next, lines[index - 1])) {
         Object.assign(block, { kind: 'heading', depth: next.includes('=') ? 1 : 2 });
       } else if (LABEL.test(block.text) && !(block.depth > 0 && open.at(-1)?.kind === 'item')) block.kind = 'label';

@@ -10,7 +10,10 @@ const whole = (source: string): RegExp => new RegExp(`^(?:${source})$`);
 
 // Each matches a whole name, so that "Manual entry form" and "Notes editor" stay ordinary sections.
 const ROLES: [RegExp, Role][] = [
-  [whole('(?:\\w+ )?legend|(?:status |task )?(?:key|markers|symbols|notation)|status (?:values|indicators)|图例'), 'legend'],
+  [
+    whole('(?:\\w+ )?legend|(?:status |task )?(?:key|markers|symbols|notation)|status (?:values|indicators)|图例'),
+    'legend',
+  ],
   [
     whole(
       '(?:\\w+ )?(?:acceptance|success|exit|completion|done) criteria.*|acceptance(?: tests?)?|criteria|ac|' +

@@ -39,7 +39,9 @@ export function statementsInTitle(title: string): InTitle {
   const statements: Statement[] = [];
   if (!MAY_STATE.test(title)) return { title, statements, complete: false };
   // Code is quoted, not stated. Blanks of the same length keep every offset.
-  const masked = title.replace(/`[^`]*`/g, (code) => (MAY_STATE.test(code) && /\s/.test(code) ? '`'.repeat(code.length) : code));
+  const masked = title.replace(/`[^`]*`/g, (code) =>
+    MAY_STATE.test(code) && /\s/.test(code) ? '`'.repeat(code.length) : code,
+  );
   const cuts: Edit[] = [];
   let [prose, complete] = [masked, false];
   for (const match of masked.matchAll(BRACKETED)) {

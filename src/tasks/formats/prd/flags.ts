@@ -7,7 +7,7 @@ const BOOLEAN_KEYS =
   'passes passed pass passing done isdone complete completed iscomplete iscompleted finished implemented'.split(' ');
 const WORD_KEYS = ['status', 'state'];
 export const FLAG_KEYS = [...BOOLEAN_KEYS, ...WORD_KEYS];
-const STEP_KEYS = ['steps', 'subtasks', 'acceptancecriteria', 'criteria'];
+const STEP_KEYS = ['steps', 'subtasks', 'tasks', 'acceptancecriteria', 'criteria'];
 
 /** The values that say whether a story is done. The first one decides. */
 export function flagsOf(fields: Fields): Node[] {

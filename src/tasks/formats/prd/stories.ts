@@ -21,7 +21,8 @@ export interface Lists {
   found: boolean;
 }
 
-const LIST_KEYS = ['stories', 'userstories', 'tasks'];
+const STORY_KEYS = ['stories', 'userstories'];
+const LIST_KEYS = [...STORY_KEYS, 'tasks'];
 const OTHER_LIST_KEY = /(?:stories|tasks|features|items|todos|issues|bugs|fixes|requirements|backlog)$/;
 const GROUP_KEYS = ['phases', 'epics'];
 const ID_KEYS = ['id', 'storyid', 'taskid', 'key'];
@@ -48,7 +49,8 @@ export function findStories(root: Node): Lists {
       entries.some(({ fields }) => fields.has('passes') || (mayBeList && flagsOf(fields).length > 0));
     lists.found ||= isList && (entries.length > 0 || depth < 3);
     for (const entry of entries) {
-      if (holdsStories(entry.fields) && !entry.fields.has('passes')) {
+      // The `tasks` of a story that has its own verdict are its steps.
+      if (holdsStories(entry.fields, entry.fields.has('passes') ? STORY_KEYS : LIST_KEYS)) {
         visit(entry.node, '', textOf(firstOf(entry.fields, [...TITLE_KEYS, ...ID_KEYS])), depth + 1);
       } else if (isList && entry.node.type !== 'object') lists.bare.push(entry.node);
       else if (isList && entry.fields.size > 0) lists.stories.push(entry);
@@ -58,8 +60,8 @@ export function findStories(root: Node): Lists {
   return lists;
 }
 
-function holdsStories(fields: Fields): boolean {
-  return LIST_KEYS.some((name) => itemsOf(fields.get(name))[0]?.type === 'object');
+function holdsStories(fields: Fields, keys = LIST_KEYS): boolean {
+  return keys.some((name) => itemsOf(fields.get(name))[0]?.type === 'object');
 }
 
 export function draftOf({ fields, group }: Story, line: number): Draft {
