@@ -24,7 +24,7 @@ export interface Draft extends Omit<Task, 'id' | 'hasOwnId' | 'dependsOn'> {
   parent?: number;
 }
 
-export interface Assembled {
+interface Assembled {
   /** One for each draft, in the same order. */
   tasks: Task[];
   problems: string[];

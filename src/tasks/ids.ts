@@ -6,9 +6,10 @@ export function slugOf(title: string): string {
   const words = /^[ -~]*$/.test(head)
     ? head.replace(/[^a-z0-9]+/g, '-')
     : head
-        .normalize('NFKD')
-        .replace(/\p{M}/gu, '')
-        .replace(/[^\p{L}\p{N}]+/gu, '-');
+        .normalize('NFD')
+        .replace(/[\u0300-\u036F]|\uFE0F/g, '')
+        .normalize('NFC')
+        .replace(/[^\p{L}\p{M}\p{N}]+/gu, '-');
   return words.replace(/^-|-$/g, '');
 }
 

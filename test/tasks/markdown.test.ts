@@ -67,6 +67,7 @@ describe('checkboxes', () => {
     ['S3 upload of covers', 's3-upload-of-covers', 'S3 upload of covers'],
     ['Prêter un livre', 'preter-un-livre', 'Prêter un livre'],
     ['借书', '借书', '借书'],
+    ['ガイド 추가', 'ガイド-추가', 'ガイド 추가'],
   ])('%j has the id %j', (written, id, title) => {
     expect(parsePlan(PLAN, `- [ ] ${written}`).tasks).toMatchObject([{ id, title }]);
   });
@@ -313,6 +314,7 @@ describe('plans with no sure reading', () => {
     ['a TODO line', ['', 'TODO: handle renewals'], 3],
     ['prose under Remaining', ['## Remaining', 'Renewals and fines.'], 3],
     ['a phase with no tasks', ['## Phase 2: Renewals', 'Members renew online.'], 2],
+    ['a table under Remaining', ['## Remaining', '| Task | Notes |', '|---|---|', '| Renewals | Online |'], 5],
     ['a list of bugs', ['## Bugs', '- Due dates are a day late'], 3],
   ])('with every box ticked, %s makes the plan free-form', (_, below, line) => {
     const plan = parsePlan(PLAN, lines('- [x] Lend a book', ...below));
@@ -322,6 +324,7 @@ describe('plans with no sure reading', () => {
 
   test.each([
     ['notes', ['## Notes', '- Dates are in UTC', '- Add an index if it gets slow']],
+    ['a table with no rows', ['## Remaining', '| Task | Notes |', '|---|---|']],
     ['an all-clear', ['## Remaining', 'Nothing.']],
     ['details', ['  - Add the due date to the receipt']],
   ])('with every box ticked, the plan is complete despite %s', (_, below) => {
@@ -350,6 +353,10 @@ describe('marking', () => {
 
   test('of two tasks with one title, only the named one changes', () => {
     expect(markTask(PLAN, lines('- [ ] Test', '- [ ] Test'), 'test-2', true)).toBe(lines('- [ ] Test', '- [x] Test'));
+  });
+
+  test('reopening a struck-out task keeps the spaces in it as they are', () => {
+    expect(markTask(PLAN, '- ~~Lend\u00A0a\tbook~~', 'lend-a-book', false)).toBe('- Lend\u00A0a\tbook');
   });
 
   test('an unknown id is refused by name', () => {

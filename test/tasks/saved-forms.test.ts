@@ -17,6 +17,8 @@ const FORMS: [name: string, save: Save, changesTitles?: boolean][] = [
   ['trailing spaces', (text) => text.replaceAll('\n', '  \n')],
   ['tabs for indents', (text) => text.replace(/^(?: {2})+/gm, (indent) => '\t'.repeat(indent.length / 2))],
   ['tabs after marks', (text) => text.replace(/(?<=^-|^#+|^\d\.|\]|:|\|) /gm, '\t')],
+  ['tabs between words', (text) => (text.startsWith('{') ? text : text.replace(/(?<=\S) /g, '\t'))],
+  ['no-break spaces', (text) => (text.startsWith('{') ? text : text.replaceAll(' ', '\u00A0'))],
   ['upper case', (text) => text.toUpperCase().replace(/TRUE|FALSE/g, (word) => word.toLowerCase()), true],
   ['lower case', (text) => text.toLowerCase(), true],
   ['accents', accents, true],
@@ -38,7 +40,7 @@ describe.each(SAMPLES)('$name', ({ file, text }) => {
       expect(shapeOf(file, save(text))).toEqual(shapeOf(file, text));
       const finished = drive(save(text), file).text;
       expect(isComplete(finished, file)).toBe(true);
-      expect(finished.match(/[\r\n\t\uFEFF]/g)).toEqual(save(text).match(/[\r\n\t\uFEFF]/g));
+      expect(finished.match(/[\r\n\uFEFF]\t*/g)).toEqual(save(text).match(/[\r\n\uFEFF]\t*/g));
     },
   );
 

@@ -4,10 +4,10 @@ import { markdownFormat } from '../markdown/format.js';
 import type { Block } from '../markdown/outline.js';
 import { roleOf } from '../markdown/roles.js';
 
-const BOX = '^\\uFEFF?[ \\t]*(?:[-*+]|\\d+[.)])[ \\t]+\\[.?\\][ \\t]+';
+const BOX = '^\\uFEFF?[ \\t\\u00A0]*(?:[-*+]|\\d+[.)])[ \\t\\u00A0]+\\[.?\\][ \\t\\u00A0]+';
 const ANY_BOX = new RegExp(BOX, 'gm');
 const NUMBERED_BOX = new RegExp(`${BOX}[*[]{0,3}((?:[A-Z]\\d{1,4}){0,3}T-?\\d+)`, 'gim');
-const TAGGED_BOX = new RegExp(`${BOX}\\S{1,30}[ \\t]+\\[(?:P|US\\d+)\\]`, 'im');
+const TAGGED_BOX = new RegExp(`${BOX}\\S{1,30}[ \\t\\u00A0]+\\[(?:P|US\\d+)\\]`, 'im');
 
 function claims(file: string, text: string): boolean {
   const first = text.matchAll(NUMBERED_BOX).next().value;
@@ -15,7 +15,7 @@ function claims(file: string, text: string): boolean {
   const padded = /\d{3}$/.test(first[1] ?? '');
   const named = /(?:^|[\\/])tasks\.md$/i.test(file) || /^\uFEFF?# (?:\w+ )?tasks\b/im.test(text);
   // Our own planner writes "(depends on: none)", and may pad its ids and name its phases as SpecKit does.
-  const alike = padded && (named || /^#+\sphase \d/im.test(text)) && !/\(depends on: none\)/i.test(text);
+  const alike = padded && (named || /^#+\sphase\s\d/im.test(text)) && !/\(depends on: none\)/i.test(text);
   if (!alike && !TAGGED_BOX.test(text)) return false;
   // Boxes without ids are ignored here, which would hide most of a plan that has only a few ids.
   return (text.match(NUMBERED_BOX)?.length ?? 0) * 4 >= (text.match(ANY_BOX)?.length ?? 0);

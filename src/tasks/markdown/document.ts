@@ -22,6 +22,7 @@ export class Document {
   /** Items that explain the marks. */
   readonly legend = new Set<Block>();
   private readonly headlines: (Headline | undefined)[];
+  private readonly statuses: (Mark[] | undefined)[];
   private rowsById?: Map<string | null, Block>;
   private readonly roles = new Map<Block, Role | null>();
 
@@ -29,6 +30,7 @@ export class Document {
     this.outline = outlineOf(text);
     const { root, blocks, lines } = this.outline;
     this.headlines = new Array<Headline | undefined>(lines.length);
+    this.statuses = new Array<Mark[] | undefined>(lines.length);
     const tops = root.children.filter((block) => block.kind === 'heading');
     this.title = tops.length === 1 && tops[0]?.depth === 1 ? tops[0] : undefined;
     for (const block of [root, ...blocks]) if (block.children.length > 0) this.findLegend(block);
@@ -70,12 +72,7 @@ export class Document {
 
   /** The marks in its status column, or in a "Status:" line directly under it. */
   status(block: Block): Mark[] {
-    if (block.kind === 'row') return readRow(block).status;
-    for (const child of block.children) {
-      const marks = child.kind === 'heading' && child.children.length > 0 ? [] : statusField(child.text, child.start);
-      if (marks.length > 0) return marks;
-    }
-    return [];
+    return (this.statuses[block.index] ??= block.kind === 'row' ? readRow(block).status : statusUnder(block));
   }
 
   /** The marks of the table row that has this heading's id, for plans that keep status apart from the details. */
@@ -137,4 +134,12 @@ export class Document {
     const marks = list.map((item) => this.headline(item).box?.text ?? item.text);
     return list.length > 1 && list.includes(block) && new Set(marks).size === list.length;
   }
+}
+
+function statusUnder(block: Block): Mark[] {
+  for (const child of block.children) {
+    const marks = child.kind === 'heading' && child.children.length > 0 ? [] : statusField(child.text, child.start);
+    if (marks.length > 0) return marks;
+  }
+  return [];
 }

@@ -2,7 +2,7 @@ import { namesNothing } from '../references.js';
 import type { Document } from './document.js';
 import type { Selection } from './find-tasks.js';
 import { stateOf } from './marks.js';
-import { type Block, cellsOf, plain } from './outline.js';
+import { type Block, cellsOf, plain, TABLE_RULE } from './outline.js';
 import { isGroupName, nameOf } from './roles.js';
 
 const UNFINISHED =
@@ -59,6 +59,8 @@ export function findOpenWork(document: Document, { blocks, byBoxes }: Selection)
     const listed = document.within(block, 'todo', 'blocked', 'done');
     const isLeftOver = listed !== undefined && listed !== 'done' && block.parent !== null && !holders.has(block.parent);
     if (block.kind === 'text') {
+      if (block.text.startsWith('|') && TABLE_RULE.test(document.outline.lines[block.index + 1]?.text ?? ''))
+        return false;
       return isLeftOver || (listed !== 'done' && (UNFINISHED.test(block.text) || isUntrackedWork(block)));
     }
     if (isKnown(block)) return false;

@@ -22,7 +22,9 @@ interface Fence {
   info: string;
 }
 
-export function scanLines(text: string): Scan {
+export function scanLines(file: string): Scan {
+  // Text pasted from a web page has no-break spaces. A plain space in place of each keeps every offset.
+  const text = file.replace(/[\u00A0\u2007\u202F]/g, ' ');
   const lines: Line[] = [];
   const breaks = /\r\n?|\n/g;
   let start = (breaks.lastIndex = text.startsWith('\uFEFF') ? 1 : 0);

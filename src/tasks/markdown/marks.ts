@@ -90,23 +90,20 @@ export function stateOf(marks: Mark[]): State | undefined {
   return (marks.find((mark) => mark.kind === 'word') ?? marks[0])?.state;
 }
 
-export function rewrite(mark: Mark, done: boolean): Edit[] {
-  if ((mark.state === 'done') === done) return [];
-  return [{ start: mark.start, end: mark.start + mark.text.length, text: replacement(mark, done) }];
-}
-
-function replacement({ kind, text }: Mark, done: boolean): string {
+export function rewrite({ kind, state, text, start }: Mark, done: boolean): Edit[] {
+  if ((state === 'done') === done) return [];
+  const end = start + text.length;
   switch (kind) {
     case 'box':
-      return done ? 'x' : ' ';
+      return [{ start, end, text: done ? 'x' : ' ' }];
     case 'symbol':
-      return /[☐☑☒]/.test(text) ? (done ? '☑' : '☐') : done ? '✅' : '⬜';
+      return [{ start, end, text: /[☐☑☒]/.test(text) ? (done ? '☑' : '☐') : done ? '✅' : '⬜' }];
     case 'word':
-      return wordFor(done, text);
+      return [{ start, end, text: wordFor(done, text) }];
     case 'unknown':
-      return text ? `Done - ${text}` : 'Done';
+      return [{ start, end: start, text: text ? 'Done - ' : 'Done' }];
     case 'strike':
-      return text.slice(2, -2);
+      return [start, end - 2].map((at) => ({ start: at, end: at + 2, text: '' }));
   }
 }
 

@@ -4,7 +4,7 @@ import { type Line, scanLines } from './lines.js';
 export interface Block {
   /** A `label` is a line such as "**Criteria:**" that introduces a list. A `row` is a body row of a table. */
   kind: 'root' | 'heading' | 'label' | 'item' | 'row' | 'text';
-  /** Without the indent and the heading or list marker. */
+  /** Without the indent and the heading or list marker, and with a space for each tab. */
   text: string;
   /** The offset of `text` in the file. */
   start: number;
@@ -31,10 +31,10 @@ export interface Outline {
 
 // Nothing real nests this deep, and the readers recurse.
 const MAX_NESTING = 40;
-const PREFIX = /^((?:[ \t]{0,3}>[ ]?){0,8})([ \t\u00A0]*)(?:(#{1,6})\s+|(?:[-*+•–]|(\d{1,9})[.)])(\s+|(?=\[.?\])))?/;
+const PREFIX = /^((?:[ \t]{0,3}>[ ]?){0,8})([ \t]*)(?:(#{1,6})\s+|(?:[-*+•–]|(\d{1,9})[.)])(\s+|(?=\[.?\])))?/;
 const BARE_BOX = /^(?:\[[ xX✓~/]\]|[☐☑☒⬜✅]\uFE0F?)\s/u;
 const RULE = /^[-*_=][-*_= \t]{2,}$/;
-const TABLE_RULE = /^(?=[^|]*\|)(?=[^-]*-)[|:\-\s]+$/;
+export const TABLE_RULE = /^(?=[^|]*\|)(?=[^-]*-)[|:\-\s]+$/;
 const LABEL = /^(?:[^\w*]{0,4}\*\*[^*]{1,80}\*\*:?|.{1,80}:)$/;
 
 /** Reads the structure line by line: a CommonMark parser takes seconds on a plan of a few thousand tasks. */
@@ -76,7 +76,7 @@ export function outlineOf(text: string): Outline {
 
 function blockOf(line: Line, index: number): Block {
   const [prefix = '', quote = '', indent = '', hashes, number, gap] = PREFIX.exec(line.text) ?? [];
-  const text = line.text.slice(prefix.length).trimEnd();
+  const text = line.text.slice(prefix.length).trimEnd().replaceAll('\t', ' ');
   const isHeading = hashes !== undefined && quote === '';
   return {
     kind: isHeading ? 'heading' : gap !== undefined || BARE_BOX.test(text) ? 'item' : 'text',

@@ -3,7 +3,7 @@ import { type Headline, readHeadline } from './headline.js';
 import { boxAt, type Mark, statusValue } from './marks.js';
 import { type Block, type Cell, cellsOf, plain } from './outline.js';
 
-export interface Row {
+interface Row {
   headline: Headline;
   /** Empty when the table has no status column. */
   status: Mark[];
