@@ -38,14 +38,14 @@ export function withoutBom(text: string): string {
 }
 
 /** At most `bytes` of a file, from `offset`; a negative offset counts from the end. */
-export function readSlice(path: string, offset: number, bytes = Math.abs(offset)): string {
+export function readSlice(path: string, offset: number, bytes = Math.abs(offset), encoding: BufferEncoding = 'utf8'): string {
   const fd = unlessMissing(() => openSync(path, 'r'));
   if (fd === null) return '';
   try {
     const { size } = fstatSync(fd);
     const buffer = Buffer.allocUnsafe(Math.min(bytes, size));
     return buffer.toString(
-      'utf8',
+      encoding,
       0,
       readSync(fd, buffer, 0, buffer.length, offset < 0 ? Math.max(0, size + offset) : offset),
     );

@@ -19,7 +19,7 @@ export function absorb(before: LoopState, assignment: Assignment, facts: Iterati
     limits: facts.limits,
     totals: facts.totals,
     running: before.running.filter(({ seq }) => seq !== assignment.seq),
-    ending: before.ending ?? facts.stopFile,
+    ending: before.ending ?? facts.ending,
     recent: [...before.recent, summarise(facts)].slice(-RECENT_ITERATIONS),
   };
   if (!facts.call) return state;

@@ -1,7 +1,7 @@
 import type { Assignment, Board, TaskRef } from './facts.js';
 import { listSome, plural } from './format.js';
-import { spentLimit } from './limits.js';
-import type { Ending } from './outcomes.js';
+import { iterationLimit, spentLimit } from './limits.js';
+import { STOPPED, type Ending } from './outcomes.js';
 import type { LoopState, Requests } from './state.js';
 
 export type Decision =
@@ -32,10 +32,10 @@ export function decide(state: LoopState, requests: Requests, nowMs: number): Dec
     return { kind: 'set-aside', ...aside, lane: lane < 0 ? null : lane };
   }
   if (verdict) return end(verdict);
-  if (requests.stop) return end({ outcome: 'stopped', reason: 'Stopped on request.' });
+  if (requests.stop) return end(STOPPED);
 
   const needsCall = !board.question && !(board.approval && board.ready.length === 0);
-  const limit = spentLimit(limits, state.totals, nowMs) ?? iterationLimit(state);
+  const limit = spentLimit(limits, state.totals, nowMs) ?? iterationLimit(limits, state.iterations + running.length);
   if (limit && (needsCall || (limits.deadlineMs > 0 && nowMs >= limits.deadlineMs))) {
     return end(
       board.goodEnough ? { outcome: 'complete', reason: board.achieved } : { outcome: 'limit', reason: limit },
@@ -76,11 +76,6 @@ function breaker(state: LoopState, nowMs: number): Ending | null {
     return { outcome: 'stuck', reason: `No progress in ${plural(noProgress, 'iteration')}. Last: ${last}` };
   }
   return null;
-}
-
-function iterationLimit({ iterations, running, limits }: LoopState): string | null {
-  const reached = limits.maxIterations > 0 && iterations + running.length >= limits.maxIterations;
-  return reached ? `Used the ${plural(limits.maxIterations, 'iteration')} allowed (max-iterations).` : null;
 }
 
 function assign(state: LoopState, nowMs: number): Assignment | null {

@@ -50,6 +50,7 @@ export interface Limits {
   parallel: number;
   hasFallback: boolean;
   review: boolean;
+  notify: boolean;
 }
 
 export interface Totals {
@@ -137,7 +138,8 @@ export interface IterationFacts extends IterationSummary, Situation {
   attempt: boolean;
   /** The agent's reason why this task needs a person. */
   needsHuman: string | null;
-  stopFile: Ending | null;
+  /** Set when a STOP file, or a limit that the worker holds by itself, ends the loop. */
+  ending: Ending | null;
   /** Trouble in the review call, which is handled like trouble in the main one. */
   reviewTrouble: Trouble | null;
 }

@@ -1,5 +1,5 @@
 import type { Limits, Totals } from './facts.js';
-import { formatUsd } from './format.js';
+import { formatUsd, plural } from './format.js';
 import { countTokens } from './spend.js';
 
 /** The money, token or time limit that is used up, as a sentence; null while all hold. */
@@ -24,4 +24,9 @@ export function remainingUsd(limits: Limits, totals: Totals): number {
     limits.maxCostUsd > 0 ? limits.maxCostUsd - totals.spend.costUsd : Infinity,
     limits.maxTotalCostUsd > 0 ? limits.maxTotalCostUsd - totals.checkoutCostUsd : Infinity,
   );
+}
+
+export function iterationLimit({ maxIterations }: Limits, used: number): string | null {
+  const reached = maxIterations > 0 && used >= maxIterations;
+  return reached ? `Used the ${plural(maxIterations, 'iteration')} allowed (max-iterations).` : null;
 }

@@ -16,3 +16,5 @@ export interface Ending {
   outcome: Outcome;
   reason: string;
 }
+
+export const STOPPED: Ending = { outcome: 'stopped', reason: 'Stopped on request.' };

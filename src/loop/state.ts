@@ -11,7 +11,7 @@ export interface LoopState extends Situation {
   ref: PhaseRef;
   project: string;
   startedAtMs: number;
-  /** What the start printed: the agent, the checks and any warnings. */
+  /** What the worker found at the start, such as checks that already fail. */
   intro: string[];
   seq: number;
   iterations: number;

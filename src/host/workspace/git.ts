@@ -61,6 +61,12 @@ export class GitWorkspace implements Workspace {
     return Math.max(newestChangeMs(this.root, paths), newestChangeMs(this.gitDir, ['logs/HEAD']));
   }
 
+  /** Those of `paths` that git tracks or does not ignore. */
+  async committable(paths: string[]): Promise<string[]> {
+    if (paths.length === 0) return [];
+    return this.git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ...paths]);
+  }
+
   unlock(): Promise<void> {
     return clearIndexLock(this.root, this.gitDir);
   }

@@ -1,0 +1,62 @@
+// What this worker's running calls are doing and spending. It is rebuilt from their output after a restart.
+import type { AgentEvent } from '../../agents/types.js';
+import type { Live, RunRef } from '../../loop/facts.js';
+import { commandLabel } from '../../loop/format.js';
+import { addSpend, NO_SPEND, type Spend } from '../../loop/spend.js';
+import type { Run } from '../run.js';
+
+const ACTIONS_KEPT = 8;
+const ACTION_CHARS = 160;
+
+const calls = new Set<LiveCall>();
+
+export function describeEvent(event: AgentEvent, target = event.type === 'tool' ? event.target : ''): string {
+  return event.type === 'tool' ? `${event.name} ${target}`.trim() : event.text;
+}
+
+export class LiveCall {
+  private events: AgentEvent[] = [];
+  private count = 0;
+  private readonly verbose: boolean;
+
+  constructor(
+    readonly run: Run,
+    readonly seq: number,
+    readonly spend: () => Spend,
+  ) {
+    this.verbose = run.settings().verbose;
+    calls.add(this);
+  }
+
+  /** `usesTools` agents are followed by their tool calls; for the others, what they print is all there is. */
+  note(events: AgentEvent[], usesTools: boolean): void {
+    const shown = events.filter(({ type }) => type !== 'text' || this.verbose || !usesTools);
+    if (shown.length === 0) return;
+    this.count += shown.length;
+    this.events = [...this.events, ...shown].slice(-ACTIONS_KEPT);
+  }
+
+  snapshot(): Live {
+    const actions = this.events.map((event) => {
+      const isCommand = event.type === 'tool' && event.action === 'run';
+      return this.run.safe(describeEvent(event, isCommand ? commandLabel(event.target) : undefined), ACTION_CHARS);
+    });
+    return { seq: this.seq, actions, actionCount: this.count, spend: this.spend() };
+  }
+
+  close(): void {
+    calls.delete(this);
+  }
+}
+
+const callsOf = ({ loop, run }: RunRef): LiveCall[] =>
+  [...calls].filter((call) => call.run.ref.loop === loop && call.run.ref.run === run);
+
+export function liveOf(ref: RunRef, seq: number): Live | null {
+  return callsOf(ref).find((call) => call.seq === seq)?.snapshot() ?? null;
+}
+
+/** What all of a run's calls have spent that the ledger does not have yet. */
+export function runningSpend(ref: RunRef): Spend {
+  return callsOf(ref).reduce((total, call) => addSpend(total, call.spend()), NO_SPEND);
+}

@@ -1,0 +1,51 @@
+import { join } from 'node:path';
+import { makePrivateDir } from '../../host/files.js';
+import { once } from '../../host/records.js';
+import { stageWork } from '../../host/workspace/landing.js';
+import type { Base, Unlanded } from '../../host/workspace/types.js';
+import type { Tree } from '../place/tree.js';
+import type { Run } from '../run.js';
+import { runCommand, sandboxed, type CommandResult } from './commands.js';
+
+export interface Landing {
+  /** HEAD afterwards, if it has moved from the base. */
+  commit: string | null;
+  /** Set when git or a hook refused the commit. */
+  refusal: CommandResult | null;
+  notes: string[];
+}
+
+interface Work {
+  base: Base;
+  /** HEAD now: the agent may have committed some of the work. */
+  head: string | null;
+  unlanded: Unlanded;
+  message: string;
+}
+
+/** Commits the agent's work, the loop's inputs and the task and progress files, once for each `dir`. */
+export function land(run: Run, tree: Tree, dir: string, { base, head, unlanded, message }: Work): Promise<Landing> {
+  const workspace = tree.git;
+  if (!workspace) return Promise.resolve({ commit: null, refusal: null, notes: [] });
+  const { git } = workspace;
+  return once(join(dir, 'landing.json'), async () => {
+    const { restage, notes } = await once(join(dir, 'staged.json'), async () => {
+      await workspace.unlock();
+      return stageWork(workspace, base, unlanded, await workspace.committable(tree.managed), makePrivateDir(dir));
+    });
+    const argv = ['git', 'commit', '--quiet', '--cleanup=whitespace', '--file=-'];
+    const command = sandboxed(run, tree, { argv, cwd: git.root, env: git.env, stdin: message, timeoutMs: 0 });
+    const isDone = async (): Promise<boolean> => {
+      await workspace.unlock();
+      return (await git.resolve('HEAD')) !== head;
+    };
+    // Work that has passed its checks is committed even when a stop comes in between.
+    const result = await runCommand(run, join(dir, 'commit'), command, { isDone, stoppable: false });
+    const now = await git.resolve('HEAD');
+    const refused = now === head && !(await git.attempt(['diff', '--cached', '--quiet'])).ok;
+    await workspace.unlock();
+    if (refused) await git.run(head ? ['reset', '--quiet'] : ['read-tree', '--empty']);
+    await workspace.restage(refused ? base.users : restage);
+    return { commit: refused || now === base.head ? null : now, refusal: refused ? result : null, notes };
+  });
+}
