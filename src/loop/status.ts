@@ -30,6 +30,8 @@ export interface LoopStatus extends Spend {
   warnings: string[];
   question: string | null;
   approval: string | null;
+  /** The address of the pull request that `--pr` opened or updated. */
+  pullRequest: string | null;
   /** The child workflow that does the work now, under `start all`. */
   child: string | null;
 }
@@ -56,6 +58,7 @@ export function blankStatus({ loop, run, phase }: PhaseRef): LoopStatus {
     recent: [],
     intro: [],
     warnings: [],
+    pullRequest: null,
     question: null,
     approval: null,
     child: null,

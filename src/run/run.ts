@@ -3,6 +3,7 @@ import { writePrivate } from '../host/files.js';
 import { RalphError } from '../loop/errors.js';
 import type { Limits, Phase, PhaseRef, Totals } from '../loop/facts.js';
 import { clip, oneLine } from '../loop/format.js';
+import { spentLimit } from '../loop/limits.js';
 import { addSpend, addUsd, NO_SPEND, type Spend } from '../loop/spend.js';
 import type { PromptSettings } from '../settings/config-file.js';
 import { defaultSettings, settingsForPrompt } from '../settings/resolve.js';
@@ -82,6 +83,11 @@ export class Run {
       spend: [ledger.usedBy(this.ref.run).spend, running].reduce(addSpend, this.record.carried.spend),
       checkoutCostUsd: addUsd(ledger.costUsd, running.costUsd),
     };
+  }
+
+  /** Whether the run's money or tokens are used up. */
+  isSpent(running: Spend = NO_SPEND): boolean {
+    return spentLimit({ ...this.limits(), deadlineMs: 0 }, this.totals(running), 0) !== null;
   }
 
   iterationsUsed(): number {

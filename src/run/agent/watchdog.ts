@@ -1,7 +1,6 @@
 import type { Transcript } from '../../agents/types.js';
 import type { Workspace } from '../../host/workspace/types.js';
 import type { CallCut } from '../../loop/facts.js';
-import { spentLimit } from '../../loop/limits.js';
 import type { Run } from '../run.js';
 import { runningSpend } from './live.js';
 
@@ -28,7 +27,7 @@ export class Watchdog {
     const limits = run.limits(settings);
     const callCap = settings['max-call-cost'];
     if (callCap > 0 && transcript.spend().costUsd >= callCap) return 'budget';
-    if (spentLimit({ ...limits, deadlineMs: 0 }, run.totals(runningSpend(run.ref)), 0)) return 'budget';
+    if (run.isSpent(runningSpend(run.ref))) return 'budget';
     if (limits.deadlineMs > 0 && Date.now() >= limits.deadlineMs) return 'timeout';
     return (await this.isIdle(active, settings['idle-timeout'])) ? 'idle' : null;
   }

@@ -18,3 +18,10 @@ export function needsHumanReason(finalText: string): string | null {
   const reason = /(?<!`)<needs-human>([^]{0,4000}?)<\/needs-human>/i.exec(spoken(finalText))?.[1];
   return reason === undefined ? null : reason.trim() || 'the agent gave no reason';
 }
+
+/** A reviewer's findings: empty when it passes the work, null when it gave no verdict. */
+export function reviewVerdict(finalText: string): string | null {
+  const findings = [...finalText.matchAll(/(?<!`)<findings>([^]*?)<\/findings>/gi)].at(-1)?.[1]?.trim();
+  if (findings && !/^(none|no findings)\.?$/i.test(findings)) return findings.slice(0, 8000);
+  return findings !== undefined || /(?<!`)<review>\s*pass\s*<\/review>/i.test(spoken(finalText)) ? '' : null;
+}

@@ -41,9 +41,8 @@ export async function runCommand(
   run: Run,
   logDir: string,
   command: Omit<Command, 'timeoutMs'> | Command,
-  { isDone = () => Promise.resolve(false), stoppable = true } = {},
+  { isDone = () => Promise.resolve(false), stoppable = true, timeoutMs = run.settings()['check-timeout'] } = {},
 ): Promise<CommandResult> {
-  const timeoutMs = run.settings()['check-timeout'];
   for (let start = 1; ; start++) {
     const dir = start === 1 ? logDir : `${logDir}.${start}`;
     const end = await supervise(dir, { ...command, timeoutMs }, () => (stoppable && run.halted ? 'stop' : null));

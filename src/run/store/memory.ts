@@ -1,6 +1,6 @@
 import { readRecord, writeRecord } from '../../host/records.js';
 import { RalphError } from '../../loop/errors.js';
-import type { IterationFacts, PhaseRef } from '../../loop/facts.js';
+import type { PhaseRef } from '../../loop/facts.js';
 import { runPath } from './paths.js';
 
 /** The task file's text, and for each task id in it a key that survives rewording. */
@@ -24,6 +24,14 @@ export interface SetAside {
   ref: string | null;
 }
 
+/** Something that waits for a person's approval. */
+export interface Gate {
+  id: string;
+  text: string;
+  /** Files that going on would overwrite, which takes a word of its own. */
+  replaces?: string;
+}
+
 /** What the worker remembers of one phase between iterations. Only one step at a time writes it. */
 export interface Memory {
   /** Relative to the project folder. */
@@ -31,19 +39,18 @@ export interface Memory {
   progressFile: string | null;
   tasks: TrackedTasks;
   checks: CheckState[];
+  /** The output of those that fail, for a prompt. */
+  failures: string;
   /** By task key: what went wrong last time, for the next prompt. */
   feedback: Record<string, string>;
   setAside: Record<string, SetAside>;
-  /** The agent's completion signal, where no list of tasks can say that the work is done. */
-  signal: 'unneeded' | 'awaited' | 'given';
-  /** Accepted passes of a plan loop, and whether the last changed no task. */
+  /** Where no list of tasks can say so: the completion signal was given, the plan is stable or the specs are written. */
+  finished: boolean;
+  /** Accepted passes of a plan loop. */
   passes: number;
-  stable: boolean;
   /** What a person must approve before the next call. */
-  gate: { id: string; text: string } | null;
+  gate: Gate | null;
   warnings: string[];
-  /** The last iteration folded in, so that none is folded in twice. */
-  last: IterationFacts | null;
 }
 
 export const BLANK_MEMORY: Memory = {
@@ -51,14 +58,13 @@ export const BLANK_MEMORY: Memory = {
   progressFile: null,
   tasks: { text: null, keys: {} },
   checks: [],
+  failures: '',
   feedback: {},
   setAside: {},
-  signal: 'unneeded',
+  finished: false,
   passes: 0,
-  stable: false,
   gate: null,
   warnings: [],
-  last: null,
 };
 
 export const findMemory = (ref: PhaseRef): Memory | null => readRecord(runPath(ref, `${ref.phase}.json`));
@@ -71,3 +77,15 @@ export function readMemory(ref: PhaseRef): Memory {
 
 export const writeMemory = (ref: PhaseRef, memory: Memory): Memory =>
   writeRecord(runPath(ref, `${ref.phase}.json`), memory);
+
+const MOST_WARNINGS = 30;
+
+export function withWarnings(memory: Memory, warnings: string[]): Memory {
+  return { ...memory, warnings: [...new Set([...memory.warnings, ...warnings])].slice(0, MOST_WARNINGS) };
+}
+
+/** Sets what the next prompt for a task is told, or with null clears it. */
+export function withFeedback(memory: Memory, key: string, text: string | null): Memory {
+  const others = Object.entries(memory.feedback).filter(([each]) => each !== key);
+  return { ...memory, feedback: Object.fromEntries(text ? [...others, [key, text]] : others) };
+}

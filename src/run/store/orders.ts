@@ -4,12 +4,13 @@ import { listNames, writePrivate } from '../../host/files.js';
 import { readRecord, writeRecord } from '../../host/records.js';
 import type { RunRef } from '../../loop/facts.js';
 import type { Settings } from '../../settings/table.js';
+import type { Gate } from './memory.js';
 import { checkName, runPath } from './paths.js';
 
 export type Order =
   | { kind: 'steer'; text: string }
   | { kind: 'set'; values: Partial<Settings> }
-  | { kind: 'approve'; gate: string };
+  | { kind: 'approve'; gate: string; overwrite: boolean };
 
 /** Oldest first: an id starts with its time. */
 function readOrders(ref: RunRef): (Order & { id: string })[] {
@@ -27,8 +28,8 @@ export function changedSettings(ref: RunRef): Partial<Settings> {
   return readOrders(ref).reduce((all, order) => (order.kind === 'set' ? { ...all, ...order.values } : all), {});
 }
 
-export function isApproved(ref: RunRef, gate: string): boolean {
-  return readOrders(ref).some((order) => order.kind === 'approve' && order.gate === gate);
+export function isApproved(ref: RunRef, { id, replaces }: Gate): boolean {
+  return readOrders(ref).some((order) => order.kind === 'approve' && order.gate === id && (order.overwrite || !replaces));
 }
 
 /** Guidance that no finished call has had in its prompt yet. */
@@ -41,3 +42,5 @@ export function pendingGuidance(ref: RunRef): { id: string; text: string }[] {
 export function markGuidanceUsed(ref: RunRef, ids: string[]): void {
   for (const id of ids) writePrivate(runPath(ref, 'orders', `${id}.used`), '');
 }
+
+export const hasOrder = (ref: RunRef, id: string): boolean => readOrders(ref).some((order) => order.id === id);

@@ -1,0 +1,63 @@
+// The interview as SPECS_INTERVIEW.md holds it. The file is the only record, so a person can read and edit all of it.
+export interface Turn {
+  speaker: 'agent' | 'person';
+  text: string;
+}
+
+export interface ProposedFile {
+  path: string;
+  content: string;
+}
+
+const FILE_BLOCK = /^[ \t]*\[\[FILE:[ \t]*(.*?)[ \t]*\]\][ \t]*\n([^]*?)^[ \t]*\[\[END FILE\]\][ \t]*$/gm;
+const SPEAKER = /^##[ \t]+(?:(You|User|Human|Me)|Ralph|Aku|Claude|Agent|Assistant|AI|Interviewer)\b(?: ?\(.*\)| Loop)?:?[ \t]*$/gim;
+const HINT = '<!-- Write your answer here and save. -->';
+
+const normalise = (text: string): string => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+
+export function parseTurns(raw: string): Turn[] {
+  const text = normalise(raw);
+  // A proposed spec has headings of its own.
+  const headings = [...text.replace(FILE_BLOCK, (block) => block.replaceAll('#', ' ')).matchAll(SPEAKER)];
+  if (headings.length === 0) return text.trim() ? [{ speaker: 'person', text: text.trim() }] : [];
+  return headings.map((heading, index) => {
+    const body = text.slice(heading.index + heading[0].length, headings[index + 1]?.index);
+    return heading[1]
+      ? { speaker: 'person', text: body.replace(/<!--[^]*?-->/g, '').replace(/^\s*---\s*$/, '').trim() }
+      : { speaker: 'agent', text: body.trim() };
+  });
+}
+
+/** The agent's last turn, while it has no answer. */
+export function openTurn(text: string): string | null {
+  const last = parseTurns(text).findLast((turn) => turn.text !== '');
+  return last?.speaker === 'agent' ? last.text : null;
+}
+
+export function proposedFiles(reply: string): ProposedFile[] {
+  return [...normalise(reply).matchAll(FILE_BLOCK)].map(([, path = '', content = '']) => ({ path, content }));
+}
+
+export const withoutFiles = (reply: string): string => normalise(reply).replace(FILE_BLOCK, '').trim();
+
+export const hasUnclosedFile = (reply: string): boolean => /^[ \t]*\[\[FILE:/m.test(withoutFiles(reply));
+
+/** Text that cannot start a turn of its own. */
+const demote = (text: string): string => text.replace(SPEAKER, '#$&');
+
+function append(text: string, addition: string): string {
+  const gap = text === '' ? '# Specs interview\n\n' : '\n'.repeat(2 - (/\n{0,2}$/.exec(normalise(text))?.[0].length ?? 0));
+  const added = `${gap}${addition}\n`;
+  return text + (text.includes('\r\n') ? added.replaceAll('\n', '\r\n') : added);
+}
+
+export function withReply(text: string, reply: string): string {
+  const files = proposedFiles(reply).map(({ path, content }) => `[[FILE: ${path}]]\n${content}[[END FILE]]`);
+  const approval = files.length > 0 ? 'Run `ralph-client approve` to write these, or answer with what to change.' : [];
+  return append(text, ['## Ralph', demote(withoutFiles(reply)) || [], files, approval, '## You', HINT].flat().join('\n\n'));
+}
+
+export function withAnswer(text: string, answer: string): string {
+  const safe = demote(normalise(answer).trim()).replace(/\[\[(?=FILE:|END FILE)/g, '[ [').replaceAll('<!--', '< !--');
+  return append(text, parseTurns(text).at(-1)?.speaker === 'person' ? safe : `## You\n\n${safe}`);
+}

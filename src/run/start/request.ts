@@ -1,0 +1,110 @@
+// Turns what a person typed into the record of a run.
+import { randomBytes } from 'node:crypto';
+import { realpathSync } from 'node:fs';
+import { closest } from 'fastest-levenshtein';
+import { findRepository, type Repository } from '../../host/git/repository.js';
+import { loopNameOf } from '../../host/home.js';
+import { RalphError, UsageError } from '../../loop/errors.js';
+import type { Phase } from '../../loop/facts.js';
+import { addSpend, NO_SPEND } from '../../loop/spend.js';
+import { resolveSettings, type Flags } from '../../settings/resolve.js';
+import type { Settings } from '../../settings/table.js';
+import { planOf } from '../gate/tracking.js';
+import { findTaskFile, listSpecs, readTaskText } from '../project.js';
+import { BUILT_IN, findNamedPrompt, listNamedPrompts } from '../prompt/source.js';
+import { Ledger } from '../store/ledger.js';
+import { loadRun, startedRuns, type RunRecord } from '../store/run-record.js';
+import { specsChangedSincePlan } from './planned.js';
+
+export interface StartRequest {
+  dir: string;
+  /** What follows `start`: a phase or prompt name, then a scope or a number of iterations. */
+  words: string[];
+  flags: Flags;
+  env: NodeJS.ProcessEnv;
+  stdin?: string | null;
+  resume?: boolean;
+  clear?: boolean;
+}
+
+export interface PlannedRun {
+  record: RunRecord;
+  repo: Repository | null;
+}
+
+/** `plan-build` is for runs that nobody watches: it has no interview and asks for no approval. */
+export const PHASE_WORDS = ['specs', 'plan', 'build', 'all', 'plan-build'];
+
+const isWhole = (word: unknown): boolean => typeof word === 'string' && /^\d+$/.test(word);
+
+/** A new id sorts after every earlier one. */
+export function newId(): string {
+  const time = new Date().toISOString().replace(/[-:Z]/g, '').replace(/[T.]/g, '-');
+  return `${time}${randomBytes(2).toString('hex')}`;
+}
+
+/** Older tools take a bare number, and `-n NUMBER`, as the iteration count. */
+function splitWords(words: string[], given: Flags): { name: string | undefined; scope: string; flags: Flags } {
+  const flags = { ...given };
+  if (isWhole(flags['task-file'])) [flags['max-iterations'], flags['task-file']] = [flags['task-file'], undefined];
+  const rest = words.filter((word) => word !== '-');
+  if (rest.length < words.length) flags['prompt-file'] = '-';
+  if (rest.length <= 3 && isWhole(rest.at(-1))) flags['max-iterations'] = rest.pop();
+  return { name: rest[0], scope: rest.slice(1).join(' '), flags };
+}
+
+function hasPlan(dir: string, settings: Settings, branch: string | null): boolean {
+  const file = findTaskFile(dir, settings, branch);
+  const text = readTaskText(dir, file);
+  return text !== null && planOf(file, text).reading !== 'empty';
+}
+
+function phasesFor(name: string | undefined, { dir, env, stdin }: StartRequest, settings: Settings, branch: string | null): Phase[] {
+  if (name === 'specs' || name === 'plan') return [name];
+  if (name === 'all' || name === 'plan-build') {
+    const planned = hasPlan(dir, settings, branch);
+    if (name === 'plan-build') return !planned || specsChangedSincePlan(dir, settings) ? ['plan', 'build'] : ['build'];
+    if (planned) return ['build'];
+    return listSpecs(dir, settings).length > 0 ? ['plan', 'build'] : ['specs', 'plan', 'build'];
+  }
+  const inline = Boolean(settings.prompt) || typeof stdin === 'string';
+  const given = inline || Boolean(settings['prompt-file']);
+  if (name === undefined || name === 'build') {
+    if (name === undefined && inline && !settings['task-file']) return ['prompt'];
+    const own = given || findNamedPrompt(dir, 'build', settings, env)?.from !== BUILT_IN;
+    return own && !findTaskFile(dir, settings, branch) ? ['prompt'] : ['build'];
+  }
+  const found = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(name) && findNamedPrompt(dir, name, settings, env);
+  if (given || (found && found.from !== BUILT_IN)) return ['prompt'];
+  const known = [...PHASE_WORDS, ...listNamedPrompts(dir, settings, env)];
+  throw new UsageError(`There is no phase or prompt called "${name}"; did you mean "${closest(name, known)}"?`);
+}
+
+function carriedFrom(loop: string): RunRecord['carried'] {
+  const last = startedRuns(loop).at(-1);
+  if (!last) throw new RalphError('There is no earlier run here to resume. Leave out --resume.');
+  const [{ carried }, used] = [loadRun(last), Ledger.of(loop).usedBy(last.run)];
+  return { iterations: carried.iterations + used.iterations, spend: addSpend(carried.spend, used.spend) };
+}
+
+/** Whether the request's prompt is to be read from stdin. */
+export const wantsStdin = ({ words, flags }: StartRequest): boolean => words.includes('-') || flags['prompt-file'] === '-';
+
+export async function planRun(request: StartRequest): Promise<PlannedRun> {
+  const { env, stdin = null } = request;
+  const dir = realpathSync(request.dir);
+  const { name, scope, flags } = splitWords(request.words, request.flags);
+  const resolved = resolveSettings(dir, flags, env);
+  const repo = await findRepository(dir, env);
+  const phases = phasesFor(name, { ...request, dir }, resolved.settings, repo?.branch ?? null);
+  const loop = loopNameOf(dir);
+  const record: RunRecord = {
+    ...{ loop, run: newId(), dir, env: { ...env }, resolved, phases, stdin, scope },
+    promptName: name === undefined || name === 'all' || name === 'plan-build' ? 'build' : name,
+    approvePlan: name === 'all' && phases.includes('plan') && !resolved.settings.yes,
+    clearInterview: request.clear ?? false,
+    startedAtMs: Date.now(),
+    carried: request.resume ? carriedFrom(loop) : { iterations: 0, spend: NO_SPEND },
+  };
+  return { record, repo };
+}
