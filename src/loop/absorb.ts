@@ -22,12 +22,13 @@ export function absorb(before: LoopState, assignment: Assignment, facts: Iterati
     ending: before.ending ?? facts.ending,
     recent: [...before.recent, summarise(facts)].slice(-RECENT_ITERATIONS),
   };
-  if (!facts.call) return state;
+  const refunded = { ...state, refunded: [...state.refunded, assignment.iteration] };
+  if (!facts.call) return refunded;
   const trouble = facts.reviewTrouble ?? facts.call.trouble;
   const refundable = isRefundable({ cut: facts.call.cut, trouble });
-  const counted = refundable && facts.verdict === 'interrupted' ? state : count(state, facts, facts.call, nowMs);
+  const counted = refundable && facts.verdict === 'interrupted' ? refunded : count(state, facts, facts.call, nowMs);
   if (refundable) return backOff(counted, trouble, assignment.useFallback, nowMs);
-  return { ...counted, retries: 0, ending: counted.ending ?? fatalEnding(facts, facts.call, trouble) };
+  return { ...counted, retries: 0, limitWaits: 0, ending: counted.ending ?? fatalEnding(facts, facts.call, trouble) };
 }
 
 function summarise(facts: IterationFacts): IterationSummary {
@@ -68,20 +69,26 @@ function later(state: LoopState, untilMs: number, why: string): LoopState['wait'
 
 function backOff(state: LoopState, trouble: Trouble | null, usedFallback: boolean, nowMs: number): LoopState {
   const { limits } = state;
-  const retries = state.retries + 1;
-  const backoffUntilMs = nowMs + Math.min(limits.retryDelayMs * 2 ** (retries - 1), LONGEST_BACKOFF_MS);
+  // A delay of 0 would never grow, and a usage limit is retried without end.
+  const backoffUntilMs = (earlier: number): number =>
+    nowMs + Math.min(Math.max(limits.retryDelayMs, 1) * 2 ** earlier, LONGEST_BACKOFF_MS);
   const statedMs = trouble?.resetAtMs && trouble.resetAtMs > nowMs ? trouble.resetAtMs + RESET_MARGIN_MS : null;
 
   if (trouble?.kind === 'usage-limit') {
     if (limits.hasFallback && !usedFallback)
       return { ...state, primaryBackAtMs: statedMs ?? nowMs + UNSTATED_RESET_MS };
-    const untilMs = Math.min(statedMs ?? backoffUntilMs, usedFallback ? state.primaryBackAtMs : Infinity);
+    const untilMs = Math.min(
+      statedMs ?? backoffUntilMs(state.limitWaits),
+      usedFallback ? state.primaryBackAtMs : Infinity,
+    );
     return {
       ...state,
-      retries: statedMs ? 0 : retries,
+      retries: 0,
+      limitWaits: statedMs ? 0 : state.limitWaits + 1,
       wait: later(state, untilMs, `usage limit: ${trouble.message}`),
     };
   }
+  const retries = state.retries + 1;
   const message = trouble?.message ?? 'the call was killed';
   if (limits.maxRetries > 0 && retries > limits.maxRetries * limits.parallel) {
     const reason = `The agent failed ${retries} times in a row: ${message}`;
@@ -89,7 +96,11 @@ function backOff(state: LoopState, trouble: Trouble | null, usedFallback: boolea
   }
   // A lost call is not the provider's doing, so there is nothing to wait out.
   if (!trouble) return { ...state, retries };
-  return { ...state, retries, wait: later(state, statedMs ?? backoffUntilMs, `provider error: ${message}`) };
+  return {
+    ...state,
+    retries,
+    wait: later(state, statedMs ?? backoffUntilMs(state.retries), `provider error: ${message}`),
+  };
 }
 
 function fatalEnding(facts: IterationFacts, call: CallFacts, trouble: Trouble | null): Ending | null {

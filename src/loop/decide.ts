@@ -89,7 +89,7 @@ function assign(state: LoopState, nowMs: number): Assignment | null {
   return {
     ...state.ref,
     seq: state.seq + 1,
-    iteration: state.iterations + running.length + 1,
+    iteration: state.refunded[0] ?? state.iterations + running.length + 1,
     task,
     lane: board.concurrent ? laneFor(state, task) : null,
     useFallback: nowMs < state.primaryBackAtMs,

@@ -45,8 +45,11 @@ export function escapeMarkdown(text: string): string {
 
 /** Names a shell command by its first plain words, so that its arguments and variables stay out of history. */
 export function commandLabel(command: string): string {
-  const words = command.trim().split(/\s+/);
-  const rest = words.slice(Math.max(0, words.findIndex((word) => !word.includes('='))));
+  // An assignment of any other form stays, and ends the label where it stands.
+  const rest = command
+    .trim()
+    .replace(/^(?:\w+=(?:"[^"\\]*"|'[^']*'|[^\s"'`(\\])*\s+)+/, '')
+    .split(/\s+/);
   const end = rest.findIndex((word, index) => index > 2 || !/^[\w./:@+-]{1,60}$/.test(word));
   return end < 0 ? rest.join(' ') : `${rest.slice(0, end).join(' ')} …`.trim();
 }

@@ -15,10 +15,13 @@ export interface LoopState extends Situation {
   intro: string[];
   seq: number;
   iterations: number;
+  /** Numbers of passes that used up no iteration. They are given out again, so that no two lanes share one. */
+  refunded: number[];
   /** Consecutive counts behind the breakers and the back-off. */
   noProgress: number;
   failures: number;
   retries: number;
+  limitWaits: number;
   attempts: Record<string, number>;
   running: Assignment[];
   /** For each lane, the key of the task whose unfinished work it holds. */
@@ -52,9 +55,11 @@ export function initialState(ref: PhaseRef, opening: Opening): LoopState {
     ...opening,
     ref,
     seq: 0,
+    refunded: [],
     noProgress: 0,
     failures: 0,
     retries: 0,
+    limitWaits: 0,
     attempts: {},
     running: [],
     lanes: [],
@@ -67,8 +72,9 @@ export function initialState(ref: PhaseRef, opening: Opening): LoopState {
 }
 
 export function beginIteration(state: LoopState, assignment: Assignment): LoopState {
-  const lanes = Array.from({ length: Math.max(state.lanes.length, (assignment.lane ?? -1) + 1) }, (_, lane) =>
-    lane === assignment.lane ? assignment.task.key : (state.lanes[lane] ?? null),
-  );
-  return { ...state, seq: assignment.seq, running: [...state.running, assignment], lanes, wait: null };
+  const { seq, iteration, task, lane } = assignment;
+  const lanes = state.lanes.map((key) => (key === task.key ? null : key));
+  if (lane !== null) lanes[lane] = task.key;
+  const refunded = state.refunded.filter((number) => number !== iteration);
+  return { ...state, seq, refunded, running: [...state.running, assignment], lanes, wait: null };
 }
