@@ -28,7 +28,7 @@ export function readUserText(path: string, maxBytes = 2 ** 20): string | null {
   try {
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
   } catch (cause) {
-    if (!(cause instanceof TypeError)) throw cause;
+    if ((cause as NodeJS.ErrnoException).code !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw cause;
     throw new RalphError(`${path} is not UTF-8 text. Save it as UTF-8.`, { cause });
   }
 }
@@ -38,7 +38,12 @@ export function withoutBom(text: string): string {
 }
 
 /** At most `bytes` of a file, from `offset`; a negative offset counts from the end. */
-export function readSlice(path: string, offset: number, bytes = Math.abs(offset), encoding: BufferEncoding = 'utf8'): string {
+export function readSlice(
+  path: string,
+  offset: number,
+  bytes = Math.abs(offset),
+  encoding: BufferEncoding = 'utf8',
+): string {
   const fd = unlessMissing(() => openSync(path, 'r'));
   if (fd === null) return '';
   try {

@@ -1,7 +1,7 @@
 import { parse, TomlError } from 'smol-toml';
 import { UsageError } from '../loop/errors.js';
 import { parseKey, parseValue } from './parse.js';
-import type { Key, Settings } from './table.js';
+import { KEYS, type Key, type Settings } from './table.js';
 
 /** What may differ from one prompt or phase to the next. */
 export const PER_PROMPT = ['agent', 'model', 'agent-mode'] as const;
@@ -20,35 +20,51 @@ export interface ConfigFile {
 
 const OVERRIDES = 'prompt-overrides';
 
+const isTable = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
 export function parseConfig(name: string, text: string): ConfigFile {
   const { [OVERRIDES]: sections = {}, ...top } = parseToml(name, text);
-  const lines = text.split('\n');
-  /** The TOML parser keeps no positions, so a key's line is found again by its text. */
-  const lineOf = (key: string, from = 0): number => {
-    const declares = (line: string): boolean =>
-      line
-        .split(/[=\]]/)[0]
-        ?.split(/[\s.["']+/)
-        .includes(key) ?? false;
-    return lines.findIndex((line, index) => index >= from && !line.trim().startsWith('#') && declares(line));
-  };
-  const read = (table: object, from: number, allowed?: readonly Key[]): Value[] =>
+  const placeOf = (...path: string[]): string => `${name}:${lineOf(text, path)}`;
+  const read = (table: object, path: string[], allowed?: readonly Key[]): Value[] =>
     Object.entries(table).map(([written, raw]) => {
-      const source = `${name}:${Math.max(from, lineOf(written, from)) + 1}`;
+      const source = placeOf(...path, written);
       const key = parseKey(written, source, allowed);
       return { key, value: parseValue(key, raw, source), source };
     });
+  const tableAt = (value: unknown, ...path: string[]): object => {
+    if (isTable(value)) return value;
+    throw new UsageError(`${placeOf(...path)}: write a table for each prompt, as in [${OVERRIDES}.plan]`);
+  };
 
-  const overrides = Object.entries(sections as object).map(([prompt, table]: [string, unknown]) => {
-    if (typeof table !== 'object' || !table) {
-      throw new UsageError(
-        `${name}:${lineOf(OVERRIDES) + 1}: write a table for each prompt, as in [${OVERRIDES}.plan]`,
-      );
-    }
-    const values = read(table, Math.max(0, lineOf(prompt, lineOf(OVERRIDES))), PER_PROMPT);
+  // A line added at the end of the file belongs to its last table.
+  const stray = isTable(top.env) && KEYS.find((key) => Object.hasOwn(top.env as object, key));
+  if (stray) throw new UsageError(`${placeOf('env', stray)}: ${stray} is a setting; move it above [env]`);
+
+  const overrides = Object.entries(tableAt(sections, OVERRIDES)).map(([prompt, table]) => {
+    const values = read(tableAt(table, OVERRIDES, prompt), [OVERRIDES, prompt], PER_PROMPT);
     return [prompt, Object.fromEntries(values.map(({ key, value }) => [key, value]))] as const;
   });
-  return { values: read(top, 0), overrides: Object.fromEntries(overrides) };
+  return { values: read(top, []), overrides: Object.fromEntries(overrides) };
+}
+
+/** The parser keeps no positions. A key stands on the last line that names it and has valid TOML without it above. */
+function lineOf(text: string, path: string[]): number {
+  const lines = text.split(/(?<=\n)/);
+  const isUnsetAbove = (index: number): boolean => {
+    try {
+      const above: unknown = parse(lines.slice(0, index).join(''));
+      return path.reduce((table, key) => (isTable(table) ? table[key] : undefined), above) === undefined;
+    } catch {
+      return false;
+    }
+  };
+  return (
+    Math.max(
+      0,
+      lines.findLastIndex((line, index) => line.includes(path.at(-1) ?? '') && isUnsetAbove(index)),
+    ) + 1
+  );
 }
 
 function parseToml(name: string, text: string): Record<string, unknown> {

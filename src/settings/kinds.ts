@@ -92,7 +92,7 @@ function compiles(source: string): boolean {
   }
 }
 
-export const patterns = list('regex', z.string().check(z.refine(compiles)), 'a regular expression');
+export const patterns = list('regex', z.string().check(z.minLength(1), z.refine(compiles)), 'a regular expression');
 
 const pairs = z.pipe(
   z.array(z.string().check(z.regex(/^[^=]+=/))),

@@ -16,5 +16,6 @@ export function parseKey(name: string, where: string, allowed: readonly Key[] = 
   if (key) return key;
   if (Object.hasOwn(TABLE, name))
     throw new UsageError(`${where}: ${name} cannot be set here; these can: ${allowed.join(', ')}`);
-  throw new UsageError(`${where}: unknown key "${name}"; did you mean "${closest(name, allowed)}"?`);
+  const names = allowed.flatMap((candidate) => [candidate, ...(TABLE[candidate].keys ?? [])]);
+  throw new UsageError(`${where}: unknown key "${name}"; did you mean "${closest(name.toLowerCase(), names)}"?`);
 }

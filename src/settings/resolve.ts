@@ -22,7 +22,8 @@ export interface Resolved {
 /** Flags win over variables, then `.env`, ralph-local.toml, ralph.toml and the defaults. */
 export function resolveSettings(dir: string, flags: Flags, env: NodeJS.ProcessEnv): Resolved {
   const dotenv = readDotenv(dir);
-  const files = readConfigFiles(dir, (flags.config as string | undefined) ?? (env.RALPH_CONFIG || dotenv.RALPH_CONFIG));
+  const named = [flags.config as string | undefined, env.RALPH_CONFIG, dotenv.RALPH_CONFIG].find(Boolean);
+  const files = readConfigFiles(dir, named);
   const given = [...fromVariables(dotenv, '.env: '), ...fromVariables(env, ''), ...fromFlags(flags)];
 
   const settings: Record<string, unknown> = defaultSettings();
@@ -69,7 +70,10 @@ function readDotenv(dir: string): NodeJS.ProcessEnv {
   const path = join(dir, '.env');
   // Python projects often call their virtual environment .env.
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return {};
-  const entries = Object.entries(parseDotenv(withoutBom(readText(path) ?? '')));
+  const text = withoutBom(readText(path) ?? '');
+  // Windows PowerShell writes UTF-16, in which a limit would go unseen.
+  if (text.includes([...'RALPH_'].join('\0'))) throw new UsageError('.env is not UTF-8 text. Save it as UTF-8.');
+  const entries = Object.entries(parseDotenv(text));
   return Object.fromEntries(entries.filter(([name]) => name.startsWith('RALPH_')));
 }
 
