@@ -13,6 +13,8 @@ export interface LoopState extends Situation {
   startedAtMs: number;
   /** What the worker found at the start, such as checks that already fail. */
   intro: string[];
+  /** Whether the cluster has our search attributes. */
+  indexed: boolean;
   seq: number;
   iterations: number;
   /** Numbers of passes that used up no iteration. They are given out again, so that no two lanes share one. */
@@ -46,6 +48,7 @@ export interface Opening extends Situation {
   project: string;
   startedAtMs: number;
   intro: string[];
+  indexed: boolean;
   /** Iterations that earlier phases, or the run being resumed, have used. */
   iterations: number;
 }

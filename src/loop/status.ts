@@ -101,3 +101,10 @@ export function endedStatus(status: LoopStatus, ending: Ending): LoopStatus {
     child: null,
   };
 }
+
+/** The status that a failed or cancelled loop left in its error. */
+export function statusIn(error: unknown): LoopStatus | null {
+  if (!(error instanceof Error)) return null;
+  const [detail] = (error as { details?: Partial<LoopStatus>[] }).details ?? [];
+  return detail?.state === 'ended' ? (detail as LoopStatus) : statusIn(error.cause);
+}

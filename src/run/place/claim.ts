@@ -24,17 +24,21 @@ function isLive(runDir: string): boolean {
   }
 }
 
+/** Throws if a run other than those in `ownDirs` has the checkout. */
+export function requireUnclaimed(path: string, ownDirs: string[] = []): void {
+  const [runDir = '', dir, home] = readText(path)?.split('\n') ?? [];
+  if (ownDirs.includes(runDir) || !isLive(runDir)) return;
+  throw new RalphError(
+    `Another loop is working in this checkout, from ${dir} with RALPH_HOME=${home}. Stop it there with ` +
+      `\`ralph-client stop\`. If its runtime or cluster is gone for good, delete ${path}.`,
+  );
+}
+
 /** Takes the checkout for this run, or confirms that the run still has it. */
 export function claimCheckout(run: Run, path: string): void {
   const held = readText(path);
   if (held === claimOf(run)) return;
-  const [runDir = '', dir, home] = held?.split('\n') ?? [];
-  if (isLive(runDir)) {
-    throw new RalphError(
-      `Another loop is working in this checkout, from ${dir} with RALPH_HOME=${home}. Stop it there with ` +
-        `\`ralph-client stop\`. If its runtime or cluster is gone for good, delete ${path}.`,
-    );
-  }
+  requireUnclaimed(path);
   if (held !== null) rmSync(path, { force: true });
   try {
     writeFileSync(path, claimOf(run), { flag: 'wx' });

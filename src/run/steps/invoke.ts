@@ -37,7 +37,7 @@ async function getReady(iteration: Iteration): Promise<Ready | Skip> {
   if (ending) return { why: ending.reason, ending };
   const { ready, approval } = situationOf(scene).board;
   if (approval) return { why: 'It waits for approval.', ending: null };
-  if (!ready.some(({ key }) => key === task.key)) return { why: 'The task is no longer ready.', ending: null };
+  if (!ready.some(({ key, title }) => key === task.key && title === task.title)) return { why: 'The task is no longer ready.', ending: null };
 
   claimCheckout(run, site.claim);
   const { memory } = scene;

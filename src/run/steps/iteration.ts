@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { readRecord } from '../../host/records.js';
 import type { Base } from '../../host/workspace/types.js';
 import { RalphError } from '../../loop/errors.js';
 import type { Assignment } from '../../loop/facts.js';
@@ -8,6 +9,7 @@ import { findLane } from '../place/lanes.js';
 import { siteOf, type Site } from '../place/site.js';
 import { Tree } from '../place/tree.js';
 import { Run } from '../run.js';
+import { ASSIGNMENT_FILE } from '../store/iterations.js';
 import type { Memory, TrackedTasks } from '../store/memory.js';
 import { callPath } from '../store/paths.js';
 
@@ -29,17 +31,23 @@ export interface Skip {
 
 /** One pass through invoke, validate and commit. Each step records its result in the folder, and so happens once. */
 export class Iteration {
+  readonly assignment: Assignment;
   readonly run: Run;
   readonly site: Site;
   readonly dir: string;
   /** Unique in its run, and fit for a ref's name. */
   readonly name: string;
 
-  constructor(readonly assignment: Assignment) {
-    this.run = Run.open(assignment);
+  constructor(given: Assignment) {
+    if (![given.seq, given.iteration, given.lane ?? 0].every(Number.isInteger)) {
+      throw new RalphError('Refused: that is not a valid iteration.');
+    }
+    this.run = Run.open(given);
     this.site = siteOf(this.run);
-    this.dir = callPath(assignment);
-    this.name = `${assignment.phase}-${assignment.seq}`;
+    this.dir = callPath(given);
+    this.name = `${given.phase}-${given.seq}`;
+    // The first step checks the assignment against the task file, so later steps may not bring another.
+    this.assignment = readRecord<Assignment>(this.path(ASSIGNMENT_FILE)) ?? given;
   }
 
   path(name: string): string {

@@ -13,7 +13,7 @@ import { writeMemory } from '../store/memory.js';
 import { inTurn, sceneOf, situationOf } from './scene.js';
 
 /** Takes the checkout, reads it and runs the baseline. */
-export function prepare(run: Run): Promise<Opening> {
+export function prepare(run: Run): Promise<Omit<Opening, 'indexed'>> {
   return inTurn(run.ref, async () => {
     const site = await openSite(run);
     const intro = await once(run.path(`${run.phase}.intro.json`), async () => {

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { readRecord, writeRecord } from '../../host/records.js';
 import { RalphError } from '../../loop/errors.js';
 import type { Phase, RunRef } from '../../loop/facts.js';
@@ -73,3 +73,12 @@ export const startedRuns = (loop: string): RunRef[] =>
 
 export const unendedRuns = (loop: string): RunRef[] =>
   startedRuns(loop).filter((ref) => !existsSync(runPath(ref, 'ended.json')));
+
+/** The unended runs whose workflows live on `cluster`. */
+export const runsOn = (cluster: string, loop: string): RunRef[] =>
+  unendedRuns(loop).filter((ref) => readOwner(ref)?.cluster === cluster);
+
+/** Removes the record of a run whose workflow was never started. */
+export function dropRun(ref: RunRef): void {
+  if (!readOwner(ref)) rmSync(runPath(ref), { recursive: true, force: true });
+}

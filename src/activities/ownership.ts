@@ -1,0 +1,57 @@
+// Anyone who reaches Temporal can schedule our activities, so each one checks whose workflow is asking.
+import { activityInfo } from '@temporalio/activity';
+import { WorkflowNotFoundError, type WorkflowExecutionDescription } from '@temporalio/client';
+import { RalphError } from '../loop/errors.js';
+import type { PhaseRef, RunRef } from '../loop/facts.js';
+import { Run } from '../run/run.js';
+import { abandon } from '../run/steps/finish.js';
+import { readEnd, readOwner, runsOn, writeOwner } from '../run/store/run-record.js';
+import type { Cluster } from './cluster.js';
+
+/** A lane under a phase under a pipeline. */
+const DEEPEST = 3;
+const MOST_REMEMBERED = 1000;
+const roots = new Map<string, string>();
+
+const firstRunIdOf = ({ raw }: WorkflowExecutionDescription): string => raw.workflowExecutionInfo?.firstRunId ?? '';
+
+/** The first run id of the checkout's workflow that the calling workflow is, or descends from. */
+async function rootOfCaller({ client }: Cluster, loop: string): Promise<string | null> {
+  let execution = activityInfo().workflowExecution;
+  const key = `${loop} ${execution?.runId}`;
+  for (let depth = 0; execution && depth < DEEPEST && !roots.has(key); depth++) {
+    const described = await client.workflow.getHandle(execution.workflowId, execution.runId).describe();
+    if (roots.size >= MOST_REMEMBERED) roots.clear();
+    if (execution.workflowId === loop) roots.set(key, firstRunIdOf(described));
+    execution = described.parentExecution;
+  }
+  return roots.get(key) ?? null;
+}
+
+/** The run, if it belongs to the calling workflow. The first workflow to `adopt` a run is its owner. */
+export async function ownRun(cluster: Cluster, ref: PhaseRef, { adopt = false, ended = false } = {}): Promise<Run> {
+  const run = Run.open(ref);
+  const firstRunId = await rootOfCaller(cluster, ref.loop);
+  const owner = readOwner(ref) ?? (adopt && firstRunId ? writeOwner(ref, { cluster: cluster.label, firstRunId }) : null);
+  if (!owner || owner.firstRunId !== firstRunId) throw new RalphError('Refused: this run belongs to another workflow.');
+  if (!ended && readEnd(ref)) throw new RalphError('Refused: this run has ended.');
+  return run;
+}
+
+async function hasWorkflow({ client }: Cluster, ref: RunRef): Promise<boolean> {
+  try {
+    const described = await client.workflow.getHandle(ref.loop).describe();
+    const live = ['RUNNING', 'CONTINUED_AS_NEW', 'PAUSED'].includes(described.status.name);
+    return live && firstRunIdOf(described) === readOwner(ref)?.firstRunId;
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return false;
+    throw error;
+  }
+}
+
+/** Ends a checkout's runs that have lost their workflow, and with them their agents. */
+export async function sweep(cluster: Cluster, loop: string): Promise<void> {
+  for (const ref of runsOn(cluster.label, loop)) {
+    if (!(await hasWorkflow(cluster, ref))) await abandon(ref, { outcome: 'stopped', reason: 'Its workflow was terminated.' });
+  }
+}

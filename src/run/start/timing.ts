@@ -1,0 +1,62 @@
+import { Cron } from 'croner';
+import { DateTime, IANAZone } from 'luxon';
+import { messageOf, UsageError } from '../../loop/errors.js';
+import { formatDuration } from '../../loop/format.js';
+import { duration } from '../../settings/kinds.js';
+import type { Timing } from '../store/schedules.js';
+
+export interface TimingOptions {
+  cron?: string;
+  at?: string;
+  every?: string;
+  timezone?: string;
+}
+
+const HOUR_MS = 3_600_000;
+
+export function parseTiming({ cron, at, every, timezone = DateTime.local().zoneName }: TimingOptions): Timing {
+  if ([cron, at, every].filter((given) => given !== undefined).length !== 1) {
+    throw new UsageError('Say when to run with one of --at 02:00, --cron "0 2 * * *" or --every 6h.');
+  }
+  if (every !== undefined) {
+    const everyMs = duration.schema.safeParse(every).data ?? 0;
+    if (everyMs < 1000 || everyMs % 1000 > 0) throw new UsageError(`--every must be whole seconds or more, such as 6h, got "${every}"`);
+    return { everyMs };
+  }
+  if (!IANAZone.isValidZone(timezone)) throw new UsageError(`--timezone must be a name such as Europe/Paris, got "${timezone}"`);
+  const time = /^([01]?\d|2[0-3]):([0-5]\d)$/.exec(at ?? '');
+  if (at !== undefined && !time) throw new UsageError(`--at must be a 24-hour time such as 02:00, got "${at}"`);
+  const timing = { cron: time ? `${Number(time[2])} ${Number(time[1])} * * *` : (cron ?? '').trim(), timezone };
+  try {
+    if (!/^(@[a-z]+|\S+(\s+\S+){4})$/.test(timing.cron)) throw new Error('it needs five fields');
+    if (nextTickMs(timing, Date.now()) === Infinity) throw new Error('it never matches');
+  } catch (cause) {
+    throw new UsageError(`--cron "${cron}" is not valid: ${messageOf(cause)}`, { cause });
+  }
+  return timing;
+}
+
+export function nextTickMs(timing: Timing, afterMs: number): number {
+  if ('everyMs' in timing) return (Math.floor(afterMs / timing.everyMs) + 1) * timing.everyMs;
+  return new Cron(timing.cron, { timezone: timing.timezone }).nextRun(new Date(afterMs))?.getTime() ?? Infinity;
+}
+
+export const describeTiming = (timing: Timing): string =>
+  'everyMs' in timing ? `every ${formatDuration(timing.everyMs)}` : `${timing.cron} (${timing.timezone})`;
+
+/** Says so if, within a year, a tick falls in an hour that a clock change skips. */
+export function clockChangeWarning(timing: Timing, nowMs: number): string | null {
+  if ('everyMs' in timing) return null;
+  const zone = IANAZone.create(timing.timezone);
+  const warnings: string[] = [];
+  for (let atMs = nowMs - (nowMs % HOUR_MS); atMs < nowMs + 366 * 24 * HOUR_MS; atMs += HOUR_MS) {
+    const [before, after] = [zone.offset(atMs - HOUR_MS), zone.offset(atMs)];
+    if (before === after) continue;
+    // Wall-clock times, written as if in UTC.
+    const [fromMs, untilMs] = [Math.min(before, after), Math.max(before, after)].map((offset) => atMs + offset * 60_000) as [number, number];
+    const tickMs = nextTickMs({ cron: timing.cron, timezone: 'UTC' }, fromMs - 1000);
+    const when = DateTime.fromMillis(Math.min(tickMs, untilMs), { zone: 'UTC' }).toFormat("HH:mm 'on' yyyy-MM-dd");
+    if (tickMs < untilMs) warnings.push(`${when} ${after > before ? 'does not exist, so that run is skipped' : 'comes twice'}`);
+  }
+  return warnings.length > 0 ? `The clocks change in ${timing.timezone}: ${warnings.join('; ')}. Another hour, or --timezone UTC, avoids that.` : null;
+}

@@ -1,0 +1,82 @@
+// What people see of a loop: the status query, the Web UI's details and filters, and notifications.
+import { defineQuery, setCurrentDetails, setHandler, upsertMemo, upsertSearchAttributes } from '@temporalio/workflow';
+import type { PhaseRef } from '../loop/facts.js';
+import { escapeMarkdown, formatCost } from '../loop/format.js';
+import { blankStatus, type LoopStatus } from '../loop/status.js';
+import { labelled } from './activities.js';
+import { SEARCH_ATTRIBUTES, STATUS_MEMO, STATUS_QUERY } from './messages.js';
+
+/** Each memo is an event in history, so a fast loop does not write one for every iteration. */
+const MEMO_EVERY_MS = 2000;
+const LONG_WAIT_MS = 5 * 60_000;
+const NOTIFY_RETRY = { retry: { initialInterval: '1s', maximumAttempts: 4 } } as const;
+
+function detailsOf(status: LoopStatus): string {
+  const { project, phase, state, outcome, reason, wakeAt, tasks, current, recent, iterations, question, approval, child } = status;
+  const last = recent.at(-1);
+  const rows = {
+    Project: project,
+    Phase: child ? `${phase}, in the child workflow ${child}` : phase,
+    State: [outcome ?? state, reason, wakeAt && `until ${wakeAt}`].filter(Boolean).join(': '),
+    'Working on': current.map(({ title }) => title).join('; '),
+    Tasks: !child && `${tasks.done} of ${tasks.total} done`,
+    Spend: !child && `${formatCost(status)} in ${iterations} iterations`,
+    'Last verdict': last && `${last.verdict}: ${last.task.title}. ${last.summary}`,
+    'Waits for approval': approval,
+  };
+  const lines = Object.entries(rows).flatMap(([name, value]) => (value ? `- **${name}:** ${escapeMarkdown(value)}` : []));
+  const asked = question ? ['### Open questions', escapeMarkdown(question), 'Reply with the signal `answer` and your text in quotes.'] : [];
+  const help = state === 'ended' ? [] : ['Signals: `STOP` (with `{"now": true}` it ends the agent too), `pause`, `resume`.'];
+  return [lines.join('\n'), ...asked, ...help].join('\n\n');
+}
+
+export class Display {
+  status: LoopStatus;
+  private memo = { text: '', atMs: 0 };
+  private attributes = '';
+  private notified = '';
+  private readonly deliveries: Promise<unknown>[] = [];
+
+  constructor(private readonly ref: PhaseRef) {
+    this.status = blankStatus(ref);
+    setHandler(defineQuery<LoopStatus>(STATUS_QUERY), () => this.status);
+  }
+
+  show(status: LoopStatus, { indexed = false, notify = false } = {}): void {
+    this.status = status;
+    setCurrentDetails(detailsOf(status));
+    const brief = { ...status, recent: [], intro: [], warnings: [], question: null };
+    const text = JSON.stringify(brief);
+    if (text !== this.memo.text && (status.state !== 'running' || Date.now() - this.memo.atMs >= MEMO_EVERY_MS)) {
+      this.memo = { text, atMs: Date.now() };
+      upsertMemo({ [STATUS_MEMO]: brief });
+    }
+    if (indexed) this.index(status);
+    if (notify) this.notify(status);
+  }
+
+  /** Waits for notifications that are on their way. One that cannot be delivered is given up. */
+  async flush(): Promise<void> {
+    await Promise.all(this.deliveries.splice(0));
+  }
+
+  private index(status: LoopStatus): void {
+    const fields = Object.keys(SEARCH_ATTRIBUTES) as (keyof typeof SEARCH_ATTRIBUTES)[];
+    const pairs = fields.map((field) => ({ key: { name: SEARCH_ATTRIBUTES[field], type: 'KEYWORD' as const }, value: status[field] }));
+    if (JSON.stringify(pairs) === this.attributes) return;
+    this.attributes = JSON.stringify(pairs);
+    upsertSearchAttributes(pairs);
+  }
+
+  private notify(status: LoopStatus): void {
+    const { state, wakeAt, question, approval, iterations } = status;
+    const waitsLong = wakeAt !== null && status.reason !== 'cooldown' && Date.parse(wakeAt) - Date.now() >= LONG_WAIT_MS;
+    const occasion = `${state} ${wakeAt} ${iterations}`;
+    if (!(state === 'ended' || waitsLong || question || approval) || occasion === this.notified) return;
+    this.notified = occasion;
+    for (const channel of ['webhook', 'command'] as const) {
+      const sent = labelled(`Notify: ${channel}`, NOTIFY_RETRY).notify(this.ref, channel, { ...status, recent: [] });
+      this.deliveries.push(sent.catch(() => {}));
+    }
+  }
+}

@@ -1,0 +1,55 @@
+// Every name that a program outside the workflows may rely on. This file imports no SDK, so the client loads it fast.
+import type { PhaseRef } from '../loop/facts.js';
+import type { NewRun } from '../loop/launch.js';
+import type { LoopState, Requests } from '../loop/state.js';
+
+export const WORKFLOWS = { loop: 'ralphLoop', pipeline: 'ralphPipeline', launch: 'ralphLaunch' } as const;
+
+export const SIGNALS = {
+  /** Ends the loop after the current iteration. With `{"now": true}` it ends the agent too. */
+  stop: 'STOP',
+  pause: 'pause',
+  /** Also ends a timed wait early. */
+  resume: 'resume',
+  /** Takes the text of an answer to the interview. */
+  answer: 'answer',
+} as const;
+
+export const STATUS_QUERY = 'status';
+/** Takes a sealed order: steer, set or approve. */
+export const ORDER_UPDATE = 'order';
+/** The memo field that holds a recent status, which can be read while no worker runs. */
+export const STATUS_MEMO = 'status';
+
+export const SEARCH_ATTRIBUTES = {
+  project: 'RalphProject',
+  phase: 'RalphPhase',
+  state: 'RalphState',
+  outcome: 'RalphOutcome',
+} as const;
+
+/** It bounds the delay when a worker dies in the middle of a workflow task. */
+export const WORKFLOW_TASK_TIMEOUT_MS = 4000;
+
+export interface LoopInput {
+  ref: PhaseRef;
+  requests?: Requests;
+  /** Present after a continue-as-new. */
+  state?: LoopState;
+}
+
+export const laneId = (workflowId: string, seq: number): string => `${workflowId}/lane-${seq}`;
+
+interface Start {
+  type: string;
+  options: { workflowId: string; args: [LoopInput | NewRun]; staticSummary: string; workflowTaskTimeout: number };
+}
+
+/** How a run's workflow is started, by a client or by a launch. */
+export function startOf({ ref, phases }: NewRun): Start {
+  const [phase = 'build'] = phases;
+  const staticSummary = `${ref.loop.replace(/-[^-]*@.*$/, '')}: ${phases.join(', ')}`;
+  const common = { workflowId: ref.loop, staticSummary, workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS };
+  if (phases.length > 1) return { type: WORKFLOWS.pipeline, options: { ...common, args: [{ ref, phases }] } };
+  return { type: WORKFLOWS.loop, options: { ...common, args: [{ ref: { ...ref, phase } }] } };
+}
