@@ -3,6 +3,7 @@ import { activityInfo } from '@temporalio/activity';
 import { WorkflowNotFoundError, type WorkflowExecutionDescription } from '@temporalio/client';
 import { RalphError } from '../loop/errors.js';
 import type { PhaseRef, RunRef } from '../loop/facts.js';
+import { TERMINATED } from '../loop/outcomes.js';
 import { Run } from '../run/run.js';
 import { abandon } from '../run/steps/finish.js';
 import { readEnd, readOwner, runsOn, writeOwner } from '../run/store/run-record.js';
@@ -23,7 +24,8 @@ async function rootOfCaller({ client }: Cluster, loop: string): Promise<string |
     const described = await client.workflow.getHandle(execution.workflowId, execution.runId).describe();
     if (roots.size >= MOST_REMEMBERED) roots.clear();
     if (execution.workflowId === loop) roots.set(key, firstRunIdOf(described));
-    execution = described.parentExecution;
+    const { workflowId, runId } = described.parentExecution ?? {};
+    execution = workflowId && runId ? { workflowId, runId } : undefined;
   }
   return roots.get(key) ?? null;
 }
@@ -52,6 +54,6 @@ async function hasWorkflow({ client }: Cluster, ref: RunRef): Promise<boolean> {
 /** Ends a checkout's runs that have lost their workflow, and with them their agents. */
 export async function sweep(cluster: Cluster, loop: string): Promise<void> {
   for (const ref of runsOn(cluster.label, loop)) {
-    if (!(await hasWorkflow(cluster, ref))) await abandon(ref, { outcome: 'stopped', reason: 'Its workflow was terminated.' });
+    if (!(await hasWorkflow(cluster, ref))) await abandon(ref, TERMINATED);
   }
 }

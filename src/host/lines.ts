@@ -25,7 +25,7 @@ export class LineReader {
     try {
       const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - this.offset));
       while (this.offset < end) {
-        const { bytesRead } = await file.read(buffer, 0, buffer.length, this.offset);
+        const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, end - this.offset), this.offset);
         if (bytesRead === 0) break;
         this.offset += bytesRead;
         this.split(this.decoder.write(buffer.subarray(0, bytesRead)));

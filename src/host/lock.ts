@@ -16,7 +16,7 @@ export async function acquireLock(dir: string, onWait: () => void = () => {}): P
     const last = Math.max(0, ...turns());
     if (!isHeld(link(last)) && claim(link(last + 1)) && Math.max(...turns()) === last + 1) {
       for (const turn of turns()) if (turn <= last) rmSync(link(turn), { force: true });
-      return () => symlinkSync('free', link(last + 2));
+      return () => void claim(link(last + 2), 'free');
     }
     if (!waited) onWait();
     await sleep(100);
@@ -28,9 +28,9 @@ function isHeld(link: string): boolean {
   return birth !== undefined && birthOf(Number(pid)) === birth;
 }
 
-function claim(link: string): boolean {
+function claim(link: string, holder = `${process.pid}|${birthOf(process.pid)}`): boolean {
   try {
-    symlinkSync(`${process.pid}|${birthOf(process.pid)}`, link);
+    symlinkSync(holder, link);
     return true;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;

@@ -18,3 +18,4 @@ export interface Ending {
 }
 
 export const STOPPED: Ending = { outcome: 'stopped', reason: 'Stopped on request.' };
+export const TERMINATED: Ending = { outcome: 'stopped', reason: 'Its workflow was terminated.' };

@@ -15,12 +15,16 @@ export interface GitStatus {
   head: string | null;
   branch: string | null;
   files: { path: string; head: Entry; index: Entry }[];
+  /** What the ignore rules hide, if asked for. A folder ends in a slash. */
+  ignored: string[];
 }
 
+const UNMERGED = 'unmerged';
 const LOCK_WAIT_MS = 60_000;
 
-export async function readStatus(git: Git): Promise<GitStatus> {
-  const flags = ['--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames', '--ignore-submodules=all'];
+export async function readStatus(git: Git, withIgnored = false): Promise<GitStatus> {
+  const flags = ['--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames', '--ignore-submodules=dirty'];
+  if (withIgnored) flags.push('--ignored=matching');
   const records = await git.list(['status', ...flags, '--untracked-files=all']);
   const header = (name: string): string | null => {
     const value = records.find((record) => record.startsWith(`# branch.${name} `))?.split(' ')[2];
@@ -32,16 +36,18 @@ export async function readStatus(git: Git): Promise<GitStatus> {
     const fields = record.split(' ');
     const path = fields.slice({ '1': 8, u: 10 }[record.charAt(0)] ?? 1).join(' ');
     // A path that ends in a slash is a repository of its own. One removed from the index alone is listed twice.
-    if (record.startsWith('#') || path.endsWith('/') || files.has(path)) continue;
+    if (/^[#!]/.test(record) || path.endsWith('/') || files.has(path)) continue;
     if (fields[0] === '?') files.set(path, { path, head: null, index: null });
-    else if (fields[0] === 'u') files.set(path, { path, head: entry(fields[4], fields[8]), index: 'unmerged' });
+    else if (fields[0] === 'u') files.set(path, { path, head: entry(fields[4], fields[8]), index: UNMERGED });
     else files.set(path, { path, head: entry(fields[3], fields[6]), index: entry(fields[4], fields[7]) });
   }
-  return { head: header('oid'), branch: header('head'), files: [...files.values()] };
+  const ignored = records.flatMap((record) => (record.startsWith('! ') ? record.slice(2) : []));
+  return { head: header('oid'), branch: header('head'), files: [...files.values()], ignored };
 }
 
+/** A conflict cannot be made again, so its path is left as it is. */
 export async function setEntries(git: Git, entries: [string, Entry][], env?: NodeJS.ProcessEnv): Promise<void> {
-  const lines = entries.flatMap(([path, entry]) => (entry ? `${entry}\t${path}\0` : []));
+  const lines = entries.flatMap(([path, entry]) => (entry && entry !== UNMERGED ? `${entry}\t${path}\0` : []));
   const removed = entries.flatMap(([path, entry]) => (entry ? [] : `${path}\0`));
   if (lines.length > 0) await git.run(['update-index', '-z', '--index-info'], { input: lines.join(''), env });
   if (removed.length > 0) {

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa, type ResultPromise } from 'execa';
 import { RalphError } from '../../loop/errors.js';
 import type { CallCut } from '../../loop/facts.js';
-import { makePrivateDir } from '../files.js';
+import { writePrivate } from '../files.js';
 import { packagePath } from '../install.js';
 import { CALL_VARIABLE, cutOf, exitCodeOf, isClaimed, livePid, recordCut } from './call-folder.js';
 import { endTree } from './terminate.js';
@@ -37,9 +37,9 @@ const KILLED = 128 + 9;
 /** Starts the supervisor. `attached` runs the command in this process's terminal instead of detaching it. */
 export function launch(dir: string, command: Command, attached = false): ResultPromise {
   if (!existsSync(command.cwd)) throw new RalphError(`The folder ${command.cwd} no longer exists.`);
-  makePrivateDir(dir);
-  writeFileSync(join(dir, 'uptime'), `${Math.max(0, Math.floor(uptime()) - 1)}\n`);
-  writeFileSync(join(dir, 'stdin'), command.stdin ?? '', { mode: 0o600 });
+  // Replaced in one step, because the command of an overlapping attempt may be reading them.
+  writePrivate(join(dir, 'uptime'), `${Math.max(0, Math.floor(uptime()) - 1)}\n`);
+  writePrivate(join(dir, 'stdin'), command.stdin ?? '');
   for (const name of ['stdout', 'stderr']) writeFileSync(join(dir, name), '', { mode: 0o600, flag: 'a' });
   const seconds = attached ? 'attached' : String(Math.ceil(command.timeoutMs / 1000));
   const helpers = [process.execPath, packagePath('dist/host/process/reaper.js')];
@@ -68,9 +68,12 @@ export async function supervise(dir: string, command: Command | null, inspect: I
       await endTree(dir);
     }
     if (!claimed && command && !supervisor) {
-      supervisor = launch(dir, command).then(({ signal, shortMessage }) => {
+      supervisor = launch(dir, command).then(({ signal, originalMessage, exitCode }) => {
         // A supervisor killed before it claimed the folder has run nothing, and the next round starts another.
-        if (!isClaimed(dir) && !signal) throw new RalphError(`Could not start a command: ${shortMessage}`);
+        if (!isClaimed(dir) && !signal) {
+          // execa's own message quotes the command line, which may hold a prompt or a secret.
+          throw new RalphError(`Could not start a command: ${originalMessage || `exit ${exitCode}`}`);
+        }
         supervisor = null;
       });
       // The race below reports a failure; this keeps one between rounds from counting as unhandled.

@@ -2,12 +2,16 @@ import { join } from 'node:path';
 import { listSome } from '../../loop/format.js';
 import { moveBranch, newestPushed, pathsCommitted, rewriteWith } from '../git/agent-commits.js';
 import type { Git } from '../git/git.js';
-import { clearIndexLock, readStatus, setEntries } from '../git/index-file.js';
+import { clearIndexLock, readStatus, setEntries, type GitStatus } from '../git/index-file.js';
 import { unfinishedOperation } from '../git/repository.js';
 import { byPath, classify, newestChangeMs, SavedCopies, stampOf } from './file-state.js';
+import { reapplyUsersEdits } from './shared-file.js';
 import type { Base, Change, FileState, Roles, Unlanded, Workspace } from './types.js';
 
-type Snapshot = Omit<Base, 'users'>;
+interface Snapshot extends Omit<Base, 'users'> {
+  /** Every path that differs from HEAD, whatever its role. */
+  status: GitStatus['files'];
+}
 
 /** Tells the agent's changes from the user's in a git work tree, and keeps the user's safe from the agent. */
 export class GitWorkspace implements Workspace {
@@ -25,25 +29,27 @@ export class GitWorkspace implements Workspace {
   }
 
   async begin(unlanded: Unlanded): Promise<Base> {
-    const now = await this.snapshot([]);
+    const { head, branch, files, hidden } = await this.snapshot([], true);
     const agents = new Set(unlanded.paths);
     const shared = byPath(unlanded.shared);
-    const fresh = now.files.filter(({ path }) => !agents.has(path));
+    const fresh = files.filter(({ path }) => !agents.has(path));
     for (const file of fresh) this.copies.save(file);
-    return { ...now, users: [...fresh, ...now.files.flatMap(({ path }) => shared.get(path) ?? [])] };
+    return { head, branch, files, hidden, users: [...fresh, ...files.flatMap(({ path }) => shared.get(path) ?? [])] };
   }
 
-  async settle(base: Base, keepRef: string): Promise<Change> {
+  async settle(begun: Base, keepRef: string): Promise<Change> {
     await this.unlock();
     const notes: string[] = [];
-    let now = await this.snapshot(base.files);
+    let now = await this.snapshot(begun.files);
+    const base = await this.withBystanders(begun, now, notes);
     if (await this.mendBranch(base, now, keepRef, notes)) now = await this.snapshot(base.files);
     if (await this.mendUserFiles(base, now, notes)) now = await this.snapshot(base.files);
 
     const committed = now.head && now.head !== base.head ? await this.git.changedBetween(base.head, now.head) : [];
     const [before, after, users] = [byPath(base.files), byPath(now.files), byPath(base.users)];
-    const differing = new Set([...after.keys(), ...committed.filter((path) => this.isWork(path))]);
     const stampNow = (path: string): string | null => stampOf(join(this.root, path), after.get(path)).stamp;
+    const displaced = base.users.flatMap(({ path, stamp }) => (stamp !== null && stampNow(path) === null ? path : []));
+    const differing = new Set([...after.keys(), ...committed.filter((path) => this.isWork(path)), ...displaced]);
     const changed = [...new Set([...before.keys(), ...differing])].filter(
       (path) => before.get(path)?.stamp !== stampNow(path),
     );
@@ -96,13 +102,34 @@ export class GitWorkspace implements Workspace {
     ]);
   }
 
-  private async snapshot(known: FileState[]): Promise<Snapshot> {
-    const { head, branch, files } = await readStatus(this.git);
+  /** Counts as the user's the runner's logs, and files that were ignored until the agent changed the rules. */
+  private async withBystanders(base: Base, now: Snapshot, notes: string[]): Promise<Base> {
+    const untracked = now.status.flatMap(({ path, head }) => (head ? [] : path));
+    const added = now.head && now.head !== base.head ? await this.added(base.head) : [];
+    const known = byPath(base.files);
+    const paths = [...new Set([...untracked, ...added])].filter((path) => !known.has(path));
+    const stateOf = (path: string): FileState => ({ path, ...stampOf(join(this.root, path)), head: null, index: null });
+    const hidden = new Set(base.hidden);
+    const wasHidden = (path: string): boolean =>
+      hidden.has(path) || [...path.matchAll(/\//g)].some(({ index }) => hidden.has(path.slice(0, index + 1)));
+    const exposed = paths.filter((path) => this.isWork(path) && wasHidden(path));
+    if (exposed.length > 0) notes.push(`No longer ignored by git, and left uncommitted: ${listSome(exposed)}.`);
+    // A log can be large, and only its place in the index matters.
+    const logs = paths.filter((path) => this.roles.isIgnored(path));
+    const unread = logs.map((path) => ({ path, stamp: null, stat: '', head: null, index: null }));
+    const states = exposed.map(stateOf);
+    return { ...base, files: [...base.files, ...states], users: [...base.users, ...states, ...unread] };
+  }
+
+  private async snapshot(known: FileState[], withHidden = false): Promise<Snapshot> {
+    const { head, branch, files, ignored } = await readStatus(this.git, withHidden);
     const earlier = byPath(known);
     const work = files.filter(({ path }) => this.isWork(path));
     return {
       head,
       branch,
+      hidden: ignored,
+      status: files,
       files: work.map((file) => ({ ...file, ...stampOf(join(this.root, file.path), earlier.get(file.path)) })),
     };
   }
@@ -145,20 +172,19 @@ export class GitWorkspace implements Workspace {
 
   /** Undoes a stash, reset, clean or add that reached the user's files. */
   private async mendUserFiles(base: Base, now: Snapshot, notes: string[]): Promise<boolean> {
-    const after = byPath(now.files);
+    const after = byPath(now.status);
     const committed = new Set(
       now.head && now.head !== base.head ? await this.git.changedBetween(base.head, now.head) : [],
     );
     const uncommitted = base.users.filter(({ path }) => !committed.has(path));
-    const wiped = uncommitted.filter((file) => {
+    const earlierNotes = notes.length;
+    for (const file of uncommitted.filter(({ path }) => this.isWork(path))) {
       const { stamp } = stampOf(join(this.root, file.path), file);
-      return stamp !== file.stamp && (stamp === null || !after.has(file.path));
-    });
-    for (const file of wiped) {
-      const restored = this.copies.restore(file);
-      notes.push(
-        `The agent discarded your uncommitted ${file.path}; ${restored ? 'it is restored' : 'it was too large to save'}.`,
-      );
+      if (stamp === file.stamp) continue;
+      const wiped = stamp === null || !after.has(file.path);
+      const restored = wiped ? this.copies.restore(file) : await reapplyUsersEdits(this, file);
+      const fate = restored ? '; it is restored.' : `. ${this.copies.whereIs(file)}`;
+      if (wiped || restored) notes.push(`The agent discarded your uncommitted ${file.path}${fate}`);
     }
     const moved = uncommitted.filter(
       ({ path, head, index }) => (after.has(path) ? after.get(path)?.index : head) !== index,
@@ -167,6 +193,6 @@ export class GitWorkspace implements Workspace {
       this.git,
       moved.map(({ path, index }) => [path, index]),
     );
-    return wiped.length + moved.length > 0;
+    return notes.length > earlierNotes || moved.length > 0;
   }
 }

@@ -1,11 +1,12 @@
 // The three fates of an agent's work in a git work tree: staged for a commit, left in the tree, or put on a ref.
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { listNames } from '../files.js';
+import { listNames, unlessMissing } from '../files.js';
 import { withdraw } from '../git/agent-commits.js';
 import { buildTree, commitTree, readStatus, setEntries, stage, type Entry } from '../git/index-file.js';
 import { byPath } from './file-state.js';
 import type { GitWorkspace } from './git.js';
+import { separate } from './shared-file.js';
 import type { Base, FileState, Unlanded } from './types.js';
 
 export interface Staged {
@@ -35,29 +36,26 @@ export async function stageWork(
       entries.set(file.path, merged);
       users.delete(file.path);
     } else {
-      const copy = workspace.copies.pathOf(file);
-      const saved = copy ? ` Your version is saved as ${copy}.` : '';
+      const saved = workspace.copies.whereIs(file);
       notes.push(
-        `${file.path} holds uncommitted work of yours, so the agent's edit to it is left uncommitted.${saved}`,
+        `${file.path} holds uncommitted work of yours, so the agent's edit to it is left uncommitted. ${saved}`,
       );
     }
   }
   await setEntries(git, [...entries]);
-  const whole = unlanded.paths.filter((path) => !users.has(path) && !entries.has(path));
+  // As with `git add -A`, a file that the agent took out of the index and into .gitignore stays out.
+  const unstaged = new Set(await git.list(['ls-files', '-z', '--modified', '--others', '--exclude-standard']));
+  const whole = unlanded.paths.filter((path) => unstaged.has(path) && !users.has(path) && !entries.has(path));
   await stage(git, [...whole, ...inputs, ...managed]);
   return { restage: [...users.values()], notes };
 }
 
 /** HEAD's version of a file with the agent's edits but not the user's; null where the two cannot be told apart. */
 async function agentsPartOf(workspace: GitWorkspace, file: FileState, scratchDir: string): Promise<Entry> {
-  const { git } = workspace;
-  const usersVersion = workspace.copies.pathOf(file);
-  const [mode = '', id = ''] = file.head?.split(' ') ?? [];
-  if (!usersVersion || !mode.startsWith('100') || !existsSync(join(git.root, file.path))) return null;
-  const draft = join(scratchDir, 'merge');
-  writeFileSync(draft, await git.bytes(['cat-file', '--filters', `--path=${file.path}`, id]), { mode: 0o600 });
-  const { ok } = await git.attempt(['merge-file', '--quiet', draft, usersVersion, join(git.root, file.path)]);
-  return ok ? `${mode} ${await git.run(['hash-object', '-w', `--path=${file.path}`, draft])}` : null;
+  const versions = await separate(workspace, file, scratchDir);
+  if (!versions) return null;
+  const id = await workspace.git.run(['hash-object', '-w', `--path=${file.path}`, versions.agents]);
+  return `${file.head?.split(' ')[0]} ${id}`;
 }
 
 /** Puts the branch back at the base commit. The agent's work stays in the tree. Returns whether that took a revert. */
@@ -101,8 +99,8 @@ export async function discard(workspace: GitWorkspace, unlanded: Unlanded): Prom
 }
 
 function removeWithEmptyParents(root: string, path: string): void {
-  rmSync(join(root, path), { force: true });
+  unlessMissing(() => rmSync(join(root, path), { force: true }));
   for (let dir = dirname(path); dir !== '.' && listNames(join(root, dir)).length === 0; dir = dirname(dir)) {
-    rmSync(join(root, dir), { recursive: true, force: true });
+    unlessMissing(() => rmdirSync(join(root, dir)));
   }
 }

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { RalphError } from '../../loop/errors.js';
+import { isReadable } from '../files.js';
 import { byPath, classify, newestChangeMs, stampOf } from './file-state.js';
 import { NOTHING_UNLANDED, type Base, type Change, type FileState, type Roles, type Workspace } from './types.js';
 
@@ -42,8 +43,9 @@ export class PlainWorkspace implements Workspace {
     for (const entry of readdirSync(join(this.root, dir), { withFileTypes: true })) {
       const path = join(dir, entry.name);
       if (GENERATED.has(entry.name) || this.roles.isIgnored(path)) continue;
-      if (entry.isDirectory()) this.walk(path, found);
-      else if (found.push(path) > MOST_FILES) {
+      if (entry.isDirectory()) {
+        if (isReadable(join(this.root, path))) this.walk(path, found);
+      } else if (found.push(path) > MOST_FILES) {
         throw new RalphError(`${this.root} has more than ${MOST_FILES} files and no git. Run \`git init\` there.`);
       }
     }

@@ -26,6 +26,8 @@ export interface Base {
   files: FileState[];
   /** The user's uncommitted work. A copy of each file is saved. */
   users: FileState[];
+  /** What git ignores. It stays the user's even if the agent changes the rules. A folder ends in a slash. */
+  hidden?: string[];
 }
 
 /** The workspace after a call, with the user's work put right. */

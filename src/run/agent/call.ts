@@ -11,6 +11,7 @@ import { isRefundable, type Assignment } from '../../loop/facts.js';
 import type { Tree } from '../place/tree.js';
 import { logFileOf } from '../project.js';
 import type { Run } from '../run.js';
+import { ATTACH_FILE } from '../store/iterations.js';
 import { Ledger } from '../store/ledger.js';
 import { checkoutPath } from '../store/paths.js';
 import { adapterOf } from './choice.js';
@@ -25,9 +26,6 @@ export interface CallResult extends CallReport, CommandEnd {
   /** False when a stop or a limit came before the agent was started. */
   started: boolean;
 }
-
-/** The command that the user's terminal runs under `--interactive`. */
-export const ATTACH_FILE = 'attach.json';
 
 function transcriptFor(run: Run, cwd: string, dir: string, spec: CallSpec): Transcript {
   return openTranscript(adapterOf(spec.agent.outputAs), {

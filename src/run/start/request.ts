@@ -1,5 +1,4 @@
 // Turns what a person typed into the record of a run.
-import { randomBytes } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { closest } from 'fastest-levenshtein';
 import { findRepository, type Repository } from '../../host/git/repository.js';
@@ -13,6 +12,7 @@ import { planOf } from '../gate/tracking.js';
 import { findTaskFile, listSpecs, readTaskText } from '../project.js';
 import { BUILT_IN, findNamedPrompt, listNamedPrompts } from '../prompt/source.js';
 import { Ledger } from '../store/ledger.js';
+import { newId } from '../store/paths.js';
 import { loadRun, startedRuns, type RunRecord } from '../store/run-record.js';
 import { specsChangedSincePlan } from './planned.js';
 
@@ -36,12 +36,6 @@ export interface PlannedRun {
 export const PHASE_WORDS = ['specs', 'plan', 'build', 'all', 'plan-build'];
 
 const isWhole = (word: unknown): boolean => typeof word === 'string' && /^\d+$/.test(word);
-
-/** A new id sorts after every earlier one. */
-export function newId(): string {
-  const time = new Date().toISOString().replace(/[-:Z]/g, '').replace(/[T.]/g, '-');
-  return `${time}${randomBytes(2).toString('hex')}`;
-}
 
 /** Older tools take a bare number, and `-n NUMBER`, as the iteration count. */
 function splitWords(words: string[], given: Flags): { name: string | undefined; scope: string; flags: Flags } {

@@ -3,8 +3,7 @@ import { homeKey } from '../../host/home.js';
 import { unseal } from '../../host/seal.js';
 import { RalphError } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
-import { parseKey, parseValue } from '../../settings/parse.js';
-import { KEYS, TABLE, type Settings } from '../../settings/table.js';
+import { parseChanges } from '../../settings/parse.js';
 import { chooseAgent, requireEnforceable } from '../agent/choice.js';
 import type { Run } from '../run.js';
 import { findMemory } from '../store/memory.js';
@@ -18,16 +17,6 @@ export type OrderRequest =
 
 /** The run and the id make a copy of an old order useless. */
 export type SealedOrder = RunRef & { id: string; request: OrderRequest };
-
-export const LIVE_KEYS = KEYS.filter((key) => TABLE[key].live);
-
-export function parseChanges(values: Record<string, string>): Partial<Settings> {
-  const entries = Object.entries(values).map(([name, raw]) => {
-    const key = parseKey(name, 'set', LIVE_KEYS);
-    return [key, parseValue(key, raw, 'set')];
-  });
-  return Object.fromEntries(entries) as Partial<Settings>;
-}
 
 function check(run: Run, request: OrderRequest): Order {
   if (request.kind === 'steer') return request;

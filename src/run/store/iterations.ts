@@ -7,6 +7,8 @@ import { runPath } from './paths.js';
 
 export const ASSIGNMENT_FILE = 'assignment.json';
 export const RECORD_FILE = 'iteration.json';
+/** The command that the user's terminal runs under `--interactive`. */
+export const ATTACH_FILE = 'attach.json';
 
 export interface IterationRecord {
   facts: IterationFacts;

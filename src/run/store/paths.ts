@@ -1,4 +1,5 @@
 // Where things are kept under RALPH_HOME. Names come from workflow input, so each is checked before it is a path.
+import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { listNames } from '../../host/files.js';
 import { homePath, LOOP_NAME } from '../../host/home.js';
@@ -6,6 +7,12 @@ import { RalphError } from '../../loop/errors.js';
 import type { Phase, RunRef } from '../../loop/facts.js';
 
 export const PLAIN_NAME = /^\w[\w.-]{0,99}$/;
+
+/** A new id sorts after every earlier one. */
+export function newId(): string {
+  const time = new Date().toISOString().replace(/[-:Z]/g, '').replace(/[T.]/g, '-');
+  return `${time}${randomBytes(2).toString('hex')}`;
+}
 
 export function checkName(name: string, form = PLAIN_NAME): string {
   if (typeof name !== 'string' || !form.test(name)) throw new RalphError('Refused: that is not a valid name.');

@@ -82,3 +82,10 @@ export const runsOn = (cluster: string, loop: string): RunRef[] =>
 export function dropRun(ref: RunRef): void {
   if (!readOwner(ref)) rmSync(runPath(ref), { recursive: true, force: true });
 }
+
+/** How a checkout's newest run ended: `open` if any run may still be going, null if it never had one. */
+export function lastEnd(loop: string): RunEnd | 'open' | null {
+  const newest = listRuns(loop).at(-1);
+  if (!newest) return null;
+  return (unendedRuns(loop).length === 0 && readEnd(newest)) || 'open';
+}

@@ -1,0 +1,47 @@
+// Builds dist/: the library and worker with tsc, the workflow bundle, and the command as a bundle that starts fast.
+import { createHash } from 'node:crypto';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { build } from 'esbuild';
+import { execa } from 'execa';
+
+async function bundleWorkflows() {
+  const workflowsPath = join(process.cwd(), 'src/workflows/index.ts');
+  const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('ERROR') });
+  writeFileSync('dist/workflow-bundle.js', code.replaceAll(process.cwd(), '.'));
+}
+
+async function bundleCommand() {
+  await build({
+    entryPoints: ['src/client/main.ts'],
+    outdir: 'dist/cli',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    mainFields: ['module', 'main'],
+    logLevel: 'warning',
+    banner: {
+      js: [
+        '#!/usr/bin/env node',
+        "import { createRequire as makeRequire } from 'node:module';",
+        'const require = makeRequire(import.meta.url), __filename = import.meta.url, __dirname = "";',
+      ].join('\n'),
+    },
+  });
+  chmodSync('dist/cli/main.js', 0o755);
+}
+
+function hashOfSource() {
+  const hash = createHash('sha256');
+  const files = readdirSync('src', { recursive: true }).filter((name) => name.endsWith('.ts'));
+  for (const name of files.sort()) hash.update(name).update(readFileSync(join('src', name)));
+  return hash.digest('hex').slice(0, 16);
+}
+
+rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist');
+await Promise.all([execa('tsc', { preferLocal: true, stdio: 'inherit' }), bundleWorkflows(), bundleCommand()]);
+writeFileSync('dist/build-id', hashOfSource());

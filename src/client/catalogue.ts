@@ -1,0 +1,220 @@
+// Every command, once. Help, completion and the reference page derive from this list. Handlers load on demand.
+import { KEYS, type Key } from '../settings/table.js';
+import type { Handler } from './invocation.js';
+import { CONNECTION_KEYS } from './options.js';
+
+export interface CommandSpec {
+  /** The name and arguments, as commander writes them. A sub-command follows its parent's name. */
+  usage: string;
+  help: string;
+  options?: Record<string, string>;
+  /** The settings that it takes as flags. */
+  settings?: Key[];
+  examples?: string[];
+  load?: () => Promise<Handler>;
+}
+
+const JSON_OUT = { '--json': 'print one JSON object' };
+const NAMED = { '--loop <name>': "act on this loop instead of the current folder's" };
+const RUN = { '--run <id>': 'an earlier run; by default the newest' };
+
+const control = (usage: string, help: string, name: keyof typeof import('./commands/control.js'), options = {}): CommandSpec => ({
+  usage,
+  help,
+  options: { ...options, ...NAMED, ...JSON_OUT },
+  settings: CONNECTION_KEYS,
+  load: async () => (await import('./commands/control.js'))[name],
+});
+
+const schedule = (usage: string, help: string, name: keyof typeof import('./commands/schedule.js')): CommandSpec => ({
+  usage: `schedule ${usage}`,
+  help,
+  options: JSON_OUT,
+  settings: CONNECTION_KEYS,
+  load: async () => (await import('./commands/schedule.js'))[name],
+});
+
+const runtime = (verb: keyof typeof import('./commands/runtime.js'), help: string): CommandSpec => ({
+  usage: `runtime ${verb}`,
+  help,
+  options: JSON_OUT,
+  load: async () => (await import('./commands/runtime.js'))[verb],
+});
+
+export const CATALOGUE: Record<string, CommandSpec[]> = {
+  Work: [
+    {
+      usage: 'init',
+      help: 'set up this folder; nothing is overwritten',
+      options: {
+        '--prompts': 'copy the built-in prompts to .ralph/prompts for editing',
+        '--skill': 'install a spec-writing skill for the agent',
+        '--git': 'run git init if there is no repository',
+        '--github': 'also create a private GitHub repository with gh',
+      },
+      settings: ['agent', 'agent-cmd', 'model', 'validate', 'yes'],
+      load: async () => (await import('./commands/init.js')).init,
+    },
+    {
+      usage: 'start [phase] [scope...]',
+      help: 'run specs, plan, build, all or a named prompt, and follow it to its end',
+      options: {
+        '-d, --detach': 'return at once and leave the loop running',
+        '--resume': "carry the last run's iterations and spend into this one",
+        '--dry-run': 'print the prompt, command line and checks, and call nothing',
+        '--clear': 'start the interview over',
+        '--loop <name>': 'start in a checkout on another machine',
+        ...JSON_OUT,
+      },
+      settings: KEYS,
+      examples: [
+        'start build --max-cost 5 --max-duration 8h',
+        'start build 10',
+        'start build --parallel 4 --review --pr',
+        'start plan "the export feature"',
+        'start all "a tool that renames photos by date"',
+        'start --prompt "Fix every lint warning"',
+      ],
+      load: async () => (await import('./commands/start.js')).start,
+    },
+    {
+      usage: 'tasks [file]',
+      help: 'show how the task file is read, and the checks',
+      options: JSON_OUT,
+      settings: ['task-file', 'specs-dir', 'validate'],
+      load: async () => (await import('./commands/tasks.js')).tasks,
+    },
+    {
+      usage: 'demo',
+      help: 'build a sample project with a scripted agent; no account needed',
+      load: async () => (await import('./commands/demo.js')).demo,
+    },
+  ],
+  Look: [
+    {
+      usage: 'status [loop]',
+      help: 'show where a loop stands',
+      options: JSON_OUT,
+      settings: CONNECTION_KEYS,
+      load: async () => (await import('./commands/status.js')).status,
+    },
+    {
+      usage: 'watch [loop]',
+      help: 'follow a loop, and exit with its outcome',
+      options: JSON_OUT,
+      settings: CONNECTION_KEYS,
+      load: async () => (await import('./commands/watch.js')).watch,
+    },
+    {
+      usage: 'logs [loop]',
+      help: 'show what the agent did and said',
+      options: {
+        '-f, --follow': 'keep printing until the run ends',
+        '--iteration <n>': 'only this iteration',
+        '--raw': "the agent's output as it was printed",
+        ...RUN,
+        ...JSON_OUT,
+      },
+      load: async () => (await import('./commands/logs.js')).logs,
+    },
+    {
+      usage: 'report [loop]',
+      help: 'say what happened in a run, and what needs you',
+      options: {
+        '--markdown': 'print Markdown',
+        '--html [file]': 'write one self-contained page, to stdout if no file is named',
+        '--runs': 'list the runs',
+        ...RUN,
+        ...JSON_OUT,
+      },
+      examples: ['report', 'report --html report.html'],
+      load: async () => (await import('./commands/report.js')).report,
+    },
+    {
+      usage: 'list',
+      help: 'list the loops on the server',
+      options: JSON_OUT,
+      settings: CONNECTION_KEYS,
+      load: async () => (await import('./commands/list.js')).list,
+    },
+    {
+      usage: 'ui [loop]',
+      help: "open a loop's page in the Temporal Web UI",
+      options: { '--url <url>': "the Web UI's address, for your own cluster" },
+      settings: CONNECTION_KEYS,
+      load: async () => (await import('./commands/ui.js')).ui,
+    },
+  ],
+  Control: [
+    control('stop [loop]', 'end the loop after this iteration', 'stop', { '--now': 'end the agent too, and keep its work' }),
+    control('pause [loop]', 'hold the loop after this iteration', 'pause'),
+    control('resume [loop]', 'go on after a pause, or end a wait early', 'resume'),
+    control('steer <text...>', 'put guidance into the next prompt', 'steer'),
+    { ...control('set <key=value...>', 'change limits or the model during a run', 'set'), examples: ['set max-cost=20 model=opus'] },
+    control('answer <text...>', 'answer the interview', 'answer'),
+    control('approve [loop]', 'approve the specs, the plan or a step', 'approve', { '--overwrite': 'allow replacing existing specs' }),
+    { usage: 'schedule', help: 'run loops at set times' },
+    {
+      ...schedule('create <name> [phase] [scope...]', 'schedule build (the default), plan, plan-build or a named prompt', 'create'),
+      options: {
+        '--at <time>': 'every day at this time, such as 02:00',
+        '--cron <expression>': 'five fields, such as "0 2 * * 1-5"',
+        '--every <time>': 'at an interval, such as 6h',
+        '--timezone <zone>': "such as Europe/Paris; by default this machine's",
+        ...JSON_OUT,
+      },
+      settings: KEYS,
+      examples: ['schedule create nightly --at 02:00 --max-cost 10 --max-duration 5h', 'schedule create nightly plan-build --at 04:00 --worktree --pr'],
+    },
+    schedule('list', 'show schedules with their next and last runs', 'list'),
+    schedule('trigger <name>', 'run a schedule now', 'trigger'),
+    schedule('pause <name>', 'hold a schedule', 'pause'),
+    schedule('resume <name>', 'let a schedule run again', 'resume'),
+    schedule('delete <name>', 'remove a schedule', 'remove'),
+  ],
+  'Set-up': [
+    {
+      usage: 'doctor',
+      help: 'check this machine and project, with a remedy for each finding',
+      options: JSON_OUT,
+      settings: KEYS,
+      load: async () => (await import('./commands/doctor.js')).doctor,
+    },
+    {
+      usage: 'config',
+      help: 'show each setting with its source',
+      options: JSON_OUT,
+      settings: KEYS,
+      load: async () => (await import('./commands/config.js')).config,
+    },
+    {
+      usage: 'clean',
+      help: 'remove old run folders and their refs; the ledger stays',
+      options: { '--keep <n>': 'how many of the newest runs to keep (default: 5)', '--dry-run': 'only say what would go' },
+      load: async () => (await import('./commands/clean.js')).clean,
+    },
+    { usage: 'runtime', help: 'manage the local Temporal server and worker' },
+    runtime('up', 'start the runtime'),
+    runtime('down', 'stop the runtime; loops keep their place'),
+    runtime('status', 'show its address, Web UI and processes'),
+    runtime('key', 'print the key that lets another machine start, steer and approve'),
+    {
+      usage: 'runtime install',
+      help: 'start the runtime at login, so that schedules survive a reboot',
+      options: { '--remove': 'undo that' },
+      load: async () => (await import('./commands/runtime-install.js')).install,
+    },
+    {
+      usage: 'worker',
+      help: "serve this machine's checkouts for your own cluster",
+      settings: CONNECTION_KEYS,
+      examples: ['worker --address temporal.example.com:7233'],
+      load: async () => (await import('./commands/worker.js')).worker,
+    },
+    {
+      usage: 'completion <shell>',
+      help: 'print a completion script for bash, zsh or fish',
+      load: async () => (await import('./commands/completion.js')).completion,
+    },
+  ],
+};

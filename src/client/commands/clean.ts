@@ -1,0 +1,3 @@
+export function clean(): void {
+  throw new Error('Not built yet.');
+}

@@ -1,0 +1,3 @@
+export function completion(): void {
+  throw new Error('Not built yet.');
+}

@@ -1,0 +1,3 @@
+export function config(): void {
+  throw new Error('Not built yet.');
+}

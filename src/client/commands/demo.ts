@@ -1,0 +1,3 @@
+export function demo(): void {
+  throw new Error('Not built yet.');
+}

@@ -1,0 +1,3 @@
+export function doctor(): void {
+  throw new Error('Not built yet.');
+}

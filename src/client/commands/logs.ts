@@ -1,0 +1,3 @@
+export function logs(): void {
+  throw new Error('Not built yet.');
+}

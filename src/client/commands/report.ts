@@ -1,0 +1,3 @@
+export function report(): void {
+  throw new Error('Not built yet.');
+}

@@ -1,0 +1,3 @@
+export function install(): void {
+  throw new Error('Not built yet.');
+}

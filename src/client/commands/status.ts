@@ -1,0 +1,33 @@
+import { lastEnd } from '../../run/store/run-record.js';
+import type { Invocation } from '../invocation.js';
+import { loopHere } from '../naming.js';
+import type { Snapshot } from '../snapshot.js';
+import { print, printJson } from '../terminal.js';
+import { askingLines, endingLines, howToReply, iterationLines, progressText, waitText, type Line } from '../views/status-text.js';
+
+function linesOf({ status, live }: Snapshot): Line[] {
+  const title: Line = [`${status.workflowId}: ${status.phase}, ${status.state}`, 'bold'];
+  if (status.state === 'ended') return [title, ...endingLines(status)];
+  const doing = status.current.map(({ seq, iteration, title: task }): Line => {
+    const action = live.find((each) => each.seq === seq)?.actions.at(-1);
+    return [`#${iteration} running: ${task}${action ? `\n   ${action}` : ''}`];
+  });
+  const notes = [waitText(status), howToReply(status)].flatMap((text): Line[] => (text ? [[text, 'yellow']] : []));
+  return [title, [progressText(status)], ...status.recent.slice(-1).flatMap(iterationLines), ...doing, ...askingLines(status), ...notes];
+}
+
+async function look(invocation: Invocation): Promise<Snapshot> {
+  const [given] = invocation.args;
+  const here = given || invocation.flags.address ? null : loopHere(invocation.dir);
+  const end = here && lastEnd(here);
+  // A run that has ended here needs no server to say how.
+  if (end && end !== 'open') return { status: end.status, live: [], outage: null };
+  const { reachLoop } = await import('../reach.js');
+  return (await reachLoop(invocation, given)).snapshot();
+}
+
+export async function status(invocation: Invocation): Promise<void> {
+  const snapshot = await look(invocation);
+  if (invocation.options.json) printJson({ ...snapshot.status, live: snapshot.live });
+  else for (const line of linesOf(snapshot)) print(...line);
+}

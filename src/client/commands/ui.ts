@@ -1,0 +1,19 @@
+import { execa } from 'execa';
+import { findProgram } from '../../host/install.js';
+import { UsageError } from '../../loop/errors.js';
+import { findLoop } from '../directory.js';
+import type { Invocation } from '../invocation.js';
+import { loopHere } from '../naming.js';
+import { openSession } from '../reach.js';
+import { print } from '../terminal.js';
+
+export async function ui(invocation: Invocation): Promise<void> {
+  const { args, options, dir, env } = invocation;
+  const session = await openSession(invocation);
+  const name = args[0] ? await findLoop(session, args[0]) : loopHere(dir);
+  const page = session.pageOf(name, options.url as string | undefined);
+  if (!page) throw new UsageError("Give your cluster's Web UI with --url, as in --url http://localhost:8080.");
+  print(page);
+  const opener = findProgram(process.platform === 'darwin' ? 'open' : 'xdg-open', env);
+  if (opener && process.stdout.isTTY) execa(opener, [page], { detached: true, stdio: 'ignore', reject: false }).unref();
+}

@@ -1,0 +1,36 @@
+// Finds loops on a cluster.
+import { LOOP_NAME } from '../host/home.js';
+import { RalphError } from '../loop/errors.js';
+import { TERMINATED } from '../loop/outcomes.js';
+import { endedStatus, type LoopStatus } from '../loop/status.js';
+import { WORKFLOWS } from '../workflows/messages.js';
+import { pickName } from './naming.js';
+import type { Session } from './session.js';
+import { isOpen, memoStatus } from './snapshot.js';
+
+const MOST_READ = 1000;
+
+/** Each checkout's newest loop, running ones first. Statuses come from memos, so no worker is needed. */
+export function listLoops(session: Session): Promise<LoopStatus[]> {
+  return session.within(async (client) => {
+    const loops = new Map<string, LoopStatus>();
+    for (const filter of ["= 'Running'", "!= 'Running' AND ExecutionStatus != 'ContinuedAsNew'"]) {
+      let read = 0;
+      for await (const info of client.workflow.list({ query: `WorkflowType = '${WORKFLOWS.loop}' AND ExecutionStatus ${filter}` })) {
+        const known = memoStatus(info);
+        const status = isOpen(info) || known.state === 'ended' ? known : endedStatus(known, TERMINATED);
+        if (!loops.has(status.workflowId)) loops.set(status.workflowId, status);
+        if (++read >= MOST_READ) break;
+      }
+    }
+    return [...loops.values()];
+  });
+}
+
+/** The full name of the loop that `given` stands for. */
+export async function findLoop(session: Session, given: string): Promise<string> {
+  if (LOOP_NAME.test(given)) return given;
+  const name = pickName(given, (await listLoops(session)).map(({ workflowId }) => workflowId));
+  if (!name) throw new RalphError(`No loop on ${session.target.address} is called "${given}". See \`ralph-client list\`.`);
+  return name;
+}

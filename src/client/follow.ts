@@ -1,0 +1,105 @@
+// Follows a loop in the terminal until it ends or the person leaves.
+import { isClaimed } from '../host/process/call-folder.js';
+import { launch, type Command } from '../host/process/supervise.js';
+import { readRecord } from '../host/records.js';
+import { messageOf } from '../loop/errors.js';
+import { EXIT_CODES, EXIT_INTERRUPTED } from '../loop/outcomes.js';
+import type { LoopStatus } from '../loop/status.js';
+import { ATTACH_FILE } from '../run/store/iterations.js';
+import { callPath } from '../run/store/paths.js';
+import { Conversation } from './conversation.js';
+import type { Loop } from './loop.js';
+import { isFancy, print, printJson, say } from './terminal.js';
+import { endingLines } from './views/status-text.js';
+import { lineViewer, type KeyRequest, type Viewer } from './views/viewer.js';
+
+export interface FollowOptions {
+  json: boolean;
+  /** Whether Ctrl+C stops the loop, as under `start`, or only leaves it, as under `watch`. */
+  owns: boolean;
+}
+
+class Follower {
+  private viewer: Viewer = lineViewer();
+  private readonly conversation: Conversation;
+  private interrupted = false;
+  private agentHasTerminal = false;
+  private leave: (exitCode: number) => void = () => {};
+
+  constructor(
+    private readonly loop: Loop,
+    private readonly options: FollowOptions,
+  ) {
+    this.conversation = new Conversation(loop, () => this.onKey('interrupt'));
+  }
+
+  async run(): Promise<number> {
+    if (isFancy(process.stderr)) this.viewer = (await import('./views/live.js')).liveViewer((key) => this.onKey(key));
+    process.on('SIGINT', () => this.onKey('interrupt'));
+    try {
+      return await Promise.race([this.toEnd(), new Promise<number>((resolve) => (this.leave = resolve))]);
+    } finally {
+      this.conversation.close();
+      this.viewer.release();
+    }
+  }
+
+  private async toEnd(): Promise<number> {
+    for await (const snapshot of this.loop.watch()) {
+      const { status } = snapshot;
+      const asks = Boolean(status.question ?? status.approval);
+      if (!asks) this.conversation.close();
+      if (!this.conversation.isOpen) this.viewer.update(snapshot);
+      await this.conversation.follow(status, () => this.viewer.release());
+      if (status.state === 'ended') return this.conclude(status);
+      await this.lendTerminal(status);
+    }
+    return EXIT_CODES.failed;
+  }
+
+  private conclude(status: LoopStatus): number {
+    this.viewer.release();
+    for (const line of endingLines(status)) (this.options.json ? say : print)(...line);
+    if (this.options.json) printJson(status);
+    return this.interrupted && status.outcome === 'stopped' ? EXIT_INTERRUPTED : EXIT_CODES[status.outcome ?? 'failed'];
+  }
+
+  /** Under `--interactive` the worker leaves the agent's command for a terminal to run. */
+  private async lendTerminal({ workflowId, run, phase, current: [call] }: LoopStatus): Promise<void> {
+    if (!call || !this.options.owns) return;
+    const dir = callPath({ loop: workflowId, run, phase, seq: call.seq });
+    const command = readRecord<Command>(`${dir}/${ATTACH_FILE}`);
+    if (!command || isClaimed(dir)) return;
+    this.viewer.release();
+    say(`Opening the agent for "${call.title}". The loop goes on when you leave it.`, 'bold');
+    this.agentHasTerminal = true;
+    await launch(dir, command, true);
+    this.agentHasTerminal = false;
+  }
+
+  private onKey(key: KeyRequest): void {
+    if (this.agentHasTerminal) return;
+    const leaves = key === 'detach' || (key === 'interrupt' && (this.interrupted || !this.options.owns));
+    if (leaves) {
+      this.tell(this.interrupted ? 'Left while it stops.' : 'The loop goes on. Follow it again with `ralph-client watch`.');
+      return this.leave(key === 'detach' ? 0 : EXIT_INTERRUPTED);
+    }
+    if (key === 'interrupt') {
+      this.interrupted = true;
+      this.conversation.close();
+      this.tell('Stopping now. The work so far is kept.');
+    } else if (key !== 'resume') this.tell(`It will ${key} after this iteration.`);
+    const sent = key === 'interrupt' ? this.loop.stop({ now: true }) : this.loop[key]();
+    sent.catch((error: unknown) => this.tell(`That did not reach the loop: ${messageOf(error)}`));
+  }
+
+  private tell(text: string): void {
+    this.viewer.release();
+    say(text, 'yellow');
+  }
+}
+
+/** Returns the exit code. */
+export function follow(loop: Loop, options: FollowOptions): Promise<number> {
+  return new Follower(loop, options).run();
+}

@@ -1,0 +1,15 @@
+import type { Flags } from '../settings/resolve.js';
+
+/** A parsed command line. */
+export interface Invocation {
+  args: string[];
+  /** The command's own options, in camel case. */
+  options: Record<string, string | boolean | undefined>;
+  /** Settings that were given as flags. */
+  flags: Flags;
+  dir: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** Runs a command and returns its exit code; nothing means 0. */
+export type Handler = (invocation: Invocation) => number | void | Promise<number | void>;

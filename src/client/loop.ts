@@ -1,0 +1,180 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WorkflowNotFoundError, WorkflowUpdateFailedError, type WorkflowExecutionDescription } from '@temporalio/client';
+import { seal } from '../host/seal.js';
+import { messageOf, RalphError, UsageError } from '../loop/errors.js';
+import type { LoopStatus } from '../loop/status.js';
+import type { OrderRequest, SealedOrder } from '../run/steps/order.js';
+import { newId } from '../run/store/paths.js';
+import { ORDER_UPDATE, SIGNALS } from '../workflows/messages.js';
+import { isOutage, type Session } from './session.js';
+import { describe, finalStatus, isOpen, memoStatus, takeSnapshot, type Snapshot } from './snapshot.js';
+
+const POLL_MS = 500;
+/** Keeps every message well inside what Temporal's history should hold. */
+export const LONGEST_MESSAGE = 10_000;
+
+function checkText(what: string, text: string): string {
+  if (text.trim() === '') throw new UsageError(`The ${what} is empty.`);
+  if (text.length > LONGEST_MESSAGE) throw new UsageError(`The ${what} is longer than the limit of ${LONGEST_MESSAGE} characters.`);
+  return text.trim();
+}
+
+/** A handle on one checkout's loop, wherever it runs. */
+export class Loop {
+  constructor(
+    readonly session: Session,
+    /** The loop's name, which is its workflow id. */
+    readonly name: string,
+  ) {}
+
+  async isRunning(): Promise<boolean> {
+    try {
+      return isOpen(await describe(this.session, this.name));
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) return false;
+      throw error;
+    }
+  }
+
+  async snapshot(): Promise<Snapshot> {
+    return takeSnapshot(this.session, await this.describe());
+  }
+
+  async status(): Promise<LoopStatus> {
+    return (await this.snapshot()).status;
+  }
+
+  /** Yields about twice a second until the loop ends, through outages and restarts. The last status has ended. */
+  async *watch(): AsyncGenerator<Snapshot> {
+    const first = await this.describe();
+    let last: Snapshot = { status: memoStatus(first), live: [], outage: null };
+    const watching = new AbortController();
+    const ended = this.outcomeOf(first, watching.signal).then((status) => ({ status, live: [], outage: null }));
+    // The race below reports a failure; this keeps one after the caller has left from counting as unhandled.
+    ended.catch(() => {});
+    try {
+      for (let delayMs = 0; ; delayMs = POLL_MS) {
+        const earlier = last;
+        const next = sleep(delayMs, null, { signal: watching.signal }).then(() => this.poll(earlier));
+        next.catch(() => {});
+        last = await Promise.race([ended, next]);
+        if (last.status.state === 'ended') last = await ended;
+        const { child } = earlier.status;
+        if (child && child !== last.status.child && last.status.state !== 'ended') yield* this.closing(child);
+        yield last;
+        if (last.status.state === 'ended') return;
+      }
+    } finally {
+      watching.abort();
+    }
+  }
+
+  /** Waits for the loop to end. */
+  async result(): Promise<LoopStatus> {
+    return this.outcomeOf(await this.describe(), new AbortController().signal);
+  }
+
+  /** Ends the loop after the current iteration, or with `now` ends the agent too. */
+  stop({ now = false } = {}): Promise<void> {
+    return this.signal(SIGNALS.stop, { now });
+  }
+
+  pause(): Promise<void> {
+    return this.signal(SIGNALS.pause);
+  }
+
+  resume(): Promise<void> {
+    return this.signal(SIGNALS.resume);
+  }
+
+  async answer(text: string): Promise<void> {
+    const answer = checkText('answer', text);
+    const { phase, state } = await this.status();
+    if (state !== 'ended' && phase !== 'specs') throw new RalphError('No interview is running. To guide a build, use `ralph-client steer`.');
+    await this.signal(SIGNALS.answer, answer);
+  }
+
+  /** Puts text into the next prompt. */
+  async steer(text: string): Promise<void> {
+    await this.order({ kind: 'steer', text: checkText('guidance', text) });
+  }
+
+  /** Changes limits or the model, with values written as on the command line. */
+  set(values: Record<string, string>): Promise<void> {
+    return this.order({ kind: 'set', values });
+  }
+
+  approve({ overwrite = false } = {}): Promise<void> {
+    return this.order({ kind: 'approve', overwrite });
+  }
+
+  /** Closes the connection. The loop goes on. */
+  close(): Promise<void> {
+    return this.session.close();
+  }
+
+  private describe(): Promise<WorkflowExecutionDescription> {
+    return describe(this.session, this.name).catch((cause: unknown) => {
+      if (!(cause instanceof WorkflowNotFoundError)) throw cause;
+      throw new RalphError(`There is no loop ${this.name} on ${this.session.target.address}. See \`ralph-client list\`.`, { cause });
+    });
+  }
+
+  private async poll(last: Snapshot): Promise<Snapshot> {
+    try {
+      const snapshot = await this.snapshot();
+      if (!snapshot.outage) return snapshot;
+      await this.session.revive();
+      return { ...last, outage: snapshot.outage };
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+      await this.session.revive();
+      return { ...last, outage: `Temporal at ${this.session.target.address} does not answer. Still trying.` };
+    }
+  }
+
+  /** The last iterations of a phase that ended between two polls. */
+  private async *closing(child: string): AsyncGenerator<Snapshot> {
+    const described = await describe(this.session, child).catch(() => null);
+    const status = described && !isOpen(described) && (await finalStatus(this.session, described).catch(() => null));
+    if (status) yield { status: { ...status, state: 'running', outcome: null, reason: null }, live: [], outage: null };
+  }
+
+  private async outcomeOf(described: WorkflowExecutionDescription, signal: AbortSignal): Promise<LoopStatus> {
+    for (;;) {
+      try {
+        return await this.session.client.withAbortSignal(signal, () => finalStatus(this.session, described));
+      } catch (error) {
+        if (!isOutage(error)) throw error;
+        await sleep(POLL_MS, null, { signal });
+      }
+    }
+  }
+
+  private async signal(name: string, ...args: unknown[]): Promise<void> {
+    try {
+      await this.session.within((client) => client.workflow.getHandle(this.name).signal(name, ...args));
+    } catch (cause) {
+      throw cause instanceof WorkflowNotFoundError ? this.notRunning() : cause;
+    }
+  }
+
+  private async order(request: OrderRequest): Promise<void> {
+    const key = this.session.keyFor(this.name);
+    const { status, outage } = await this.snapshot();
+    if (status.state === 'ended') throw this.notRunning();
+    if (outage) throw new RalphError(outage);
+    const order: SealedOrder = { loop: this.name, run: status.run, id: newId(), request };
+    try {
+      const handle = this.session.client.workflow.getHandle(status.child ?? this.name);
+      await this.session.within(() => handle.executeUpdate(ORDER_UPDATE, { args: [seal(key, order)] }), 60_000);
+    } catch (cause) {
+      if (cause instanceof WorkflowNotFoundError) throw this.notRunning();
+      throw cause instanceof WorkflowUpdateFailedError ? new RalphError(messageOf(cause), { cause }) : cause;
+    }
+  }
+
+  private notRunning(): RalphError {
+    return new RalphError(`The loop ${this.name} is not running.`);
+  }
+}

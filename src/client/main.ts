@@ -1,0 +1,31 @@
+import { CommanderError } from 'commander';
+import { messageOf } from '../loop/errors.js';
+import { EXIT_CODES, EXIT_USAGE } from '../loop/outcomes.js';
+import { buildProgram, withCommand } from './program.js';
+import { say } from './terminal.js';
+
+function explain(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_USAGE;
+  // By name, because the worker's code is not part of this bundle and has classes of its own.
+  const { name, stack } = error instanceof Error ? error : new Error(String(error));
+  const expected = name === 'RalphError' || name === 'UsageError';
+  say(`error: ${expected ? (error as Error).message : messageOf(error)}`, 'red');
+  if (!expected && process.env.RALPH_DEBUG && stack) say(stack);
+  return name === 'UsageError' ? EXIT_USAGE : EXIT_CODES.failed;
+}
+
+for (const stream of [process.stdout, process.stderr]) {
+  // A reader that has had enough, as `head` has, is no error.
+  stream.on('error', () => process.exit());
+}
+
+let exitCode = 0;
+const program = buildProgram(async (handler, invocation) => {
+  exitCode = (await handler(invocation)) ?? 0;
+});
+await program.parseAsync(withCommand(program, process.argv.slice(2)), { from: 'user' }).catch((error: unknown) => {
+  exitCode = explain(error);
+});
+// Open connections would keep the process alive, so it ends once its output is written.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((resolve) => stream.write('', resolve))));
+process.exit(exitCode);

@@ -1,0 +1,55 @@
+import { Command } from 'commander';
+import { packageVersion } from '../host/install.js';
+import { CATALOGUE, type CommandSpec } from './catalogue.js';
+import type { Handler, Invocation } from './invocation.js';
+import { addSettings } from './options.js';
+
+export const NAME = 'ralph-client';
+
+const EXAMPLES = ['demo', 'start build --max-cost 5', 'start all "a tool that renames photos by date"', 'schedule create nightly --at 02:00 --pr', 'report'];
+const LEADING_OPTION = /^(-c|--config|--address|--namespace|--key)(=.*)?$/;
+
+const examplesText = (examples: string[]): string => `\nExamples:\n${examples.map((line) => `  ${NAME} ${line}`).join('\n')}`;
+
+type Run = (handler: Handler, invocation: Invocation) => Promise<void>;
+
+function addCommand(program: Command, group: string, spec: CommandSpec, run: Run): void {
+  const [first = '', second = '', ...rest] = spec.usage.split(' ');
+  const parent = /^\w/.test(second) ? program.commands.find((each) => each.name() === first) : undefined;
+  const command = parent ? parent.command([second, ...rest].join(' ')) : program.command(spec.usage).helpGroup(`${group}:`);
+  command.description(spec.help);
+  const { load } = spec;
+  if (!load) return;
+  for (const [flags, help] of Object.entries(spec.options ?? {})) command.option(flags, help);
+  const flags = spec.settings ? addSettings(command, spec.settings) : {};
+  if (spec.examples) command.addHelpText('after', examplesText(spec.examples));
+  command.action(async () => {
+    await run(await load(), { args: command.args, options: command.opts(), flags, dir: process.cwd(), env: process.env });
+  });
+}
+
+export function buildProgram(run: Run): Command {
+  const program = new Command(NAME)
+    .description('Runs a coding agent task by task, checks its work, and survives any crash.')
+    .version(packageVersion())
+    .exitOverride()
+    .helpCommand(false)
+    .enablePositionalOptions()
+    .configureHelp({ subcommandTerm: (command) => [command.name(), command.usage().replace('[options]', '').trim()].join(' ') })
+    .addHelpText('after', `${examplesText(EXAMPLES)}\n\nRun \`${NAME} COMMAND --help\` for its options.`);
+  for (const [group, specs] of Object.entries(CATALOGUE)) for (const spec of specs) addCommand(program, group, spec, run);
+  return program;
+}
+
+/** The older tools have no `start`: `plan my-feature`, `run build` and `--max 3` all mean it. */
+export function withCommand(program: Command, args: string[]): string[] {
+  let skipped = 0;
+  while (LEADING_OPTION.test(args[skipped] ?? '')) skipped += args[skipped]?.includes('=') ? 1 : 2;
+  const [word, ...rest] = args.slice(skipped);
+  const leading = args.slice(0, skipped);
+  if (args.length === 0 || word === 'help') return [...rest, '--help'];
+  if (word === 'version') return ['--version'];
+  if (/^(-h|--help|-V|--version)$/.test(word ?? '')) return args.slice(skipped);
+  if (word === 'run') return ['start', ...rest, ...leading];
+  return word && program.commands.some((command) => command.name() === word) ? [word, ...rest, ...leading] : ['start', ...args];
+}

@@ -1,0 +1,35 @@
+// Gets a command from its command line to a session and a loop.
+import { RalphError } from '../loop/errors.js';
+import { resolveSettings } from '../settings/resolve.js';
+import { findLoop } from './directory.js';
+import type { Invocation } from './invocation.js';
+import { Loop } from './loop.js';
+import { loopHere } from './naming.js';
+import { Session } from './session.js';
+import { say } from './terminal.js';
+
+/** A mistake elsewhere in ralph.toml must not keep a person from stopping a loop. */
+function connectionSettings({ dir, flags, env }: Invocation): Parameters<typeof Session.open>[0]['settings'] {
+  try {
+    return resolveSettings(dir, flags, env).settings;
+  } catch (error) {
+    if (!(error instanceof RalphError) || flags.config) throw error;
+    say(`Going on without the config: ${error.message}`, 'yellow');
+    return resolveSettings('/dev/null', flags, env).settings;
+  }
+}
+
+export function openSession(invocation: Invocation): Promise<Session> {
+  return Session.open({ settings: connectionSettings(invocation), env: invocation.env, say });
+}
+
+/** The loop that is named, or this folder's. */
+export async function reachLoop(invocation: Invocation, given = invocation.options.loop): Promise<Loop> {
+  if (typeof given === 'string') {
+    const session = await openSession(invocation);
+    return new Loop(session, await findLoop(session, given));
+  }
+  const name = loopHere(invocation.dir);
+  if (name) return new Loop(await openSession(invocation), name);
+  throw new RalphError('No loop has run in this folder. Start one with `ralph-client start`, or name one from `ralph-client list`.');
+}

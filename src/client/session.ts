@@ -1,0 +1,95 @@
+import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
+import { homeKey, hostName } from '../host/home.js';
+import { messageOf, RalphError } from '../loop/errors.js';
+import type { Settings } from '../settings/table.js';
+import { addressOf, isUp, readPorts, uiUrlOf, wasTakenDown } from '../worker/runtime/state.js';
+import { findTarget, labelOf, LOCAL, localTarget, type Target } from '../worker/target.js';
+
+export interface SessionOptions {
+  settings: Pick<Settings, 'address' | 'namespace' | 'key'>;
+  env: NodeJS.ProcessEnv;
+  /** Gets progress, such as that of the first install. */
+  say: (line: string) => void;
+}
+
+const CONNECT_TIMEOUT_MS = 4000;
+/** The local server may be restarting, and its keeper is quick about it. */
+const LOCAL_TIMEOUT_MS = 20_000;
+const CALL_TIMEOUT_MS = 10_000;
+const GRPC_OUTAGES = new Set([1, 2, 4, 8, 13, 14]);
+
+/** Whether an error says only that the server cannot be reached or is too busy now. */
+export function isOutage(error: unknown): boolean {
+  if (isGrpcServiceError(error)) return GRPC_OUTAGES.has(error.code);
+  return error instanceof Error && isOutage(error.cause);
+}
+
+async function upLocal({ env, say }: SessionOptions): Promise<Target> {
+  if (!isUp()) await (await import('../worker/runtime/control.js')).runtimeUp(env, say);
+  return localTarget(addressOf(readPorts() ?? { grpc: 0, ui: 0 }));
+}
+
+/** A connection to the user's cluster, or to the local runtime, which it starts if need be. */
+export class Session {
+  readonly client: Client;
+  /** Names the cluster as a run's owner record does. */
+  readonly label: string;
+
+  private constructor(
+    private readonly connection: Connection,
+    readonly target: Target,
+    private readonly options: SessionOptions,
+  ) {
+    this.client = new Client({ connection, namespace: target.namespace });
+    this.label = labelOf(target);
+  }
+
+  static async open(options: SessionOptions): Promise<Session> {
+    const own = await findTarget(options.settings, options.env);
+    const target = own ?? (await upLocal(options));
+    const connection = Connection.lazy({
+      ...target.options,
+      address: target.address,
+      connectTimeout: own ? CONNECT_TIMEOUT_MS : LOCAL_TIMEOUT_MS,
+      // By default gRPC waits up to two minutes between tries, long after a link is back.
+      channelArgs: { 'grpc.initial_reconnect_backoff_ms': 200, 'grpc.max_reconnect_backoff_ms': 1000, 'grpc.enable_http_proxy': own ? 1 : 0 },
+    });
+    try {
+      await connection.withDeadline(Date.now() + (own ? CONNECT_TIMEOUT_MS : LOCAL_TIMEOUT_MS), () => connection.ensureConnected());
+    } catch (cause) {
+      await connection.close();
+      const remedy = own ? 'Check the address, the TLS settings and that the server runs.' : 'See `ralph-client doctor`.';
+      throw new RalphError(`Cannot reach Temporal at ${target.address}: ${messageOf(cause)}. ${remedy}`, { cause });
+    }
+    return new Session(connection, target, options);
+  }
+
+  /** A loop's page in the Web UI. Only the local runtime's `uiUrl` is known without being given. */
+  pageOf(workflowId: string | null, uiUrl?: string): string | null {
+    const ports = this.label === LOCAL ? readPorts() : null;
+    const base = uiUrl?.replace(/\/$/, '') ?? (ports && uiUrlOf(ports));
+    const path = ['namespaces', this.target.namespace, 'workflows', ...(workflowId ? [workflowId] : [])];
+    return base && [base, ...path.map(encodeURIComponent)].join('/');
+  }
+
+  /** The key that seals orders for a loop: our own, or the one given for another machine. */
+  keyFor(loop: string): string {
+    if (loop.endsWith(`@${hostName()}`)) return homeKey();
+    if (this.options.settings.key) return this.options.settings.key;
+    throw new RalphError("That needs the worker's key. Set RALPH_KEY to what `ralph-client runtime key` prints on that machine.");
+  }
+
+  /** Makes calls that give up after `timeoutMs`, however the link fails. */
+  within<T>(work: (client: Client) => Promise<T>, timeoutMs = CALL_TIMEOUT_MS): Promise<T> {
+    return this.connection.withDeadline(Date.now() + timeoutMs, () => work(this.client));
+  }
+
+  /** Brings back a local runtime that died whole, unless a person took it down. */
+  async revive(): Promise<void> {
+    if (this.label === LOCAL && !wasTakenDown() && readPorts()) await upLocal(this.options);
+  }
+
+  close(): Promise<void> {
+    return this.connection.close();
+  }
+}

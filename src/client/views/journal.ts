@@ -1,0 +1,42 @@
+import type { Snapshot } from '../snapshot.js';
+import { iterationLines, progressText, waitText, type Line } from './status-text.js';
+
+/** Turns a series of snapshots into lines, each said once. */
+export class Journal {
+  private phase = '';
+  private readonly said = new Set<string>();
+  private readonly actionsSeen = new Map<number, number>();
+  private situation: string | null = null;
+
+  /** With `running`, it also tells what begins and what agents do, which a live view shows in place. */
+  constructor(private readonly running: boolean) {}
+
+  news({ status, live, outage }: Snapshot): Line[] {
+    const lines: Line[] = [];
+    const once = (key: string, ...more: Line[]): void => {
+      if (!this.said.has(key)) lines.push(...more);
+      this.said.add(key);
+    };
+    if (status.phase !== this.phase && status.startedAt) {
+      if (status.child || this.phase) lines.push([`Phase: ${status.phase}`, 'bold']);
+      this.phase = status.phase;
+      this.said.clear();
+      this.actionsSeen.clear();
+    }
+    for (const line of status.intro) once(line, [line, 'yellow']);
+    for (const summary of status.recent) once(`end ${summary.seq}`, ...iterationLines(summary));
+    if (!this.running) return lines;
+
+    for (const { seq, iteration, title } of status.current) {
+      once(`begin ${seq}`, [`#${iteration} ${title} [${progressText(status)}]`, 'bold']);
+      const { actions = [], actionCount = 0 } = live.find((each) => each.seq === seq) ?? {};
+      const fresh = actionCount - (this.actionsSeen.get(seq) ?? 0);
+      if (fresh > 0) lines.push(...actions.slice(-fresh).map((action): Line => [`#${iteration}   ${action}`, 'dim']));
+      if (actionCount > 0) this.actionsSeen.set(seq, actionCount);
+    }
+    const situation = outage ?? (waitText(status) && `${status.reason} ${status.wakeAt}`);
+    if (situation && situation !== this.situation) lines.push([outage ?? waitText(status) ?? '', 'yellow']);
+    this.situation = situation;
+    return lines;
+  }
+}

@@ -1,0 +1,72 @@
+// A loop's status in words, shared by `status`, `start` and `watch`.
+import type { IterationSummary, Verdict } from '../../loop/facts.js';
+import { formatCost, formatDuration, formatUsd, plural } from '../../loop/format.js';
+import type { Outcome } from '../../loop/outcomes.js';
+import { countTokens } from '../../loop/spend.js';
+import type { LoopStatus } from '../../loop/status.js';
+import type { Style } from '../terminal.js';
+
+export type Line = [text: string, style?: Style];
+
+export const VERDICT_STYLES: Record<Verdict, Style> = {
+  done: 'green',
+  progress: 'cyan',
+  rejected: 'red',
+  'no-change': 'yellow',
+  interrupted: 'yellow',
+  skipped: 'dim',
+};
+
+export const outcomeStyle = (outcome: Outcome | null): Style => (outcome === 'complete' ? 'green' : outcome === 'failed' ? 'red' : 'yellow');
+
+export const formatTokens = (count: number): string =>
+  `${new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 }).format(count)} tokens`;
+
+export function progressText(status: LoopStatus): string {
+  const { tasks, iterations, maxCostUsd } = status;
+  const cap = maxCostUsd > 0 ? ` of ${formatUsd(maxCostUsd)}` : '';
+  const done = tasks.total > 0 && `${tasks.done}/${tasks.total} tasks done${tasks.blocked > 0 ? `, ${tasks.blocked} blocked` : ''}`;
+  return [done, plural(iterations, 'iteration'), formatCost(status) + cap].filter(Boolean).join(', ');
+}
+
+export function waitText({ state, reason, wakeAt }: LoopStatus): string | null {
+  if (state === 'paused') return 'Paused. Go on with `ralph-client resume`.';
+  if (state !== 'waiting') return null;
+  if (!wakeAt) return reason === 'approval' || reason === 'an answer' ? `Waiting for ${reason}.` : reason;
+  const leftMs = Math.max(0, Date.parse(wakeAt) - Date.now());
+  return `Waiting until ${new Date(wakeAt).toLocaleString('sv')} (in ${formatDuration(leftMs)}): ${reason}`;
+}
+
+export function iterationLines({ iteration, task, verdict, summary, notes, commit, call }: IterationSummary): Line[] {
+  const head: Line = [`#${iteration} ${verdict}: ${task.title}. ${summary}${commit ? ` (${commit.slice(0, 7)})` : ''}`, VERDICT_STYLES[verdict]];
+  if (!call) return [head];
+  const { read, created, edited } = call.files;
+  const figures = [
+    `files: ${read} read, ${created} created, ${edited} edited`,
+    plural(call.toolCalls, 'tool call'),
+    formatTokens(countTokens(call.tokens)),
+    formatCost(call),
+    formatDuration(call.durationMs),
+  ];
+  return [head, [`   ${figures.join(' · ')}`, 'dim'], ...notes.map((note): Line => [`   ! ${note}`, 'yellow'])];
+}
+
+export function askingLines({ question, approval }: LoopStatus): Line[] {
+  return [...(question ? [[`\n${question}\n`] as Line] : []), ...(approval ? [[`To approve: ${approval}`, 'bold'] as Line] : [])];
+}
+
+export function howToReply({ question, approval }: LoopStatus): string | null {
+  const answer = question && '`ralph-client answer TEXT`, or by saving SPECS_INTERVIEW.md';
+  if (approval) return `Approve with \`ralph-client approve\`${answer ? `. Ask for changes with ${answer}` : ''}.`;
+  return answer && `Answer with ${answer}.`;
+}
+
+export function endingLines(status: LoopStatus): Line[] {
+  const { outcome, reason, warnings, pullRequest } = status;
+  return [
+    [`${outcome}: ${reason}`, outcomeStyle(outcome)],
+    [progressText(status)],
+    ...(pullRequest ? [[`Pull request: ${pullRequest}`] as Line] : []),
+    ...warnings.map((warning): Line => [`! ${warning}`, 'yellow']),
+  ];
+}

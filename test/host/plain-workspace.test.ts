@@ -1,0 +1,27 @@
+import { rmSync, symlinkSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { PlainWorkspace } from '../../src/host/workspace/plain.js';
+import { ROLES } from './repo.js';
+import { scratch, write } from './scratch.js';
+
+test('Without git, changes of content are seen, and those of tools and the runner are not', async () => {
+  const root = scratch({ 'src/edited': 'old', deleted: '', same: 'same', 'PLAN.md': '' });
+  symlinkSync('.', join(root, 'loop'));
+  const workspace = new PlainWorkspace(root, ROLES);
+  const base = await workspace.begin();
+  rmSync(join(root, 'deleted'));
+  write(root, { 'src/edited': 'newer', 'src/a/new': '', same: 'same' });
+  write(root, { 'PLAN.md': 'x', 'ralph.log': 'x', 'src/node_modules/x': '' });
+  expect(await workspace.settle(base)).toMatchObject({
+    created: ['src/a/new'],
+    edited: ['src/edited'],
+    deleted: ['deleted'],
+  });
+});
+
+test('The last change counts the plan but not the log', async () => {
+  const root = scratch({ code: '', 'PLAN.md': '', 'ralph.log': '' });
+  ['code', 'PLAN.md', 'ralph.log'].forEach((name, index) => utimesSync(join(root, name), 0, index + 1));
+  expect(await new PlainWorkspace(root, ROLES).lastChangeMs()).toBe(2000);
+});

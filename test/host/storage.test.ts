@@ -1,0 +1,143 @@
+import { spawn } from 'node:child_process';
+import { once as nextEvent } from 'node:events';
+import { appendFileSync, chmodSync, lstatSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, jest, test } from '@jest/globals';
+import { readSlice, readUserText, writeUserText } from '../../src/host/files.js';
+import { packagePath } from '../../src/host/install.js';
+import { LineReader } from '../../src/host/lines.js';
+import { acquireLock } from '../../src/host/lock.js';
+import { once, readRecord, writeRecord } from '../../src/host/records.js';
+import { seal, unseal } from '../../src/host/seal.js';
+import { scratch } from './scratch.js';
+
+describe('the lock', () => {
+  const child = (dir: string, script: string) => {
+    const head = `const { acquireLock } = await import(process.argv[1]), dir = process.argv[2], fs = await import('fs');`;
+    const args = ['--input-type=module', '-e', head + script, packagePath('dist/host/lock.js'), dir];
+    return spawn(process.execPath, args, { stdio: ['pipe', 'pipe', 'inherit'] });
+  };
+
+  test('Processes hold it one at a time, and its folder stays small', async () => {
+    const dir = scratch({ count: '0' });
+    const script = `for (let i = 0; i < 10; i++) {
+      const release = await acquireLock(dir + '/lock');
+      const count = Number(await fs.promises.readFile(dir + '/count'));
+      await fs.promises.writeFile(dir + '/count', String(count + 1));
+      release();
+    }`;
+    await Promise.all([1, 2, 3].map(() => nextEvent(child(dir, script), 'exit')));
+    expect(readUserText(join(dir, 'count'))).toBe('30');
+    expect(readdirSync(join(dir, 'lock')).length).toBeLessThan(5);
+  });
+
+  test('A waiter gets it when the holder is killed', async () => {
+    const dir = scratch();
+    const holder = child(dir, `await acquireLock(dir); console.log('held'); process.stdin.resume();`);
+    await nextEvent(holder.stdout, 'data');
+    const onWait = jest.fn(() => void holder.kill('SIGKILL'));
+    await acquireLock(dir, onWait);
+    expect(onWait).toHaveBeenCalledTimes(1);
+  });
+
+  test('A reused pid does not hold it, and a second release does no harm', async () => {
+    const dir = scratch();
+    symlinkSync(`${process.pid}|an earlier boot`, join(dir, '4'));
+    const onWait = jest.fn();
+    const release = await acquireLock(dir, onWait);
+    release();
+    release();
+    await acquireLock(dir, onWait);
+    expect(onWait).not.toHaveBeenCalled();
+  });
+});
+
+describe('records', () => {
+  test('A record reads back, and only its owner can read it', () => {
+    const dir = join(scratch(), 'new');
+    writeRecord(join(dir, 'r'), { a: 1 });
+    expect(readRecord(join(dir, 'r'))).toEqual({ a: 1 });
+    expect([dir, join(dir, 'r')].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
+  });
+
+  test('A torn record is absent, and one from a newer version is refused', () => {
+    const dir = scratch({ empty: '', zeros: '\0\0', half: '{"version":1,"da', newer: '{"version":99}' });
+    expect(['none', 'empty', 'zeros', 'half'].map((name) => readRecord(join(dir, name)))).toEqual([
+      null,
+      null,
+      null,
+      null,
+    ]);
+    expect(() => readRecord(join(dir, 'newer'))).toThrow('newer ralph-client');
+  });
+
+  test.each([1, null, undefined])('Work that gives %s is done once, and again only after a failure', async (value) => {
+    const path = join(scratch(), 'r');
+    await expect(once(path, () => Promise.reject(new Error('no')))).rejects.toThrow('no');
+    const work = jest.fn(() => value);
+    expect([...(await Promise.all([once(path, work), once(path, work)])), await once(path, work)]).toEqual([
+      value,
+      value,
+      value,
+    ]);
+    expect(work).toHaveBeenCalledTimes(1);
+  });
+});
+
+test('A sealed message opens only whole and with its key, and never looks the same twice', () => {
+  const sealed = seal('key\n', { text: 'sécret' });
+  expect(unseal('key', sealed)).toEqual({ text: 'sécret' });
+  expect(Buffer.from(sealed, 'base64').toString()).not.toContain('cret');
+  expect(seal('key', { text: 'sécret' })).not.toBe(sealed);
+  expect(() => unseal('other', sealed)).toThrow('RALPH_KEY');
+  for (const bad of ['', 'text', sealed.slice(0, -8)]) expect(() => unseal('key', bad)).toThrow('Refused');
+});
+
+describe('LineReader', () => {
+  const follow = () => {
+    const path = join(scratch(), 'out');
+    const lines: string[] = [];
+    return { path, lines, reader: new LineReader(path, (line) => lines.push(line)) };
+  };
+
+  test('Lines come whole however the bytes arrive', async () => {
+    const { path, lines, reader } = follow();
+    expect(await reader.read()).toBe(false);
+    for (const byte of Buffer.from('é😀\n\nlast')) {
+      appendFileSync(path, Buffer.of(byte));
+      expect(await reader.read()).toBe(true);
+    }
+    expect(lines).toEqual(['é😀', '']);
+    await reader.finish();
+    await reader.finish();
+    expect(lines).toEqual(['é😀', '', 'last']);
+  });
+
+  test('A read takes no more than it was asked for', async () => {
+    const { path, lines, reader } = follow();
+    appendFileSync(path, '123456789\n'.repeat(20_000));
+    await reader.read(70_000);
+    expect(lines.length).toBe(7000);
+  });
+
+  test('An endless line is cut, and the next one is whole', async () => {
+    const { path, lines, reader } = follow();
+    appendFileSync(path, `${'x'.repeat(2e7)}\nnext\n`);
+    await reader.finish();
+    expect([lines[0]!.length < 1e7, ...lines.slice(1)]).toEqual([true, 'next']);
+  });
+});
+
+test("A user's file keeps its BOM, its mode and the link to it", () => {
+  const dir = scratch({ real: '\uFEFFa' });
+  const [real, link] = [join(dir, 'real'), join(dir, 'link')];
+  chmodSync(real, 0o750);
+  symlinkSync('real', link);
+  writeUserText(link, `${readUserText(link)}b`);
+  expect([readUserText(real), statSync(real).mode & 0o777, lstatSync(link).isSymbolicLink()]).toEqual([
+    '\uFEFFab',
+    0o750,
+    true,
+  ]);
+  expect([readSlice(real, -2), readSlice(real, 3, 1), readSlice(join(dir, 'none'), -2)]).toEqual(['ab', 'a', '']);
+});
