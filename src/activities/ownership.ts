@@ -34,7 +34,8 @@ async function rootOfCaller({ client }: Cluster, loop: string): Promise<string |
 export async function ownRun(cluster: Cluster, ref: PhaseRef, { adopt = false, ended = false } = {}): Promise<Run> {
   const run = Run.open(ref);
   const firstRunId = await rootOfCaller(cluster, ref.loop);
-  const owner = readOwner(ref) ?? (adopt && firstRunId ? writeOwner(ref, { cluster: cluster.label, firstRunId }) : null);
+  const owner =
+    readOwner(ref) ?? (adopt && firstRunId ? writeOwner(ref, { cluster: cluster.label, firstRunId }) : null);
   if (!owner || owner.firstRunId !== firstRunId) throw new RalphError('Refused: this run belongs to another workflow.');
   if (!ended && readEnd(ref)) throw new RalphError('Refused: this run has ended.');
   return run;

@@ -18,7 +18,12 @@ const JSON_OUT = { '--json': 'print one JSON object' };
 const NAMED = { '--loop <name>': "act on this loop instead of the current folder's" };
 const RUN = { '--run <id>': 'an earlier run; by default the newest' };
 
-const control = (usage: string, help: string, name: keyof typeof import('./commands/control.js'), options = {}): CommandSpec => ({
+const control = (
+  usage: string,
+  help: string,
+  name: keyof typeof import('./commands/control.js'),
+  options = {},
+): CommandSpec => ({
   usage,
   help,
   options: { ...options, ...NAMED, ...JSON_OUT },
@@ -146,16 +151,27 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     },
   ],
   Control: [
-    control('stop [loop]', 'end the loop after this iteration', 'stop', { '--now': 'end the agent too, and keep its work' }),
+    control('stop [loop]', 'end the loop after this iteration', 'stop', {
+      '--now': 'end the agent too, and keep its work',
+    }),
     control('pause [loop]', 'hold the loop after this iteration', 'pause'),
     control('resume [loop]', 'go on after a pause, or end a wait early', 'resume'),
     control('steer <text...>', 'put guidance into the next prompt', 'steer'),
-    { ...control('set <key=value...>', 'change limits or the model during a run', 'set'), examples: ['set max-cost=20 model=opus'] },
+    {
+      ...control('set <key=value...>', 'change limits or the model during a run', 'set'),
+      examples: ['set max-cost=20 model=opus'],
+    },
     control('answer <text...>', 'answer the interview', 'answer'),
-    control('approve [loop]', 'approve the specs, the plan or a step', 'approve', { '--overwrite': 'allow replacing existing specs' }),
+    control('approve [loop]', 'approve the specs, the plan or a step', 'approve', {
+      '--overwrite': 'allow replacing existing specs',
+    }),
     { usage: 'schedule', help: 'run loops at set times' },
     {
-      ...schedule('create <name> [phase] [scope...]', 'schedule build (the default), plan, plan-build or a named prompt', 'create'),
+      ...schedule(
+        'create <name> [phase] [scope...]',
+        'schedule build (the default), plan, plan-build or a named prompt',
+        'create',
+      ),
       options: {
         '--at <time>': 'every day at this time, such as 02:00',
         '--cron <expression>': 'five fields, such as "0 2 * * 1-5"',
@@ -164,7 +180,10 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
         ...JSON_OUT,
       },
       settings: KEYS,
-      examples: ['schedule create nightly --at 02:00 --max-cost 10 --max-duration 5h', 'schedule create nightly plan-build --at 04:00 --worktree --pr'],
+      examples: [
+        'schedule create nightly --at 02:00 --max-cost 10 --max-duration 5h',
+        'schedule create nightly plan-build --at 04:00 --worktree --pr',
+      ],
     },
     schedule('list', 'show schedules with their next and last runs', 'list'),
     schedule('trigger <name>', 'run a schedule now', 'trigger'),
@@ -190,7 +209,10 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     {
       usage: 'clean',
       help: 'remove old run folders and their refs; the ledger stays',
-      options: { '--keep <n>': 'how many of the newest runs to keep (default: 5)', '--dry-run': 'only say what would go' },
+      options: {
+        '--keep <n>': 'how many of the newest runs to keep (default: 5)',
+        '--dry-run': 'only say what would go',
+      },
       load: async () => (await import('./commands/clean.js')).clean,
     },
     { usage: 'runtime', help: 'manage the local Temporal server and worker' },

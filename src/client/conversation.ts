@@ -15,9 +15,11 @@ const DIFF_LINES = 400;
 async function showStep({ workflowId, run, recent }: LoopStatus): Promise<void> {
   const [site, last] = [findSite({ loop: workflowId, run }), recent.at(-1)];
   if (!site?.repo || !last) return;
-  const uncommitted = async (): Promise<string> => (await new Git(site.dir, process.env).attempt(['diff', '--no-color', 'HEAD'])).stdout;
+  const uncommitted = async (): Promise<string> =>
+    (await new Git(site.dir, process.env).attempt(['diff', '--no-color', 'HEAD'])).stdout;
   const lines = (await (last.commit ? showCommit(site.dir, last.commit) : uncommitted())).split('\n');
-  for (const line of lines.slice(0, DIFF_LINES)) say(line, line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : undefined);
+  for (const line of lines.slice(0, DIFF_LINES))
+    say(line, line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : undefined);
   if (lines.length > DIFF_LINES) say(`… and ${lines.length - DIFF_LINES} more lines.`, 'dim');
 }
 
@@ -37,7 +39,8 @@ export class Conversation {
 
   /** Asks what is newly asked, and drops a prompt that was answered somewhere else. */
   async follow(status: LoopStatus, release: () => void): Promise<void> {
-    const topic = status.question ?? status.approval ? `${status.phase} ${status.recent.at(-1)?.seq} ${status.approval}` : '';
+    const topic =
+      (status.question ?? status.approval) ? `${status.phase} ${status.recent.at(-1)?.seq} ${status.approval}` : '';
     if (topic === this.topic) return;
     this.topic = topic;
     this.close();
@@ -56,7 +59,8 @@ export class Conversation {
   private prompt(status: LoopStatus): void {
     const { question, approval } = status;
     const typing = 'then an empty line to send it';
-    if (approval) say(question ? `Type y to approve, or what to change, ${typing}.` : 'Type y to go on, or n to stop.', 'dim');
+    if (approval)
+      say(question ? `Type y to approve, or what to change, ${typing}.` : 'Type y to go on, or n to stop.', 'dim');
     else say(`Type your answer, ${typing}. You can also save it in SPECS_INTERVIEW.md.`, 'dim');
 
     const input = createInterface({ input: process.stdin, output: process.stderr, prompt: '> ' });

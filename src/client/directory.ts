@@ -16,7 +16,9 @@ export function listLoops(session: Session): Promise<LoopStatus[]> {
     const loops = new Map<string, LoopStatus>();
     for (const filter of ["= 'Running'", "!= 'Running' AND ExecutionStatus != 'ContinuedAsNew'"]) {
       let read = 0;
-      for await (const info of client.workflow.list({ query: `WorkflowType = '${WORKFLOWS.loop}' AND ExecutionStatus ${filter}` })) {
+      for await (const info of client.workflow.list({
+        query: `WorkflowType = '${WORKFLOWS.loop}' AND ExecutionStatus ${filter}`,
+      })) {
         const known = memoStatus(info);
         const status = isOpen(info) || known.state === 'ended' ? known : endedStatus(known, TERMINATED);
         if (!loops.has(status.workflowId)) loops.set(status.workflowId, status);
@@ -30,7 +32,11 @@ export function listLoops(session: Session): Promise<LoopStatus[]> {
 /** The full name of the loop that `given` stands for. */
 export async function findLoop(session: Session, given: string): Promise<string> {
   if (LOOP_NAME.test(given)) return given;
-  const name = pickName(given, (await listLoops(session)).map(({ workflowId }) => workflowId));
-  if (!name) throw new RalphError(`No loop on ${session.target.address} is called "${given}". See \`ralph-client list\`.`);
+  const name = pickName(
+    given,
+    (await listLoops(session)).map(({ workflowId }) => workflowId),
+  );
+  if (!name)
+    throw new RalphError(`No loop on ${session.target.address} is called "${given}". See \`ralph-client list\`.`);
   return name;
 }

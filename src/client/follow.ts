@@ -81,7 +81,9 @@ class Follower {
     if (this.agentHasTerminal) return;
     const leaves = key === 'detach' || (key === 'interrupt' && (this.interrupted || !this.options.owns));
     if (leaves) {
-      this.tell(this.interrupted ? 'Left while it stops.' : 'The loop goes on. Follow it again with `ralph-client watch`.');
+      this.tell(
+        this.interrupted ? 'Left while it stops.' : 'The loop goes on. Follow it again with `ralph-client watch`.',
+      );
       return this.leave(key === 'detach' ? 0 : EXIT_INTERRUPTED);
     }
     if (key === 'interrupt') {

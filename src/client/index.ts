@@ -31,7 +31,12 @@ export interface StartOptions extends LoopOptions {
   resume?: boolean;
 }
 
-function connect({ dir = process.cwd(), settings = {}, env = process.env, onProgress = () => {} }: LoopOptions): Promise<Session> {
+function connect({
+  dir = process.cwd(),
+  settings = {},
+  env = process.env,
+  onProgress = () => {},
+}: LoopOptions): Promise<Session> {
   return Session.open({ settings: resolveSettings(dir, settings, env).settings, env, say: onProgress });
 }
 
@@ -45,7 +50,10 @@ export async function startLoop(options: StartOptions = {}): Promise<Loop> {
     for (const line of intro) options.onProgress?.(line);
     return loop;
   } catch (error) {
-    await session?.then((open) => open.close(), () => {});
+    await session?.then(
+      (open) => open.close(),
+      () => {},
+    );
     throw error;
   }
 }
@@ -54,7 +62,10 @@ export async function startLoop(options: StartOptions = {}): Promise<Loop> {
 export async function openLoop(options: LoopOptions & { name?: string } = {}): Promise<Loop> {
   const session = await connect(options);
   try {
-    return new Loop(session, options.name ? await findLoop(session, options.name) : loopNameOf(options.dir ?? process.cwd()));
+    return new Loop(
+      session,
+      options.name ? await findLoop(session, options.name) : loopNameOf(options.dir ?? process.cwd()),
+    );
   } catch (error) {
     await session.close();
     throw error;

@@ -1,5 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WorkflowNotFoundError, WorkflowUpdateFailedError, type WorkflowExecutionDescription } from '@temporalio/client';
+import {
+  WorkflowNotFoundError,
+  WorkflowUpdateFailedError,
+  type WorkflowExecutionDescription,
+} from '@temporalio/client';
 import { seal } from '../host/seal.js';
 import { messageOf, RalphError, UsageError } from '../loop/errors.js';
 import type { LoopStatus } from '../loop/status.js';
@@ -15,7 +19,8 @@ export const LONGEST_MESSAGE = 10_000;
 
 function checkText(what: string, text: string): string {
   if (text.trim() === '') throw new UsageError(`The ${what} is empty.`);
-  if (text.length > LONGEST_MESSAGE) throw new UsageError(`The ${what} is longer than the limit of ${LONGEST_MESSAGE} characters.`);
+  if (text.length > LONGEST_MESSAGE)
+    throw new UsageError(`The ${what} is longer than the limit of ${LONGEST_MESSAGE} characters.`);
   return text.trim();
 }
 
@@ -90,7 +95,8 @@ export class Loop {
   async answer(text: string): Promise<void> {
     const answer = checkText('answer', text);
     const { phase, state } = await this.status();
-    if (state !== 'ended' && phase !== 'specs') throw new RalphError('No interview is running. To guide a build, use `ralph-client steer`.');
+    if (state !== 'ended' && phase !== 'specs')
+      throw new RalphError('No interview is running. To guide a build, use `ralph-client steer`.');
     await this.signal(SIGNALS.answer, answer);
   }
 
@@ -116,7 +122,10 @@ export class Loop {
   private describe(): Promise<WorkflowExecutionDescription> {
     return describe(this.session, this.name).catch((cause: unknown) => {
       if (!(cause instanceof WorkflowNotFoundError)) throw cause;
-      throw new RalphError(`There is no loop ${this.name} on ${this.session.target.address}. See \`ralph-client list\`.`, { cause });
+      throw new RalphError(
+        `There is no loop ${this.name} on ${this.session.target.address}. See \`ralph-client list\`.`,
+        { cause },
+      );
     });
   }
 

@@ -27,5 +27,7 @@ await program.parseAsync(withCommand(program, process.argv.slice(2)), { from: 'u
   exitCode = explain(error);
 });
 // Open connections would keep the process alive, so it ends once its output is written.
-await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((resolve) => stream.write('', resolve))));
+await Promise.all(
+  [process.stdout, process.stderr].map((stream) => new Promise((resolve) => stream.write('', resolve))),
+);
 process.exit(exitCode);

@@ -8,7 +8,10 @@ export const CONNECTION_KEYS = Object.keys(GROUPS.Connection) as Key[];
 function optionFor(key: Key, name: string, { kind, help, short, hidden, default: fallback }: Setting): Option {
   const own = name === key;
   const shown = fallback && !Array.isArray(fallback) ? ` (default: ${fallback})` : '';
-  const option = new Option(`${own && short ? `-${short}, ` : ''}--${name}${kind.placeholder ? ` <${kind.placeholder}>` : ''}`, help + shown);
+  const option = new Option(
+    `${own && short ? `-${short}, ` : ''}--${name}${kind.placeholder ? ` <${kind.placeholder}>` : ''}`,
+    help + shown,
+  );
   // Commander would take --no-log for the negation of --log.
   option.negate = false;
   return option.hideHelp(!own || Boolean(hidden));
@@ -23,7 +26,9 @@ export function addSettings(command: Command, keys: Key[]): Flags {
       for (const name of [key, ...(setting.flags ?? [])]) {
         command.addOption(optionFor(key, name, setting).helpGroup(`${group}:`));
         command.on(`option:${name}`, (value?: string) => {
-          flags[key] = setting.kind.repeatable ? [...((flags[key] as string[] | undefined) ?? []), value] : (value ?? true);
+          flags[key] = setting.kind.repeatable
+            ? [...((flags[key] as string[] | undefined) ?? []), value]
+            : (value ?? true);
         });
       }
     }

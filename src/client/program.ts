@@ -6,17 +6,26 @@ import { addSettings } from './options.js';
 
 export const NAME = 'ralph-client';
 
-const EXAMPLES = ['demo', 'start build --max-cost 5', 'start all "a tool that renames photos by date"', 'schedule create nightly --at 02:00 --pr', 'report'];
+const EXAMPLES = [
+  'demo',
+  'start build --max-cost 5',
+  'start all "a tool that renames photos by date"',
+  'schedule create nightly --at 02:00 --pr',
+  'report',
+];
 const LEADING_OPTION = /^(-c|--config|--address|--namespace|--key)(=.*)?$/;
 
-const examplesText = (examples: string[]): string => `\nExamples:\n${examples.map((line) => `  ${NAME} ${line}`).join('\n')}`;
+const examplesText = (examples: string[]): string =>
+  `\nExamples:\n${examples.map((line) => `  ${NAME} ${line}`).join('\n')}`;
 
 type Run = (handler: Handler, invocation: Invocation) => Promise<void>;
 
 function addCommand(program: Command, group: string, spec: CommandSpec, run: Run): void {
   const [first = '', second = '', ...rest] = spec.usage.split(' ');
   const parent = /^\w/.test(second) ? program.commands.find((each) => each.name() === first) : undefined;
-  const command = parent ? parent.command([second, ...rest].join(' ')) : program.command(spec.usage).helpGroup(`${group}:`);
+  const command = parent
+    ? parent.command([second, ...rest].join(' '))
+    : program.command(spec.usage).helpGroup(`${group}:`);
   command.description(spec.help);
   const { load } = spec;
   if (!load) return;
@@ -24,7 +33,13 @@ function addCommand(program: Command, group: string, spec: CommandSpec, run: Run
   const flags = spec.settings ? addSettings(command, spec.settings) : {};
   if (spec.examples) command.addHelpText('after', examplesText(spec.examples));
   command.action(async () => {
-    await run(await load(), { args: command.args, options: command.opts(), flags, dir: process.cwd(), env: process.env });
+    await run(await load(), {
+      args: command.args,
+      options: command.opts(),
+      flags,
+      dir: process.cwd(),
+      env: process.env,
+    });
   });
 }
 
@@ -35,9 +50,12 @@ export function buildProgram(run: Run): Command {
     .exitOverride()
     .helpCommand(false)
     .enablePositionalOptions()
-    .configureHelp({ subcommandTerm: (command) => [command.name(), command.usage().replace('[options]', '').trim()].join(' ') })
+    .configureHelp({
+      subcommandTerm: (command) => [command.name(), command.usage().replace('[options]', '').trim()].join(' '),
+    })
     .addHelpText('after', `${examplesText(EXAMPLES)}\n\nRun \`${NAME} COMMAND --help\` for its options.`);
-  for (const [group, specs] of Object.entries(CATALOGUE)) for (const spec of specs) addCommand(program, group, spec, run);
+  for (const [group, specs] of Object.entries(CATALOGUE))
+    for (const spec of specs) addCommand(program, group, spec, run);
   return program;
 }
 
@@ -51,5 +69,7 @@ export function withCommand(program: Command, args: string[]): string[] {
   if (word === 'version') return ['--version'];
   if (/^(-h|--help|-V|--version)$/.test(word ?? '')) return args.slice(skipped);
   if (word === 'run') return ['start', ...rest, ...leading];
-  return word && program.commands.some((command) => command.name() === word) ? [word, ...rest, ...leading] : ['start', ...args];
+  return word && program.commands.some((command) => command.name() === word)
+    ? [word, ...rest, ...leading]
+    : ['start', ...args];
 }

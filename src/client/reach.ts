@@ -31,5 +31,7 @@ export async function reachLoop(invocation: Invocation, given = invocation.optio
   }
   const name = loopHere(invocation.dir);
   if (name) return new Loop(await openSession(invocation), name);
-  throw new RalphError('No loop has run in this folder. Start one with `ralph-client start`, or name one from `ralph-client list`.');
+  throw new RalphError(
+    'No loop has run in this folder. Start one with `ralph-client start`, or name one from `ralph-client list`.',
+  );
 }

@@ -52,13 +52,21 @@ export class Session {
       address: target.address,
       connectTimeout: own ? CONNECT_TIMEOUT_MS : LOCAL_TIMEOUT_MS,
       // By default gRPC waits up to two minutes between tries, long after a link is back.
-      channelArgs: { 'grpc.initial_reconnect_backoff_ms': 200, 'grpc.max_reconnect_backoff_ms': 1000, 'grpc.enable_http_proxy': own ? 1 : 0 },
+      channelArgs: {
+        'grpc.initial_reconnect_backoff_ms': 200,
+        'grpc.max_reconnect_backoff_ms': 1000,
+        'grpc.enable_http_proxy': own ? 1 : 0,
+      },
     });
     try {
-      await connection.withDeadline(Date.now() + (own ? CONNECT_TIMEOUT_MS : LOCAL_TIMEOUT_MS), () => connection.ensureConnected());
+      await connection.withDeadline(Date.now() + (own ? CONNECT_TIMEOUT_MS : LOCAL_TIMEOUT_MS), () =>
+        connection.ensureConnected(),
+      );
     } catch (cause) {
       await connection.close();
-      const remedy = own ? 'Check the address, the TLS settings and that the server runs.' : 'See `ralph-client doctor`.';
+      const remedy = own
+        ? 'Check the address, the TLS settings and that the server runs.'
+        : 'See `ralph-client doctor`.';
       throw new RalphError(`Cannot reach Temporal at ${target.address}: ${messageOf(cause)}. ${remedy}`, { cause });
     }
     return new Session(connection, target, options);
@@ -76,7 +84,9 @@ export class Session {
   keyFor(loop: string): string {
     if (loop.endsWith(`@${hostName()}`)) return homeKey();
     if (this.options.settings.key) return this.options.settings.key;
-    throw new RalphError("That needs the worker's key. Set RALPH_KEY to what `ralph-client runtime key` prints on that machine.");
+    throw new RalphError(
+      "That needs the worker's key. Set RALPH_KEY to what `ralph-client runtime key` prints on that machine.",
+    );
   }
 
   /** Makes calls that give up after `timeoutMs`, however the link fails. */

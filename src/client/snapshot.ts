@@ -20,7 +20,10 @@ const QUERY_TIMEOUT_MS = 4000;
 export const isOpen = ({ status }: Pick<WorkflowExecutionDescription, 'status'>): boolean =>
   ['RUNNING', 'CONTINUED_AS_NEW', 'PAUSED'].includes(status.name);
 
-export function memoStatus({ workflowId, memo }: Pick<WorkflowExecutionDescription, 'workflowId' | 'memo'>): LoopStatus {
+export function memoStatus({
+  workflowId,
+  memo,
+}: Pick<WorkflowExecutionDescription, 'workflowId' | 'memo'>): LoopStatus {
   const [loop = workflowId] = workflowId.split('/');
   return { ...blankStatus({ loop, run: '', phase: 'build' }), ...(memo?.[STATUS_MEMO] as LoopStatus | undefined) };
 }
@@ -49,7 +52,10 @@ function liveIn({ raw }: WorkflowExecutionDescription): Live[] {
 export async function takeSnapshot(session: Session, described: WorkflowExecutionDescription): Promise<Snapshot> {
   const { workflowId } = described;
   if (!isOpen(described)) return { status: await finalStatus(session, described), live: [], outage: null };
-  const query = session.within((client) => client.workflow.getHandle(workflowId).query<LoopStatus>(STATUS_QUERY), QUERY_TIMEOUT_MS);
+  const query = session.within(
+    (client) => client.workflow.getHandle(workflowId).query<LoopStatus>(STATUS_QUERY),
+    QUERY_TIMEOUT_MS,
+  );
   const answer = await query.catch(() => null);
   const known = answer ?? memoStatus(described);
   const child = known.child && (await describe(session, known.child).catch(() => null));
@@ -62,7 +68,9 @@ export async function takeSnapshot(session: Session, described: WorkflowExecutio
     const outage = `No worker is serving this loop. Run \`ralph-client worker\` on ${workflowId.replace(/^.*@|\/.*$/g, '')}.`;
     return { status: { ...known, state: 'waiting', outcome: null, reason: outage }, live: [], outage };
   }
-  const lanes = answer.current.flatMap(({ seq, lane }) => (lane === null ? [] : describe(session, laneId(workflowId, seq))));
+  const lanes = answer.current.flatMap(({ seq, lane }) =>
+    lane === null ? [] : describe(session, laneId(workflowId, seq)),
+  );
   const children = (await Promise.allSettled(lanes)).flatMap((lane) => (lane.status === 'fulfilled' ? lane.value : []));
   return { status: answer, live: [described, ...children].flatMap(liveIn), outage: null };
 }

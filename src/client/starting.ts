@@ -29,7 +29,9 @@ async function attach(loop: Loop, { record }: PlannedRun): Promise<Started> {
   const { phase, child, state } = await loop.status();
   const wanted = record.phases.includes(phase) || child !== null || state === 'ended' || record.phases.length > 1;
   if (wanted) return { loop, attached: true, intro: [] };
-  throw new RalphError(`A ${phase} loop is running in this checkout. Follow it with \`ralph-client watch\`, or stop it first.`);
+  throw new RalphError(
+    `A ${phase} loop is running in this checkout. Follow it with \`ralph-client watch\`, or stop it first.`,
+  );
 }
 
 /** `connect` is called only once it is needed, so a run that cannot work starts no runtime. */
@@ -45,10 +47,16 @@ export async function startHere(planned: PlannedRun, connect: () => Promise<Sess
   const loop = new Loop(session, ref.loop);
   const { type, options } = startOf({ ref, phases: record.phases });
   // A run of ours whose workflow is gone is ended by the worker before this one begins.
-  requireUnclaimed(claimPath(record.dir, repo), runsOn(session.label, ref.loop).map((each) => runPath(each)));
+  requireUnclaimed(
+    claimPath(record.dir, repo),
+    runsOn(session.label, ref.loop).map((each) => runPath(each)),
+  );
   saveRun({ ...record, startedAtMs: Date.now() });
   try {
-    await session.within((client) => client.workflow.start(type, { ...options, taskQueue: taskQueueOf(ref.loop) }), 30_000);
+    await session.within(
+      (client) => client.workflow.start(type, { ...options, taskQueue: taskQueueOf(ref.loop) }),
+      30_000,
+    );
     return { loop, attached: false, intro };
   } catch (error) {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
@@ -62,20 +70,41 @@ export async function startThere(loop: Loop, { words, flags, stdin, resume, clea
   const { session, name } = loop;
   if (await loop.isRunning()) return { loop, attached: true, intro: [] };
   const id = newId();
-  const start: SealedStart = { words, flags: { ...flags, key: undefined }, stdin, resume, clear, loop: name, id, atMs: Date.now() };
+  const start: SealedStart = {
+    words,
+    flags: { ...flags, key: undefined },
+    stdin,
+    resume,
+    clear,
+    loop: name,
+    id,
+    atMs: Date.now(),
+  };
   if (Buffer.byteLength(JSON.stringify(start)) > LONGEST_REQUEST) {
-    throw new UsageError(`A remote start may have ${LONGEST_REQUEST} bytes of prompt and settings. Use a prompt file there.`);
+    throw new UsageError(
+      `A remote start may have ${LONGEST_REQUEST} bytes of prompt and settings. Use a prompt file there.`,
+    );
   }
   const request: Launch = { loop: name, sealed: seal(session.keyFor(name), start) };
-  const options = { workflowId: `${name}/start-${id}`, taskQueue: taskQueueOf(name), workflowExecutionTimeout: LAUNCH_TIMEOUT } as const;
+  const options = {
+    workflowId: `${name}/start-${id}`,
+    taskQueue: taskQueueOf(name),
+    workflowExecutionTimeout: LAUNCH_TIMEOUT,
+  } as const;
   try {
-    const launched = (await session.client.workflow.execute(WORKFLOWS.launch, { ...options, args: [request] })) as Launched;
+    const launched = (await session.client.workflow.execute(WORKFLOWS.launch, {
+      ...options,
+      args: [request],
+    })) as Launched;
     if (!('skipped' in launched)) return { loop, attached: false, intro: launched.intro };
     if (await loop.isRunning()) return { loop, attached: true, intro: [] };
     throw new RalphError(launched.skipped);
   } catch (cause) {
     if (!(cause instanceof WorkflowFailedError)) throw cause;
     const silent = cause.cause?.name === 'TimeoutFailure';
-    throw new RalphError(silent ? `No worker took up the start of ${name} within ${LAUNCH_TIMEOUT}.` : messageOf(cause), { cause });
+    throw new RalphError(
+      silent ? `No worker took up the start of ${name} within ${LAUNCH_TIMEOUT}.` : messageOf(cause),
+      { cause },
+    );
   }
 }

@@ -5,7 +5,10 @@ const KEYWORD = 2;
 const RETENTION_SECONDS = 90 * 86_400;
 
 /** Registers our search attributes where that is allowed, and says whether the namespace has them. */
-export async function ensureSearchAttributes({ operatorService }: NativeConnection, namespace: string): Promise<boolean> {
+export async function ensureSearchAttributes(
+  { operatorService }: NativeConnection,
+  namespace: string,
+): Promise<boolean> {
   try {
     const { customAttributes } = await operatorService.listSearchAttributes({ namespace });
     const missing = Object.values(SEARCH_ATTRIBUTES).filter((name) => Number(customAttributes[name]) !== KEYWORD);

@@ -12,7 +12,9 @@ const STARTED = 2;
 
 async function releaseActivities(client: Client, workflowId: string, identity: string): Promise<void> {
   const { raw, runId } = await client.workflow.getHandle(workflowId).describe();
-  const held = (raw.pendingActivities ?? []).filter((each) => Number(each.state) === STARTED && each.lastWorkerIdentity !== identity);
+  const held = (raw.pendingActivities ?? []).filter(
+    (each) => Number(each.state) === STARTED && each.lastWorkerIdentity !== identity,
+  );
   const lost = ApplicationFailure.retryable('The worker was restarted.', 'WorkerRestarted');
   await Promise.allSettled([
     ...held.map(({ activityId }) => client.activity.fail({ workflowId, runId, activityId: activityId ?? '' }, lost)),
@@ -32,7 +34,8 @@ async function patrolCheckout(cluster: Cluster, loop: string): Promise<void> {
     const { dir, resolved } = loadRun(ref);
     if (findStopFiles(resolved.settings, [dir]).length === 0) continue;
     // An iteration looks for the file by itself. A loop that waits has to be woken.
-    if (listIterations(ref).every(({ record }) => record)) await cluster.client.workflow.getHandle(loop).signal(SIGNALS.stop);
+    if (listIterations(ref).every(({ record }) => record))
+      await cluster.client.workflow.getHandle(loop).signal(SIGNALS.stop);
   }
 }
 

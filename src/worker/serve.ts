@@ -24,11 +24,14 @@ async function reach({ address, namespace, options }: Target, patienceMs: number
   let connection: NativeConnection | undefined;
   for (const untilMs = Date.now() + patienceMs; ; await sleep(50)) {
     try {
-      connection ??= await NativeConnection.connect({ address, ...options } as Parameters<typeof NativeConnection.connect>[0]);
+      connection ??= await NativeConnection.connect({ address, ...options } as Parameters<
+        typeof NativeConnection.connect
+      >[0]);
       const { namespaceInfo } = await connection.workflowService.describeNamespace({ namespace });
       return [connection, namespaceInfo?.id ?? address];
     } catch (cause) {
-      if (Date.now() > untilMs) throw new RalphError(`Cannot reach Temporal at ${address}: ${messageOf(cause)}`, { cause });
+      if (Date.now() > untilMs)
+        throw new RalphError(`Cannot reach Temporal at ${address}: ${messageOf(cause)}`, { cause });
     }
   }
 }
@@ -46,7 +49,8 @@ export async function serve(target: Target, { patienceMs, say, onReady }: ServeO
   const label = labelOf(target);
   const client = new Client({ connection, namespace, identity });
   const cluster: Cluster = { client, label, indexed: await ensureSearchAttributes(connection, namespace) };
-  if (!cluster.indexed) say('Search attributes cannot be registered here, so the Web UI cannot filter by project or state.');
+  if (!cluster.indexed)
+    say('Search attributes cannot be registered here, so the Web UI cannot filter by project or state.');
   if (label === LOCAL) await keepHistoryLong(connection, namespace);
 
   const taskQueue = taskQueueOf(hostName());

@@ -24,21 +24,29 @@ export function labelOf({ address, namespace }: Target): string {
 export const localTarget = (address: string): Target => ({ address, namespace: 'default', options: {} });
 
 function mayHaveProfile(env: NodeJS.ProcessEnv): boolean {
-  const configDir = process.platform === 'darwin' ? join(homedir(), 'Library/Application Support') : env.XDG_CONFIG_HOME;
+  const configDir =
+    process.platform === 'darwin' ? join(homedir(), 'Library/Application Support') : env.XDG_CONFIG_HOME;
   const file = join(configDir || join(homedir(), '.config'), 'temporalio/temporal.toml');
   return Object.keys(env).some((name) => name.startsWith('TEMPORAL_')) || existsSync(file);
 }
 
 /** The user's own cluster, or null for the local runtime. */
-export async function findTarget(settings: Pick<Settings, 'address' | 'namespace'>, env: NodeJS.ProcessEnv): Promise<Target | null> {
+export async function findTarget(
+  settings: Pick<Settings, 'address' | 'namespace'>,
+  env: NodeJS.ProcessEnv,
+): Promise<Target | null> {
   // The library is slow to load, and most commands have no use for it.
   if (!settings.address && !mayHaveProfile(env)) return null;
   const { loadClientConnectConfig } = await import('@temporalio/envconfig');
   try {
-    const { connectionOptions, namespace } = loadClientConnectConfig({ overrideEnvVars: env as Record<string, string> });
+    const { connectionOptions, namespace } = loadClientConnectConfig({
+      overrideEnvVars: env as Record<string, string>,
+    });
     const { address: configured, ...options } = connectionOptions;
     const address = settings.address ?? configured;
-    return address ? { address, namespace: settings.namespace ?? namespace ?? 'default', options: options as Target['options'] } : null;
+    return address
+      ? { address, namespace: settings.namespace ?? namespace ?? 'default', options: options as Target['options'] }
+      : null;
   } catch (cause) {
     throw new UsageError(`The Temporal connection settings are not valid: ${messageOf(cause)}`, { cause });
   }

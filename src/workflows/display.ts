@@ -12,7 +12,21 @@ const LONG_WAIT_MS = 5 * 60_000;
 const NOTIFY_RETRY = { retry: { initialInterval: '1s', maximumAttempts: 4 } } as const;
 
 function detailsOf(status: LoopStatus): string {
-  const { project, phase, state, outcome, reason, wakeAt, tasks, current, recent, iterations, question, approval, child } = status;
+  const {
+    project,
+    phase,
+    state,
+    outcome,
+    reason,
+    wakeAt,
+    tasks,
+    current,
+    recent,
+    iterations,
+    question,
+    approval,
+    child,
+  } = status;
   const last = recent.at(-1);
   const rows = {
     Project: project,
@@ -24,9 +38,14 @@ function detailsOf(status: LoopStatus): string {
     'Last verdict': last && `${last.verdict}: ${last.task.title}. ${last.summary}`,
     'Waits for approval': approval,
   };
-  const lines = Object.entries(rows).flatMap(([name, value]) => (value ? `- **${name}:** ${escapeMarkdown(value)}` : []));
-  const asked = question ? ['### Open questions', escapeMarkdown(question), 'Reply with the signal `answer` and your text in quotes.'] : [];
-  const help = state === 'ended' ? [] : ['Signals: `STOP` (with `{"now": true}` it ends the agent too), `pause`, `resume`.'];
+  const lines = Object.entries(rows).flatMap(([name, value]) =>
+    value ? `- **${name}:** ${escapeMarkdown(value)}` : [],
+  );
+  const asked = question
+    ? ['### Open questions', escapeMarkdown(question), 'Reply with the signal `answer` and your text in quotes.']
+    : [];
+  const help =
+    state === 'ended' ? [] : ['Signals: `STOP` (with `{"now": true}` it ends the agent too), `pause`, `resume`.'];
   return [lines.join('\n'), ...asked, ...help].join('\n\n');
 }
 
@@ -62,7 +81,10 @@ export class Display {
 
   private index(status: LoopStatus): void {
     const fields = Object.keys(SEARCH_ATTRIBUTES) as (keyof typeof SEARCH_ATTRIBUTES)[];
-    const pairs = fields.map((field) => ({ key: { name: SEARCH_ATTRIBUTES[field], type: 'KEYWORD' as const }, value: status[field] }));
+    const pairs = fields.map((field) => ({
+      key: { name: SEARCH_ATTRIBUTES[field], type: 'KEYWORD' as const },
+      value: status[field],
+    }));
     if (JSON.stringify(pairs) === this.attributes) return;
     this.attributes = JSON.stringify(pairs);
     upsertSearchAttributes(pairs);
@@ -70,7 +92,8 @@ export class Display {
 
   private notify(status: LoopStatus): void {
     const { state, wakeAt, question, approval, iterations } = status;
-    const waitsLong = wakeAt !== null && status.reason !== 'cooldown' && Date.parse(wakeAt) - Date.now() >= LONG_WAIT_MS;
+    const waitsLong =
+      wakeAt !== null && status.reason !== 'cooldown' && Date.parse(wakeAt) - Date.now() >= LONG_WAIT_MS;
     const occasion = `${state} ${wakeAt} ${iterations}`;
     if (!(state === 'ended' || waitsLong || question || approval) || occasion === this.notified) return;
     this.notified = occasion;

@@ -20,8 +20,11 @@ export class Inbox {
     readonly requests: Requests = { stop: false, paused: false, answers: [] },
     private readonly onMessage: (message: Message) => void,
   ) {
-    const on = (name: string, handler: (payload: unknown) => void): void => setHandler(defineSignal<[unknown]>(name), handler);
-    on(SIGNALS.stop, (payload) => this.take({ name: 'STOP', now: (payload as { now?: unknown } | null)?.now === true }));
+    const on = (name: string, handler: (payload: unknown) => void): void =>
+      setHandler(defineSignal<[unknown]>(name), handler);
+    on(SIGNALS.stop, (payload) =>
+      this.take({ name: 'STOP', now: (payload as { now?: unknown } | null)?.now === true }),
+    );
     on(SIGNALS.pause, () => this.take({ name: 'pause' }));
     on(SIGNALS.resume, () => this.take({ name: 'resume' }));
     on(SIGNALS.answer, (payload) => this.take({ name: 'answer', text: textOf(payload) }));

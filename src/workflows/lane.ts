@@ -2,7 +2,8 @@ import { CancellationScope } from '@temporalio/workflow';
 import type { Assignment } from '../loop/facts.js';
 import { labelled } from './activities.js';
 
-export const stepLabel = (step: string, { iteration, task }: Assignment): string => `${iteration}. ${step}: ${task.title}`;
+export const stepLabel = (step: string, { iteration, task }: Assignment): string =>
+  `${iteration}. ${step}: ${task.title}`;
 
 /** The steps of an iteration that come before the commit. */
 export async function work(assignment: Assignment, review: boolean): Promise<void> {

@@ -56,7 +56,10 @@ class Loop {
 
   async run(): Promise<Ending> {
     try {
-      this.state ??= initialState(this.ref, await labelled('Prepare: read the project, run the checks').prepare(this.ref));
+      this.state ??= initialState(
+        this.ref,
+        await labelled('Prepare: read the project, run the checks').prepare(this.ref),
+      );
       for (;;) {
         if (this.failure) return this.failure;
         if (this.stale) await this.refresh();
@@ -120,11 +123,13 @@ class Loop {
 
   private async recordAnswers(): Promise<void> {
     const { answers } = this.inbox.requests;
-    for (; answers[0] !== undefined; answers.shift()) await labelled('Record an answer').recordAnswer(this.ref, uuid4(), answers[0]);
+    for (; answers[0] !== undefined; answers.shift())
+      await labelled('Record an answer').recordAnswer(this.ref, uuid4(), answers[0]);
   }
 
   private receive(message: Message): void {
-    if (message.name === 'answer' && message.text && this.ref.phase === 'specs') this.inbox.requests.answers.push(message.text);
+    if (message.name === 'answer' && message.text && this.ref.phase === 'specs')
+      this.inbox.requests.answers.push(message.text);
     if (message.name === 'STOP' && message.now) {
       CancellationScope.nonCancellable(() => labelled('Stop now').halt(this.ref)).catch(() => {});
     }
@@ -169,7 +174,8 @@ class Loop {
     } catch (error) {
       if (ending.outcome !== 'failed') status = endedStatus(status, { outcome: 'failed', reason: messageOf(error) });
     }
-    const goesOn = status.outcome === 'complete' && this.ref.phase !== 'build' && workflowInfo().workflowId !== this.ref.loop;
+    const goesOn =
+      status.outcome === 'complete' && this.ref.phase !== 'build' && workflowInfo().workflowId !== this.ref.loop;
     this.display.show(status, { indexed: this.state?.indexed, notify: (this.state?.limits.notify ?? true) && !goesOn });
     await this.display.flush();
     await condition(allHandlersFinished);

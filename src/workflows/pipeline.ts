@@ -19,7 +19,9 @@ export async function ralphPipeline({ ref, phases }: NewRun): Promise<LoopStatus
   const forward = (message: Message): void => {
     if (!child) return void early.push(message);
     // A child that has just ended misses it. The next one starts with a stop or a pause in its input.
-    child.then((handle) => CancellationScope.nonCancellable(() => handle.signal(message.name, ...payloadOf(message)))).catch(() => {});
+    child
+      .then((handle) => CancellationScope.nonCancellable(() => handle.signal(message.name, ...payloadOf(message))))
+      .catch(() => {});
   };
   const inbox = new Inbox(undefined, forward);
 
@@ -34,7 +36,9 @@ export async function ralphPipeline({ ref, phases }: NewRun): Promise<LoopStatus
       early.splice(0).forEach(forward);
       const ended = await child
         .then((handle) => handle.result())
-        .catch((error: unknown) => statusIn(error) ?? endedStatus(begun, { outcome: 'failed', reason: messageOf(error) }));
+        .catch(
+          (error: unknown) => statusIn(error) ?? endedStatus(begun, { outcome: 'failed', reason: messageOf(error) }),
+        );
       status = { ...ended, warnings: [...status.warnings, ...ended.warnings] };
       if (status.outcome !== 'complete') break;
     }

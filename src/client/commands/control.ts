@@ -7,7 +7,12 @@ import type { Loop } from '../loop.js';
 import { reachLoop } from '../reach.js';
 import { print, printJson } from '../terminal.js';
 
-async function send(invocation: Invocation, name: string | undefined, act: (loop: Loop) => Promise<void>, message: string): Promise<void> {
+async function send(
+  invocation: Invocation,
+  name: string | undefined,
+  act: (loop: Loop) => Promise<void>,
+  message: string,
+): Promise<void> {
   const loop = await reachLoop(invocation, name);
   await act(loop);
   if (invocation.options.json) printJson({ workflowId: loop.name, message });
@@ -29,10 +34,16 @@ export const stop: Handler = (invocation) => {
 export const pause: Handler = (invocation) =>
   send(invocation, invocation.args[0], (loop) => loop.pause(), 'Pausing after the current iteration.');
 
-export const resume: Handler = (invocation) => send(invocation, invocation.args[0], (loop) => loop.resume(), 'Going on.');
+export const resume: Handler = (invocation) =>
+  send(invocation, invocation.args[0], (loop) => loop.resume(), 'Going on.');
 
 export const approve: Handler = (invocation) =>
-  send(invocation, invocation.args[0], (loop) => loop.approve({ overwrite: invocation.options.overwrite === true }), 'Approved.');
+  send(
+    invocation,
+    invocation.args[0],
+    (loop) => loop.approve({ overwrite: invocation.options.overwrite === true }),
+    'Approved.',
+  );
 
 export const steer: Handler = (invocation) => {
   const [name, words] = nameAndWords(invocation);

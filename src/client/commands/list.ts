@@ -10,7 +10,14 @@ export async function list(invocation: Invocation): Promise<void> {
   if (loops.length === 0) return print('No loops yet.');
   const rows = loops.map((loop) => {
     const { workflowId, phase, state, outcome, tasks, current, reason } = loop;
-    return [workflowId, phase, outcome ?? state, `${tasks.done}/${tasks.total}`, formatCost(loop), clip(current[0]?.title ?? reason ?? '', 50)];
+    return [
+      workflowId,
+      phase,
+      outcome ?? state,
+      `${tasks.done}/${tasks.total}`,
+      formatCost(loop),
+      clip(current[0]?.title ?? reason ?? '', 50),
+    ];
   });
   print(columns([['LOOP', 'PHASE', 'STATE', 'TASKS', 'SPEND', ''], ...rows]));
 }

@@ -13,7 +13,14 @@ export function status({ options }: Invocation): void {
   if (options.json) return printJson(found);
   if (!serverPid && !workerPid) return print('The local runtime is down.');
   const part = (pid: number | null): string => (pid ? `pid ${pid}` : 'down');
-  print(columns([['Address', address ?? ''], ['Web UI', uiUrl ?? ''], ['Server', part(serverPid)], ['Worker', part(workerPid)]]));
+  print(
+    columns([
+      ['Address', address ?? ''],
+      ['Web UI', uiUrl ?? ''],
+      ['Server', part(serverPid)],
+      ['Worker', part(workerPid)],
+    ]),
+  );
 }
 
 export async function up(invocation: Invocation): Promise<void> {

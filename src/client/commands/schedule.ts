@@ -1,6 +1,11 @@
 // Schedules: Temporal keeps the clock, and a file on this machine says what to run.
 import { realpathSync } from 'node:fs';
-import { ScheduleAlreadyRunning, ScheduleNotFoundError, type ScheduleHandle, type ScheduleSpec } from '@temporalio/client';
+import {
+  ScheduleAlreadyRunning,
+  ScheduleNotFoundError,
+  type ScheduleHandle,
+  type ScheduleSpec,
+} from '@temporalio/client';
 import { loopNameOf, taskQueueOf } from '../../host/home.js';
 import { RalphError, UsageError } from '../../loop/errors.js';
 import type { Launch } from '../../loop/launch.js';
@@ -9,7 +14,14 @@ import { planRun } from '../../run/start/request.js';
 import { clockChangeWarning, describeTiming, parseTiming } from '../../run/start/timing.js';
 import { listLoops, PLAIN_NAME } from '../../run/store/paths.js';
 import { readEnd, registerCheckout } from '../../run/store/run-record.js';
-import { deleteSchedule, listSchedules, readSchedule, saveSchedule, type ScheduleRecord, type Timing } from '../../run/store/schedules.js';
+import {
+  deleteSchedule,
+  listSchedules,
+  readSchedule,
+  saveSchedule,
+  type ScheduleRecord,
+  type Timing,
+} from '../../run/store/schedules.js';
 import { LOCAL } from '../../worker/target.js';
 import { WORKFLOWS } from '../../workflows/messages.js';
 import type { Handler, Invocation } from '../invocation.js';
@@ -34,14 +46,18 @@ const allSchedules = (): ScheduleRecord[] => listLoops().flatMap(listSchedules);
 const localTime = (iso: string | null): string => (iso ? new Date(iso).toLocaleString('sv') : '-');
 
 const specOf = (timing: Timing): ScheduleSpec =>
-  'everyMs' in timing ? { intervals: [{ every: timing.everyMs }] } : { cronExpressions: [timing.cron], timezone: timing.timezone };
+  'everyMs' in timing
+    ? { intervals: [{ every: timing.everyMs }] }
+    : { cronExpressions: [timing.cron], timezone: timing.timezone };
 
 async function describe(session: Session, record: ScheduleRecord): Promise<Listed | null> {
   const { name, loop, dir, words, timing, last } = record;
-  const described = await session.within((client) => client.schedule.getHandle(idOf(record)).describe(), 30_000).catch((error: unknown) => {
-    if (error instanceof ScheduleNotFoundError) return null;
-    throw error;
-  });
+  const described = await session
+    .within((client) => client.schedule.getHandle(idOf(record)).describe(), 30_000)
+    .catch((error: unknown) => {
+      if (error instanceof ScheduleNotFoundError) return null;
+      throw error;
+    });
   if (!described) return null;
   const { paused } = described.state;
   return {
@@ -53,35 +69,67 @@ async function describe(session: Session, record: ScheduleRecord): Promise<Liste
 }
 
 export async function create(invocation: Invocation): Promise<void> {
-  const { args: [name = '', ...words], options, flags, env } = invocation;
-  if (!PLAIN_NAME.test(name)) throw new UsageError(`A schedule's name may have letters, digits, dots, - and _, got "${name}".`);
+  const {
+    args: [name = '', ...words],
+    options,
+    flags,
+    env,
+  } = invocation;
+  if (!PLAIN_NAME.test(name))
+    throw new UsageError(`A schedule's name may have letters, digits, dots, - and _, got "${name}".`);
   const timing = parseTiming(options);
   const dir = realpathSync(invocation.dir);
   // Nobody is there to be interviewed or to approve, so `all` plans and builds.
   if (words[0] === 'all') words[0] = 'plan-build';
   const planned = await planRun({ dir, words, flags, env });
-  const { loop, phases, resolved: { settings } } = planned.record;
-  if (phases.includes('specs') || settings.interactive) throw new UsageError('An interview or an interactive run cannot be scheduled.');
+  const {
+    loop,
+    phases,
+    resolved: { settings },
+  } = planned.record;
+  if (phases.includes('specs') || settings.interactive)
+    throw new UsageError('An interview or an interactive run cannot be scheduled.');
   for (const line of await preflight(planned)) say(line);
 
   const session = await openSession(invocation);
-  const record: ScheduleRecord = { loop, name, timing, dir, words, flags, env: { ...env }, usedUntilMs: Date.now(), triggered: false, last: null };
+  const record: ScheduleRecord = {
+    loop,
+    name,
+    timing,
+    dir,
+    words,
+    flags,
+    env: { ...env },
+    usedUntilMs: Date.now(),
+    triggered: false,
+    last: null,
+  };
   const taken = new RalphError(`There is a schedule called ${name} here already. Delete it first.`);
   if (readSchedule(loop, name) && (await describe(session, record))) throw taken;
   registerCheckout(loop, { dir, env: record.env });
   saveSchedule(record);
   const launch: Launch = { loop, schedule: name };
-  const action = { type: 'startWorkflow' as const, workflowType: WORKFLOWS.launch, workflowId: idOf(record), taskQueue: taskQueueOf(loop), args: [launch] };
-  await session.within((client) => client.schedule.create({ scheduleId: idOf(record), spec: specOf(timing), action }), 30_000).catch((error: unknown) => {
-    if (error instanceof ScheduleAlreadyRunning) throw taken;
-    deleteSchedule(loop, name);
-    throw error;
-  });
+  const action = {
+    type: 'startWorkflow' as const,
+    workflowType: WORKFLOWS.launch,
+    workflowId: idOf(record),
+    taskQueue: taskQueueOf(loop),
+    args: [launch],
+  };
+  await session
+    .within((client) => client.schedule.create({ scheduleId: idOf(record), spec: specOf(timing), action }), 30_000)
+    .catch((error: unknown) => {
+      if (error instanceof ScheduleAlreadyRunning) throw taken;
+      deleteSchedule(loop, name);
+      throw error;
+    });
 
   const warning = clockChangeWarning(timing, Date.now());
   if (warning) say(warning, 'yellow');
-  if (!settings['max-cost'] && !settings['max-duration']) say('No budget or time limit is set. See --max-cost and --max-duration.', 'yellow');
-  if (session.label === LOCAL) say('Schedules run while the runtime is up. `ralph-client runtime install` brings it up after a reboot.', 'dim');
+  if (!settings['max-cost'] && !settings['max-duration'])
+    say('No budget or time limit is set. See --max-cost and --max-duration.', 'yellow');
+  if (session.label === LOCAL)
+    say('Schedules run while the runtime is up. `ralph-client runtime install` brings it up after a reboot.', 'dim');
   const listed = await describe(session, record);
   if (options.json) printJson(listed);
   else print(`Created ${name}. It runs next at ${localTime(listed?.nextRunAt ?? null)}.`);
@@ -90,7 +138,9 @@ export async function create(invocation: Invocation): Promise<void> {
 export async function list(invocation: Invocation): Promise<void> {
   const records = allSchedules();
   const session = records.length > 0 ? await openSession(invocation) : null;
-  const schedules = (await Promise.all(session ? records.map((record) => describe(session, record)) : [])).filter((each) => each !== null);
+  const schedules = (await Promise.all(session ? records.map((record) => describe(session, record)) : [])).filter(
+    (each) => each !== null,
+  );
   if (invocation.options.json) return printJson({ schedules });
   if (schedules.length === 0) return print('No schedules yet.');
   const rows = schedules.map(({ name, dir, phase, when, paused, nextRunAt, lastRunAt, lastResult }) => {
@@ -110,7 +160,9 @@ function find({ args: [name = ''], dir }: Invocation): ScheduleRecord {
 function acting(done: string, act: (handle: ScheduleHandle, record: ScheduleRecord) => Promise<void>): Handler {
   return async (invocation) => {
     const record = find(invocation);
-    await (await openSession(invocation)).within((client) => act(client.schedule.getHandle(idOf(record)), record), 30_000);
+    await (
+      await openSession(invocation)
+    ).within((client) => act(client.schedule.getHandle(idOf(record)), record), 30_000);
     if (invocation.options.json) printJson({ name: record.name, loop: record.loop });
     else print(`${done} ${record.name}.`);
   };

@@ -14,7 +14,8 @@ import { print, printJson, say } from '../terminal.js';
 async function* limited(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let bytes = 0;
   for await (const chunk of stream) {
-    if ((bytes += chunk.length) > MAX_PROMPT_BYTES) throw new UsageError(`The prompt on stdin is larger than the limit of ${MAX_PROMPT_BYTES / 2 ** 20} MB.`);
+    if ((bytes += chunk.length) > MAX_PROMPT_BYTES)
+      throw new UsageError(`The prompt on stdin is larger than the limit of ${MAX_PROMPT_BYTES / 2 ** 20} MB.`);
     yield chunk;
   }
 }
@@ -26,7 +27,9 @@ async function showDryRun(planned: PlannedRun, json: boolean): Promise<void> {
   const { prompt, command, checks } = dryRun(planned);
   if (json) return printJson({ prompt, command, checks });
   if (prompt === null) return print('Nothing is ready, so no agent would be called.');
-  print(`Command: ${command.map(quote).join(' ')}\nChecks: ${checks.join('; ') || 'none'}\nPrompt:\n\n${prompt.trimEnd()}`);
+  print(
+    `Command: ${command.map(quote).join(' ')}\nChecks: ${checks.join('; ') || 'none'}\nPrompt:\n\n${prompt.trimEnd()}`,
+  );
 }
 
 async function begin(invocation: Invocation, request: StartRequest): Promise<Started> {
@@ -42,14 +45,25 @@ async function begin(invocation: Invocation, request: StartRequest): Promise<Sta
 export async function start(invocation: Invocation): Promise<number | void> {
   const { args, options, flags, dir, env } = invocation;
   const json = options.json === true;
-  const request: StartRequest = { dir, words: args, flags, env, resume: options.resume === true, clear: options.clear === true };
-  if (options.dryRun && options.loop) throw new UsageError('--dry-run needs the checkout, so it cannot go with --loop.');
+  const request: StartRequest = {
+    dir,
+    words: args,
+    flags,
+    env,
+    resume: options.resume === true,
+    clear: options.clear === true,
+  };
+  if (options.dryRun && options.loop)
+    throw new UsageError('--dry-run needs the checkout, so it cannot go with --loop.');
   if (wantsStdin(request)) request.stdin = await text(limited(process.stdin));
   if (options.dryRun) return showDryRun(await planRun(request), json);
 
   const { loop, attached, intro } = await begin(invocation, request);
   for (const line of intro) say(line);
-  say(attached ? `Attached to ${loop.name}, which was running already and keeps its settings.` : `Started ${loop.name}.`, 'bold');
+  say(
+    attached ? `Attached to ${loop.name}, which was running already and keeps its settings.` : `Started ${loop.name}.`,
+    'bold',
+  );
   const page = loop.session.pageOf(loop.name);
   if (page) say(`Web UI: ${page}`, 'dim');
   if (!options.detach) return follow(loop, { json, owns: true });

@@ -3,7 +3,15 @@ import type { Invocation } from '../invocation.js';
 import { loopHere } from '../naming.js';
 import type { Snapshot } from '../snapshot.js';
 import { print, printJson } from '../terminal.js';
-import { askingLines, endingLines, howToReply, iterationLines, progressText, waitText, type Line } from '../views/status-text.js';
+import {
+  askingLines,
+  endingLines,
+  howToReply,
+  iterationLines,
+  progressText,
+  waitText,
+  type Line,
+} from '../views/status-text.js';
 
 function linesOf({ status, live }: Snapshot): Line[] {
   const title: Line = [`${status.workflowId}: ${status.phase}, ${status.state}`, 'bold'];
@@ -13,7 +21,14 @@ function linesOf({ status, live }: Snapshot): Line[] {
     return [`#${iteration} running: ${task}${action ? `\n   ${action}` : ''}`];
   });
   const notes = [waitText(status), howToReply(status)].flatMap((text): Line[] => (text ? [[text, 'yellow']] : []));
-  return [title, [progressText(status)], ...status.recent.slice(-1).flatMap(iterationLines), ...doing, ...askingLines(status), ...notes];
+  return [
+    title,
+    [progressText(status)],
+    ...status.recent.slice(-1).flatMap(iterationLines),
+    ...doing,
+    ...askingLines(status),
+    ...notes,
+  ];
 }
 
 async function look(invocation: Invocation): Promise<Snapshot> {

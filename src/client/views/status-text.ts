@@ -17,7 +17,8 @@ export const VERDICT_STYLES: Record<Verdict, Style> = {
   skipped: 'dim',
 };
 
-export const outcomeStyle = (outcome: Outcome | null): Style => (outcome === 'complete' ? 'green' : outcome === 'failed' ? 'red' : 'yellow');
+export const outcomeStyle = (outcome: Outcome | null): Style =>
+  outcome === 'complete' ? 'green' : outcome === 'failed' ? 'red' : 'yellow';
 
 export const formatTokens = (count: number): string =>
   `${new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 }).format(count)} tokens`;
@@ -25,7 +26,9 @@ export const formatTokens = (count: number): string =>
 export function progressText(status: LoopStatus): string {
   const { tasks, iterations, maxCostUsd } = status;
   const cap = maxCostUsd > 0 ? ` of ${formatUsd(maxCostUsd)}` : '';
-  const done = tasks.total > 0 && `${tasks.done}/${tasks.total} tasks done${tasks.blocked > 0 ? `, ${tasks.blocked} blocked` : ''}`;
+  const done =
+    tasks.total > 0 &&
+    `${tasks.done}/${tasks.total} tasks done${tasks.blocked > 0 ? `, ${tasks.blocked} blocked` : ''}`;
   return [done, plural(iterations, 'iteration'), formatCost(status) + cap].filter(Boolean).join(', ');
 }
 
@@ -38,7 +41,10 @@ export function waitText({ state, reason, wakeAt }: LoopStatus): string | null {
 }
 
 export function iterationLines({ iteration, task, verdict, summary, notes, commit, call }: IterationSummary): Line[] {
-  const head: Line = [`#${iteration} ${verdict}: ${task.title}. ${summary}${commit ? ` (${commit.slice(0, 7)})` : ''}`, VERDICT_STYLES[verdict]];
+  const head: Line = [
+    `#${iteration} ${verdict}: ${task.title}. ${summary}${commit ? ` (${commit.slice(0, 7)})` : ''}`,
+    VERDICT_STYLES[verdict],
+  ];
   if (!call) return [head];
   const { read, created, edited } = call.files;
   const figures = [
@@ -52,7 +58,10 @@ export function iterationLines({ iteration, task, verdict, summary, notes, commi
 }
 
 export function askingLines({ question, approval }: LoopStatus): Line[] {
-  return [...(question ? [[`\n${question}\n`] as Line] : []), ...(approval ? [[`To approve: ${approval}`, 'bold'] as Line] : [])];
+  return [
+    ...(question ? [[`\n${question}\n`] as Line] : []),
+    ...(approval ? [[`To approve: ${approval}`, 'bold'] as Line] : []),
+  ];
 }
 
 export function howToReply({ question, approval }: LoopStatus): string | null {

@@ -40,7 +40,13 @@ function transcriptFor(run: Run, cwd: string, dir: string, spec: CallSpec): Tran
 }
 
 /** Makes the call whose folder is `dir`, or adopts it, and enters it in the ledger. */
-export function callAgent(run: Run, tree: Tree, assignment: Assignment, dir: string, spec: CallSpec): Promise<CallResult> {
+export function callAgent(
+  run: Run,
+  tree: Tree,
+  assignment: Assignment,
+  dir: string,
+  spec: CallSpec,
+): Promise<CallResult> {
   return once(join(dir, 'result.json'), async () => {
     makePrivateDir(scratchOf(dir));
     makeStateDirs(run, spec);
@@ -57,7 +63,8 @@ export function callAgent(run: Run, tree: Tree, assignment: Assignment, dir: str
       const command = agentCommand(run, tree, dir, spec);
       if (spec.interactive) writeRecord(join(dir, ATTACH_FILE), command);
       // A person at the terminal may think for as long as they like.
-      const inspect = async (): ReturnType<Watchdog['look']> => watchdog.look((await output.read()) || spec.interactive);
+      const inspect = async (): ReturnType<Watchdog['look']> =>
+        watchdog.look((await output.read()) || spec.interactive);
       const end = await supervise(dir, spec.interactive ? null : command, inspect);
       const result = resultOf(spec, await output.finish(end.exitCode), end, isClaimed(dir));
       if (!result.started) return result;
@@ -80,7 +87,8 @@ export function callAgent(run: Run, tree: Tree, assignment: Assignment, dir: str
 
 function resultOf(spec: CallSpec, report: CallReport, end: CommandEnd, started: boolean): CallResult {
   const result = { ...report, ...end, agent: spec.agent.name, outputAs: spec.agent.outputAs, started };
-  if (spec.interactive) return { ...result, costBasis: 'unknown', trouble: end.exitCode === 127 ? report.trouble : null };
+  if (spec.interactive)
+    return { ...result, costBasis: 'unknown', trouble: end.exitCode === 127 ? report.trouble : null };
   // An agent that we ended, or that was killed, has not failed by itself.
   return end.cut && end.cut !== 'fatal' && report.trouble?.kind === 'error' ? { ...result, trouble: null } : result;
 }
@@ -90,7 +98,10 @@ async function copyLogs(run: Run, dir: string, id: string): Promise<void> {
   const settings = run.settings();
   const logDir = settings['no-log'] ? undefined : settings['log-dir'];
   const ownFile = logDir && join(logDir, `${id.replace('/calls', '').replaceAll('/', '-')}.jsonl`);
-  for (const [name, flags] of [[ownFile, 'w'], [logFileOf(settings), 'a']] as const) {
+  for (const [name, flags] of [
+    [ownFile, 'w'],
+    [logFileOf(settings), 'a'],
+  ] as const) {
     if (!name || !existsSync(join(dir, 'stdout'))) continue;
     const path = resolve(run.record.dir, name);
     mkdirSync(dirname(path), { recursive: true });

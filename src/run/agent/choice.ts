@@ -44,7 +44,9 @@ function mainAdapter(settings: Settings, env: NodeJS.ProcessEnv, dir: string): A
   const adapter = byCommand || byBin || installedAgents(env, dir)[0];
   if (adapter) return adapter;
   const names = AGENTS.flatMap(({ programs }) => programs[0] ?? []).join(', ');
-  throw new RalphError(`No coding agent was found on PATH (${names}). Install one, or give a command with --agent-cmd.`);
+  throw new RalphError(
+    `No coding agent was found on PATH (${names}). Install one, or give a command with --agent-cmd.`,
+  );
 }
 
 export function chooseAgent(settings: Settings, role: AgentRole, env: NodeJS.ProcessEnv, dir: string): AgentChoice {

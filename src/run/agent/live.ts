@@ -53,7 +53,11 @@ const callsOf = ({ loop, run }: RunRef): LiveCall[] =>
   [...calls].filter((call) => call.run.ref.loop === loop && call.run.ref.run === run);
 
 export function liveOf(ref: RunRef, seq: number): Live | null {
-  return callsOf(ref).find((call) => call.seq === seq)?.snapshot() ?? null;
+  return (
+    callsOf(ref)
+      .find((call) => call.seq === seq)
+      ?.snapshot() ?? null
+  );
 }
 
 /** What all of a run's calls have spent that the ledger does not have yet. */

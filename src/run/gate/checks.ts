@@ -34,5 +34,7 @@ export function nameFailures(failures: CheckResult[]): string {
 }
 
 export function showFailures(failures: CheckResult[]): string {
-  return failures.map(({ command, how, excerpt }) => `\`${command}\` failed (${how}):\n\n${fenced(excerpt)}`).join('\n\n');
+  return failures
+    .map(({ command, how, excerpt }) => `\`${command}\` failed (${how}):\n\n${fenced(excerpt)}`)
+    .join('\n\n');
 }

@@ -29,7 +29,8 @@ const MOST_STARTS = 5;
 export function sandboxed(run: Run, { dir, repo }: Place, command: Command, alsoWritable: string[] = []): Command {
   if (!run.settings().sandbox) return command;
   const git = repo ? ['config', 'hooks', 'ralph.lock'].map((name) => join(repo.commonDir, name)) : [];
-  const pointers = repo && repo.gitDir !== repo.commonDir ? [join(repo.root, '.git'), join(repo.gitDir, 'commondir')] : [];
+  const pointers =
+    repo && repo.gitDir !== repo.commonDir ? [join(repo.root, '.git'), join(repo.gitDir, 'commondir')] : [];
   return confine(command, {
     writable: [...(repo ? [repo.root, repo.commonDir] : [dir]), ...alsoWritable],
     frozen: [...git, ...pointers, ...['ralph.toml', 'ralph-local.toml', '.env'].map((name) => join(dir, name))],
@@ -49,7 +50,8 @@ export async function runCommand(
     const lost = end.cut === 'lost';
     const passed = lost ? await isDone() : end.exitCode === 0 && end.cut === null;
     if (lost && !passed && start < MOST_STARTS) continue;
-    const how = end.cut === 'timeout' ? `no end after ${formatDuration(timeoutMs)}` : `exit ${end.exitCode ?? 'unknown'}`;
+    const how =
+      end.cut === 'timeout' ? `no end after ${formatDuration(timeoutMs)}` : `exit ${end.exitCode ?? 'unknown'}`;
     const excerpt = passed ? '' : await excerptOf([join(dir, 'stdout'), join(dir, 'stderr')]);
     return { passed, halted: end.cut === 'stop', how, excerpt, durationMs: end.durationMs };
   }

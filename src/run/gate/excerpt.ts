@@ -3,7 +3,8 @@ import { sizeOf } from '../../host/files.js';
 import { LineReader } from '../../host/lines.js';
 import { clip } from '../../loop/format.js';
 
-const TELLING = /\b(fail(ed|ure|ing|s)?|\w*error|panic(ked)?|\w*exception|traceback|assert\w*|expected|not ok)\b|[✕✗✖●]/i;
+const TELLING =
+  /\b(fail(ed|ure|ing|s)?|\w*error|panic(ked)?|\w*exception|traceback|assert\w*|expected|not ok)\b|[✕✗✖●]/i;
 const LINE_CHARS = 400;
 const LINES_AFTER_A_FAILURE = 6;
 const BUDGET = { head: 1000, failures: 5000, tail: 3000 };
@@ -29,7 +30,7 @@ export class Excerpt {
       return;
     }
     this.tail.push(entry);
-    for (this.left.tail -= size; this.left.tail < 0; ) this.left.tail += (this.tail.shift()?.[1].length ?? 0) + 1;
+    for (this.left.tail -= size; this.left.tail < 0;) this.left.tail += (this.tail.shift()?.[1].length ?? 0) + 1;
   }
 
   toString(): string {

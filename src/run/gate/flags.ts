@@ -26,11 +26,20 @@ function scriptsChanged(before: string, after: string): boolean {
 }
 
 /** `paths` are the agent's changes since commit `base`. */
-export async function findFlags(workspace: GitWorkspace, base: string | null, paths: string[], checks: string[]): Promise<string[]> {
+export async function findFlags(
+  workspace: GitWorkspace,
+  base: string | null,
+  paths: string[],
+  checks: string[],
+): Promise<string[]> {
   const words = new Set(checks.flatMap((check) => check.split(/[\s;&|'"=]+/).map((word) => basename(word))));
   const isScript = (path: string): boolean => words.has(basename(path)) || CHECK_CONFIG.test(basename(path));
   const suspects = paths.filter((path) => TEST_FILE.test(path) || isScript(path) || basename(path) === 'package.json');
-  const found = { 'Deleted tests': [] as string[], 'Skipped tests': [] as string[], 'Edited check scripts': [] as string[] };
+  const found = {
+    'Deleted tests': [] as string[],
+    'Skipped tests': [] as string[],
+    'Edited check scripts': [] as string[],
+  };
   for (const path of suspects.slice(0, MOST_FILES)) {
     const old = base ? await workspace.git.attempt(['cat-file', 'blob', `${base}:${path}`]) : null;
     const [before, after] = [old?.ok ? old.stdout : null, readSlice(join(workspace.root, path), 0, LARGEST_BYTES)];

@@ -19,7 +19,13 @@ export interface TaskFileVerdict {
 const titles = (tasks: Task[]): string => listSome(tasks.map(({ title }) => `"${title}"`));
 
 /** Judges a new text. Where it breaks a rule, the old text stands, with the tick of task `key` if that was made. */
-export function judgeText(file: string, before: TrackedTasks, text: string | null, key: string, tag: string): TaskFileVerdict {
+export function judgeText(
+  file: string,
+  before: TrackedTasks,
+  text: string | null,
+  key: string,
+  tag: string,
+): TaskFileVerdict {
   if (text === before.text) return { tasks: before, fault: null };
   if (text === null) return { tasks: before, fault: 'it was deleted' };
   const [old, plan] = [planOf(file, before.text), planOf(file, text)];

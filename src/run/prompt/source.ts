@@ -46,7 +46,12 @@ function promptDirs(settings: Settings, env: NodeJS.ProcessEnv): { first: string
 }
 
 /** The prompts folder, then the project's own prompt files, the user's folder and the built-in prompts. */
-export function findNamedPrompt(dir: string, name: string, settings: Settings, env: NodeJS.ProcessEnv): PromptSource | null {
+export function findNamedPrompt(
+  dir: string,
+  name: string,
+  settings: Settings,
+  env: NodeJS.ProcessEnv,
+): PromptSource | null {
   const { first, last } = promptDirs(settings, env);
   const inDirs = (dirs: string[]): string[][] => dirs.map((folder) => [join(folder, `${name}.md`)]);
   for (const paths of [...inDirs(first), ...(PROJECT_FILES.get(name) ?? []), ...inDirs(last)]) {

@@ -9,17 +9,39 @@ export type Channel = 'webhook' | 'command';
 const WEBHOOK_TIMEOUT_MS = 10_000;
 
 function messageFor(status: LoopStatus): Record<string, unknown> & { text: string } {
-  const { workflowId, run, project, phase, state, outcome, reason, wakeAt, iterations, costUsd, costBasis, tasks } = status;
+  const { workflowId, run, project, phase, state, outcome, reason, wakeAt, iterations, costUsd, costBasis, tasks } =
+    status;
   const asks = status.question ?? status.approval;
   const event = state === 'ended' ? 'ended' : asks ? 'needs-person' : 'waiting';
-  const what = { ended: `ended ${outcome}: ${reason}`, 'needs-person': `waits for ${reason}.`, waiting: `waits until ${wakeAt}: ${reason}` };
+  const what = {
+    ended: `ended ${outcome}: ${reason}`,
+    'needs-person': `waits for ${reason}.`,
+    waiting: `waits until ${wakeAt}: ${reason}`,
+  };
   const text = `${project} (${phase}) ${what[event]} ${tasks.done}/${tasks.total} tasks done, ${formatCost(status)}.`;
   const { pullRequest } = status;
-  return { event, text, workflowId, run, project, phase, state, outcome, reason, wakeAt, iterations, costUsd, costBasis, tasks, pullRequest };
+  return {
+    event,
+    text,
+    workflowId,
+    run,
+    project,
+    phase,
+    state,
+    outcome,
+    reason,
+    wakeAt,
+    iterations,
+    costUsd,
+    costBasis,
+    tasks,
+    pullRequest,
+  };
 }
 
 /** Slack reads these three as markup, and `<!channel>` as a call to everyone. */
-const escapeSlack = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+const escapeSlack = (text: string): string =>
+  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
 /** Throws a plain error on failure, so that it is tried again. The URL is a secret and stays out of it. */
 export async function notify(run: Run, channel: Channel, status: LoopStatus): Promise<void> {
@@ -28,7 +50,10 @@ export async function notify(run: Run, channel: Channel, status: LoopStatus): Pr
   if (channel === 'command' && line) {
     const env = { ...run.env, RALPH_EVENT: String(message.event), RALPH_MESSAGE: message.text };
     const command = { argv: ['/bin/sh', '-c', line], cwd: run.record.dir, env, stdin: `${JSON.stringify(message)}\n` };
-    const { passed, how } = await runCommand(run, run.path('notices', randomUUID()), command, { stoppable: false, timeoutMs: 30_000 });
+    const { passed, how } = await runCommand(run, run.path('notices', randomUUID()), command, {
+      stoppable: false,
+      timeoutMs: 30_000,
+    });
     if (!passed) throw new Error(`The notify command failed (${how}).`);
   }
   if (channel === 'webhook' && url) {
@@ -40,6 +65,7 @@ export async function notify(run: Run, channel: Channel, status: LoopStatus): Pr
       signal: AbortSignal.timeout(WEBHOOK_TIMEOUT_MS),
     }).catch(() => null);
     await response?.body?.cancel();
-    if (!response?.ok) throw new Error(`The webhook ${response ? `answered ${response.status}` : 'could not be reached'}.`);
+    if (!response?.ok)
+      throw new Error(`The webhook ${response ? `answered ${response.status}` : 'could not be reached'}.`);
   }
 }

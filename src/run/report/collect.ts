@@ -33,7 +33,8 @@ export interface ReportTask extends Spend {
   iterations: ReportIteration[];
 }
 
-export interface Report extends Spend, Pick<LoopStatus, 'workflowId' | 'run' | 'project' | 'outcome' | 'reason' | 'tasks' | 'pullRequest'> {
+export interface Report
+  extends Spend, Pick<LoopStatus, 'workflowId' | 'run' | 'project' | 'outcome' | 'reason' | 'tasks' | 'pullRequest'> {
   startedAt: string;
   endedAt: string | null;
   iterations: number;
@@ -45,7 +46,8 @@ export interface Report extends Spend, Pick<LoopStatus, 'workflowId' | 'run' | '
 
 const iso = (ms: number): string => new Date(ms).toISOString();
 const total = (spends: Spend[]): Spend => spends.reduce(addSpend, NO_SPEND);
-const recoverCommand = (ref: string | null | undefined): string | null => (ref ? `git cherry-pick --no-commit ${ref}` : null);
+const recoverCommand = (ref: string | null | undefined): string | null =>
+  ref ? `git cherry-pick --no-commit ${ref}` : null;
 
 function groupBy<T>(items: T[], keyOf: (item: T) => string): [T, ...T[]][] {
   const groups = new Map<string, [T, ...T[]]>();
@@ -54,8 +56,12 @@ function groupBy<T>(items: T[], keyOf: (item: T) => string): [T, ...T[]][] {
 }
 
 function workOf(ref: RunRef, rows: LedgerRow[]): ReportTask[] {
-  const calls = new Map(groupBy(rows, ({ phase, seq }) => `${phase}-${seq}`).map((group) => [`${group[0].phase}-${group[0].seq}`, group]));
-  const judged = listIterations(ref).flatMap(({ assignment, record }) => (record?.facts.call ? { assignment, record } : []));
+  const calls = new Map(
+    groupBy(rows, ({ phase, seq }) => `${phase}-${seq}`).map((group) => [`${group[0].phase}-${group[0].seq}`, group]),
+  );
+  const judged = listIterations(ref).flatMap(({ assignment, record }) =>
+    record?.facts.call ? { assignment, record } : [],
+  );
   return groupBy(judged, ({ assignment }) => `${assignment.phase} ${assignment.task.key}`).map((group) => {
     const iterations = group.map(({ assignment: { phase, seq, lane, task, iteration }, record }): ReportIteration => {
       const own = calls.get(`${phase}-${seq}`) ?? [];
@@ -74,7 +80,14 @@ function workOf(ref: RunRef, rows: LedgerRow[]): ReportTask[] {
     const memory = done ? null : findMemory({ ...ref, phase });
     const aside = memory?.setAside[task.key];
     const state = aside ? 'set aside' : done || (phase === 'specs' && memory?.finished) ? 'done' : 'open';
-    return { title: task.title, state, why: aside?.why ?? null, recover: recoverCommand(aside?.ref), iterations, ...total(iterations) };
+    return {
+      title: task.title,
+      state,
+      why: aside?.why ?? null,
+      recover: recoverCommand(aside?.ref),
+      iterations,
+      ...total(iterations),
+    };
   });
 }
 
@@ -83,7 +96,9 @@ export function collectReport(ref: RunRef, given?: LoopStatus): Report {
   const record = loadRun(ref);
   const end = readEnd(ref);
   const status = given ?? end?.status ?? blankStatus({ ...ref, phase: 'build' });
-  const rows = Ledger.of(ref.loop).rows().filter(({ run }) => run === ref.run);
+  const rows = Ledger.of(ref.loop)
+    .rows()
+    .filter(({ run }) => run === ref.run);
   const { workflowId, run, project, outcome, reason, pullRequest } = status;
   const soFar = outcome ? null : listIterations(ref).findLast((each) => each.record)?.record?.facts.board.tasks;
   return {

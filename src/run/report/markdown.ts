@@ -17,19 +17,28 @@ export function describeChecks({ checks }: ReportIteration): string {
 function iterationLine(iteration: ReportIteration): string {
   const { verdict, summary, commit, recover } = iteration;
   const checks = describeChecks(iteration);
-  const details = [commit && `Commit ${commit.slice(0, 7)}.`, checks && `Checks: ${text(checks)}.`, recover && `Recover: \`${recover}\``];
+  const details = [
+    commit && `Commit ${commit.slice(0, 7)}.`,
+    checks && `Checks: ${text(checks)}.`,
+    recover && `Recover: \`${recover}\``,
+  ];
   return [`- Iteration ${iteration.iteration}, ${verdict}: ${text(summary)}`, ...details].filter(Boolean).join(' ');
 }
 
 function taskSection(task: ReportTask): string[] {
   const aside = task.why ? [`Set aside: ${text(task.why)}${task.recover ? ` Recover: \`${task.recover}\`` : ''}`] : [];
-  return [`### ${text(task.title)} (${task.state}, ${formatCost(task)})`, ...aside, task.iterations.map(iterationLine).join('\n')];
+  return [
+    `### ${text(task.title)} (${task.state}, ${formatCost(task)})`,
+    ...aside,
+    task.iterations.map(iterationLine).join('\n'),
+  ];
 }
 
 export function reportMarkdown(report: Report): string {
   const { project, outcome, reason, attention, work, models } = report;
   const rows = models.map(
-    (row) => `| ${text(row.agent)} | ${text(row.model ?? 'default')} | ${row.calls} | ${countTokens(row.tokens)} | ${formatCost(row)} |`,
+    (row) =>
+      `| ${text(row.agent)} | ${text(row.model ?? 'default')} | ${row.calls} | ${countTokens(row.tokens)} | ${formatCost(row)} |`,
   );
   const table = ['| Agent | Model | Calls | Tokens | Cost |', '| --- | --- | --: | --: | --: |', ...rows].join('\n');
   const blocks = [

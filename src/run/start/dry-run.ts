@@ -21,5 +21,9 @@ export function dryRun(planned: PlannedRun): DryRun {
   if (!task) return { prompt: null, command: [], checks };
   const spec = callSpecFor(scene, { task, iteration: 1, useFallback: false }, NOTHING_UNLANDED, []);
   const { argv } = agentCommand(run, site, run.path('calls', 'first'), spec);
-  return { prompt: run.redact(spec.prompt), command: argv.map((arg) => (arg === spec.prompt ? '<prompt>' : run.redact(arg))), checks };
+  return {
+    prompt: run.redact(spec.prompt),
+    command: argv.map((arg) => (arg === spec.prompt ? '<prompt>' : run.redact(arg))),
+    checks,
+  };
 }

@@ -27,7 +27,11 @@ async function createRun(loop: string, request: StartRequest): Promise<Launched>
   // The checks are named with their arguments, which stay out of history.
   const shown = intro.filter((line) => !line.startsWith('Checks,'));
   const run = new Run(record, record.phases[0] ?? 'build');
-  return { ref: { loop: record.loop, run: record.run }, phases: record.phases, intro: shown.map((line) => run.safe(line)) };
+  return {
+    ref: { loop: record.loop, run: record.run },
+    phases: record.phases,
+    intro: shown.map((line) => run.safe(line)),
+  };
 }
 
 async function launchScheduled(loop: string, name: string): Promise<Launched> {
@@ -35,9 +39,15 @@ async function launchScheduled(loop: string, name: string): Promise<Launched> {
   if (!schedule) throw new RalphError('Refused: this worker was given no such schedule.');
   const atMs = Date.now();
   const due = nextTickMs(schedule.timing, schedule.usedUntilMs) <= atMs + TICK_MARGIN_MS;
-  if (!due && !schedule.triggered) return { skipped: 'It is not due. `ralph-client schedule trigger` runs it ahead of time.' };
+  if (!due && !schedule.triggered)
+    return { skipped: 'It is not due. `ralph-client schedule trigger` runs it ahead of time.' };
   const note = (run: string | null, text: string | null): void => {
-    saveSchedule({ ...schedule, usedUntilMs: atMs + TICK_MARGIN_MS, triggered: false, last: { atMs, run, note: text } });
+    saveSchedule({
+      ...schedule,
+      usedUntilMs: atMs + TICK_MARGIN_MS,
+      triggered: false,
+      last: { atMs, run, note: text },
+    });
   };
   try {
     const launched = await createRun(loop, schedule);

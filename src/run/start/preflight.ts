@@ -23,27 +23,41 @@ import type { PlannedRun } from './request.js';
 /** The run's first phase as it would find the project now. */
 export function firstScene({ record, repo }: PlannedRun): Scene {
   const run = new Run(record, record.phases[0] ?? 'build');
-  const site = { dir: record.dir, repo, userBranch: repo?.branch ?? null, userRoot: null, remote: null, claim: '', identity: {} };
+  const site = {
+    dir: record.dir,
+    repo,
+    userBranch: repo?.branch ?? null,
+    userRoot: null,
+    remote: null,
+    claim: '',
+    identity: {},
+  };
   return { run, site, memory: MODES[run.phase].read(run, site) };
 }
 
 async function checkGit(run: Run, repo: Repository | null, settings: Settings): Promise<string[]> {
-  const needsGit = (['push', 'pr', 'worktree', 'branch'] as const).find((key) => settings[key]) ?? (settings.parallel > 1 && 'parallel');
+  const needsGit =
+    (['push', 'pr', 'worktree', 'branch'] as const).find((key) => settings[key]) ??
+    (settings.parallel > 1 && 'parallel');
   if (!repo && needsGit) throw new RalphError(`--${needsGit} needs a git repository. Run \`git init\` first.`);
   if (!repo) return ['No git here: the work is checked, but it cannot be committed or rolled back.'];
   const unfinished = unfinishedOperation(repo.gitDir);
-  if (unfinished) throw new RalphError(`A git ${unfinished} is in progress. Finish it, or run \`git ${unfinished} --abort\`.`);
+  if (unfinished)
+    throw new RalphError(`A git ${unfinished} is in progress. Finish it, or run \`git ${unfinished} --abort\`.`);
 
   const git = new Git(repo.root, run.env);
   const branch = workBranch(settings, repo.branch);
   if (branch && (branch.startsWith('-') || !(await git.attempt(['check-ref-format', `refs/heads/${branch}`])).ok)) {
     throw new UsageError(`--branch: "${branch}" is not a valid branch name.`);
   }
-  if (settings.worktree && branch === repo.branch) throw new UsageError(`--worktree needs a branch other than ${branch}, which is checked out here.`);
+  if (settings.worktree && branch === repo.branch)
+    throw new UsageError(`--worktree needs a branch other than ${branch}, which is checked out here.`);
   if (settings.worktree && !(await git.resolve('HEAD'))) throw new RalphError('--worktree needs a first commit.');
   if (settings.push || settings.pr) {
-    if (!(await pushRemote(repo.root))) throw new RalphError('There is no git remote to push to. Add one with `git remote add origin URL`.');
-    if (!branch && !repo.branch) throw new RalphError('HEAD is detached, so there is no branch to push. Name one with --branch.');
+    if (!(await pushRemote(repo.root)))
+      throw new RalphError('There is no git remote to push to. Add one with `git remote add origin URL`.');
+    if (!branch && !repo.branch)
+      throw new RalphError('HEAD is detached, so there is no branch to push. Name one with --branch.');
   }
   if (settings.pr && !findProgram('gh', run.env)) throw new RalphError('--pr needs the GitHub CLI, gh, on PATH.');
   return branch ? [`Branch: ${branch}${settings.worktree ? ', in a worktree of its own' : ''}`] : [];
@@ -53,7 +67,11 @@ function checkAgents(run: Run): string[] {
   const source = promptSourceOf(run);
   const settings = run.settings(source.settings);
   const { hasFallback, review } = run.limits(settings);
-  const roles: AgentRole[] = ['main', ...(hasFallback ? (['fallback'] as const) : []), ...(review ? (['review'] as const) : [])];
+  const roles: AgentRole[] = [
+    'main',
+    ...(hasFallback ? (['fallback'] as const) : []),
+    ...(review ? (['review'] as const) : []),
+  ];
   const lines = roles.map((role) => {
     const choice = chooseAgent(settings, role, run.env, run.record.dir);
     requireEnforceable(settings, choice);
@@ -64,15 +82,22 @@ function checkAgents(run: Run): string[] {
 }
 
 function checkCombinations({ record }: Run, settings: Settings): void {
-  if (settings.interactive && settings.parallel > 1) throw new UsageError('--interactive has one terminal, so it cannot go with --parallel.');
-  if (settings.interactive && record.phases.includes('prompt')) throw new UsageError('--interactive needs a task file.');
-  if (settings.worktree && record.phases.some((phase) => phase === 'specs' || (phase === 'plan' && record.phases.length === 1))) {
+  if (settings.interactive && settings.parallel > 1)
+    throw new UsageError('--interactive has one terminal, so it cannot go with --parallel.');
+  if (settings.interactive && record.phases.includes('prompt'))
+    throw new UsageError('--interactive needs a task file.');
+  if (
+    settings.worktree &&
+    record.phases.some((phase) => phase === 'specs' || (phase === 'plan' && record.phases.length === 1))
+  ) {
     throw new UsageError('--worktree is for building: an interview or a plan alone makes no commit to keep.');
   }
   const [stopFile] = findStopFiles(settings, [record.dir]);
   if (stopFile) {
     const said = clip(oneLine(readSlice(stopFile, 0, 1000)), 200);
-    throw new RalphError(`${relative(record.dir, stopFile)} is left from before${said ? ` ("${said}")` : ''}. Delete it to start.`);
+    throw new RalphError(
+      `${relative(record.dir, stopFile)} is left from before${said ? ` ("${said}")` : ''}. Delete it to start.`,
+    );
   }
 }
 
@@ -81,12 +106,15 @@ function describeWork(scene: Scene): string[] {
   if (!MODES[run.phase].keepsWork) return [];
   const settings = run.settings();
   const plan = planOf(memory.taskFile, memory.tasks.text);
-  if (settings.parallel > 1 && memory.taskFile?.startsWith('..')) throw new UsageError('--parallel needs the task file inside the project.');
+  if (settings.parallel > 1 && memory.taskFile?.startsWith('..'))
+    throw new UsageError('--parallel needs the task file inside the project.');
   const { total, open } = MODES[run.phase].board(scene).tasks;
   const { commands, source } = findChecks(site.dir, settings);
   const freeForm = `${memory.taskFile} has no list of tasks that can be read for sure, so the agent picks the work. The loop ends on its signal with passing checks.`;
   return [
-    ...(memory.taskFile ? [plan.reading === 'tasks' ? `Tasks: ${memory.taskFile}, ${open} open of ${total}` : freeForm] : []),
+    ...(memory.taskFile
+      ? [plan.reading === 'tasks' ? `Tasks: ${memory.taskFile}, ${open} open of ${total}` : freeForm]
+      : []),
     ...plan.problems.slice(0, 5),
     commands.length > 0
       ? `Checks, from ${source}: ${commands.join('; ')}`
@@ -115,7 +143,8 @@ export async function preflight(planned: PlannedRun): Promise<string[]> {
   const agents = new Set(record.phases.flatMap((phase) => checkAgents(new Run(record, phase))));
   if (settings.sandbox) await requireSandbox(run.env);
   const inline = settings.prompt ?? '';
-  const namesFile = /^[^\n\0]{1,255}$/.test(inline) && statSync(resolve(record.dir, inline), { throwIfNoEntry: false })?.isFile();
+  const namesFile =
+    /^[^\n\0]{1,255}$/.test(inline) && statSync(resolve(record.dir, inline), { throwIfNoEntry: false })?.isFile();
   return [
     ...(record.phases.length > 1 ? [`Phases: ${record.phases.join(', ')}`] : []),
     ...agents,

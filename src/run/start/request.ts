@@ -53,7 +53,12 @@ function hasPlan(dir: string, settings: Settings, branch: string | null): boolea
   return text !== null && planOf(file, text).reading !== 'empty';
 }
 
-function phasesFor(name: string | undefined, { dir, env, stdin }: StartRequest, settings: Settings, branch: string | null): Phase[] {
+function phasesFor(
+  name: string | undefined,
+  { dir, env, stdin }: StartRequest,
+  settings: Settings,
+  branch: string | null,
+): Phase[] {
   if (name === 'specs' || name === 'plan') return [name];
   if (name === 'all' || name === 'plan-build') {
     const planned = hasPlan(dir, settings, branch);
@@ -82,7 +87,8 @@ function carriedFrom(loop: string): RunRecord['carried'] {
 }
 
 /** Whether the request's prompt is to be read from stdin. */
-export const wantsStdin = ({ words, flags }: StartRequest): boolean => words.includes('-') || flags['prompt-file'] === '-';
+export const wantsStdin = ({ words, flags }: StartRequest): boolean =>
+  words.includes('-') || flags['prompt-file'] === '-';
 
 export async function planRun(request: StartRequest): Promise<PlannedRun> {
   const { env, stdin = null } = request;

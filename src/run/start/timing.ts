@@ -20,10 +20,12 @@ export function parseTiming({ cron, at, every, timezone = DateTime.local().zoneN
   }
   if (every !== undefined) {
     const everyMs = duration.schema.safeParse(every).data ?? 0;
-    if (everyMs < 1000 || everyMs % 1000 > 0) throw new UsageError(`--every must be whole seconds or more, such as 6h, got "${every}"`);
+    if (everyMs < 1000 || everyMs % 1000 > 0)
+      throw new UsageError(`--every must be whole seconds or more, such as 6h, got "${every}"`);
     return { everyMs };
   }
-  if (!IANAZone.isValidZone(timezone)) throw new UsageError(`--timezone must be a name such as Europe/Paris, got "${timezone}"`);
+  if (!IANAZone.isValidZone(timezone))
+    throw new UsageError(`--timezone must be a name such as Europe/Paris, got "${timezone}"`);
   const time = /^([01]?\d|2[0-3]):([0-5]\d)$/.exec(at ?? '');
   if (at !== undefined && !time) throw new UsageError(`--at must be a 24-hour time such as 02:00, got "${at}"`);
   const timing = { cron: time ? `${Number(time[2])} ${Number(time[1])} * * *` : (cron ?? '').trim(), timezone };
@@ -53,10 +55,15 @@ export function clockChangeWarning(timing: Timing, nowMs: number): string | null
     const [before, after] = [zone.offset(atMs - HOUR_MS), zone.offset(atMs)];
     if (before === after) continue;
     // Wall-clock times, written as if in UTC.
-    const [fromMs, untilMs] = [Math.min(before, after), Math.max(before, after)].map((offset) => atMs + offset * 60_000) as [number, number];
+    const [fromMs, untilMs] = [Math.min(before, after), Math.max(before, after)].map(
+      (offset) => atMs + offset * 60_000,
+    ) as [number, number];
     const tickMs = nextTickMs({ cron: timing.cron, timezone: 'UTC' }, fromMs - 1000);
     const when = DateTime.fromMillis(Math.min(tickMs, untilMs), { zone: 'UTC' }).toFormat("HH:mm 'on' yyyy-MM-dd");
-    if (tickMs < untilMs) warnings.push(`${when} ${after > before ? 'does not exist, so that run is skipped' : 'comes twice'}`);
+    if (tickMs < untilMs)
+      warnings.push(`${when} ${after > before ? 'does not exist, so that run is skipped' : 'comes twice'}`);
   }
-  return warnings.length > 0 ? `The clocks change in ${timing.timezone}: ${warnings.join('; ')}. Another hour, or --timezone UTC, avoids that.` : null;
+  return warnings.length > 0
+    ? `The clocks change in ${timing.timezone}: ${warnings.join('; ')}. Another hour, or --timezone UTC, avoids that.`
+    : null;
 }

@@ -34,7 +34,9 @@ export async function commit(iteration: Iteration): Promise<IterationFacts> {
     const called = await invoke(iteration);
     // The memory is read again once it is this iteration's turn.
     return inTurn(iteration.run.ref, () =>
-      'call' in called ? conclude({ ...called, ...sceneOf(iteration.run) }) : Promise.resolve(skipped(iteration, called)),
+      'call' in called
+        ? conclude({ ...called, ...sceneOf(iteration.run) })
+        : Promise.resolve(skipped(iteration, called)),
     );
   });
   for (const name of WORKING_FILES) rmSync(iteration.path(name), { force: true });
@@ -64,7 +66,9 @@ async function conclude(called: Called): Promise<IterationRecord> {
   if (unlanded) tree.leave(unlanded, task.key, enforced);
   if (!isRefundable(call)) markGuidanceUsed(run.ref, ready.guidance);
   const stepping = run.settings().step && verdict !== 'interrupted' && run.phase !== 'specs';
-  const gate = stepping ? { id: iteration.name, text: `Go on after iteration ${iteration.assignment.iteration}.` } : null;
+  const gate = stepping
+    ? { id: iteration.name, text: `Go on after iteration ${iteration.assignment.iteration}.` }
+    : null;
   const warnings = own.notes.map((note) => run.safe(`${task.title}: ${note}`, 400));
   const memory = writeMemory(run.ref, { ...withWarnings(conclusion.memory, warnings), gate });
 
@@ -82,7 +86,9 @@ async function conclude(called: Called): Promise<IterationRecord> {
 }
 
 function safeTrouble(run: Run, trouble: Trouble | null): Trouble | null {
-  return trouble && { ...trouble, message: run.safe(trouble.message), remedy: trouble.remedy && run.safe(trouble.remedy) };
+  return (
+    trouble && { ...trouble, message: run.safe(trouble.message), remedy: trouble.remedy && run.safe(trouble.remedy) }
+  );
 }
 
 function callFacts({ run, call }: Called, conclusion: Conclusion): CallFacts {
@@ -92,7 +98,10 @@ function callFacts({ run, call }: Called, conclusion: Conclusion): CallFacts {
     model: model && run.safe(model, 80),
     trouble: safeTrouble(run, call.trouble),
     // The tree knows better than the agent what was written.
-    files: { read: files.read.length, ...(conclusion.files ?? { created: files.created.length, edited: files.edited.length }) },
+    files: {
+      read: files.read.length,
+      ...(conclusion.files ?? { created: files.created.length, edited: files.edited.length }),
+    },
     denied: call.denied.slice(0, MOST_NOTES).map((command) => run.safe(commandLabel(command), 80)),
   };
 }

@@ -44,9 +44,13 @@ async function closePhase(scene: Scene): Promise<string[]> {
   const refs = [...(await closeLanes(run, site, memory)), ...(own ? [own] : [])];
   const { paths } = tree.leftover().unlanded;
   return [
-    ...Object.values(memory.setAside).flatMap(({ title, ref }) => (ref ? `The work on "${title}" is kept on ${ref}.` : [])),
+    ...Object.values(memory.setAside).flatMap(({ title, ref }) =>
+      ref ? `The work on "${title}" is kept on ${ref}.` : [],
+    ),
     ...refs.map((ref) => `Unfinished work is kept on ${ref}.`),
-    ...(mode.keepsWork && paths.length > 0 ? [`Work that was not accepted waits, uncommitted, in ${listSome(paths)}.`] : []),
+    ...(mode.keepsWork && paths.length > 0
+      ? [`Work that was not accepted waits, uncommitted, in ${listSome(paths)}.`]
+      : []),
     ...memory.warnings,
   ];
 }
@@ -66,7 +70,9 @@ export function finish(run: Run, given: LoopStatus): Promise<LoopStatus> {
     const site = findSite(run.ref);
     const unwound = site ? await windUp(run) : [];
     // The turn comes only once a baseline that is still running has ended.
-    const closed = await inTurn(run.ref, () => attempt(async () => (findMemory(run.ref) ? closePhase(sceneOf(run)) : [])));
+    const closed = await inTurn(run.ref, () =>
+      attempt(async () => (findMemory(run.ref) ? closePhase(sceneOf(run)) : [])),
+    );
     const byFile = given.outcome === 'stopped' && site ? stopFileEnding(run, site.dir) : null;
     const warnings = [...given.warnings, ...unwound, ...closed].map((warning) => run.safe(warning, 400));
     let status: LoopStatus = { ...given, ...byFile, ...run.totals().spend, warnings };

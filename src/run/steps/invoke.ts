@@ -37,7 +37,8 @@ async function getReady(iteration: Iteration): Promise<Ready | Skip> {
   if (ending) return { why: ending.reason, ending };
   const { ready, approval } = situationOf(scene).board;
   if (approval) return { why: 'It waits for approval.', ending: null };
-  if (!ready.some(({ key, title }) => key === task.key && title === task.title)) return { why: 'The task is no longer ready.', ending: null };
+  if (!ready.some(({ key, title }) => key === task.key && title === task.title))
+    return { why: 'The task is no longer ready.', ending: null };
 
   claimCheckout(run, site.claim);
   const { memory } = scene;
@@ -47,14 +48,21 @@ async function getReady(iteration: Iteration): Promise<Ready | Skip> {
   const unlanded = keepsWork ? tree.leftover().unlanded : NOTHING_UNLANDED;
   const base = await tree.workspace.begin(unlanded);
   if (lane === null && site.repo && base.branch !== site.repo.branch) {
-    throw new RalphError(`The checkout has moved from ${site.repo.branch} to ${base.branch}. Switch back and start again.`);
+    throw new RalphError(
+      `The checkout has moved from ${site.repo.branch} to ${base.branch}. Switch back and start again.`,
+    );
   }
   const guidance = pendingGuidance(run.ref);
   return {
     base,
     tasks: keepsWork ? memory.tasks : { text: readTaskText(tree.dir, memory.taskFile), keys: {} },
     progressBytes: memory.progressFile ? sizeOf(resolve(tree.dir, memory.progressFile)) : 0,
-    spec: callSpecFor(scene, assignment, unlanded, guidance.map(({ text }) => text)),
+    spec: callSpecFor(
+      scene,
+      assignment,
+      unlanded,
+      guidance.map(({ text }) => text),
+    ),
     guidance: guidance.map(({ id }) => id),
   };
 }
@@ -67,7 +75,9 @@ export async function invoke(iteration: Iteration): Promise<Called | Skip> {
   if ('why' in ready) return ready;
   const scene = sceneOf(run);
   const call = await callAgent(run, iteration.tree(scene.memory), assignment, iteration.dir, ready.spec);
-  return call.started ? { ...scene, iteration, ready, call } : { why: 'The run ended before the call began.', ending: endingNow(scene) };
+  return call.started
+    ? { ...scene, iteration, ready, call }
+    : { why: 'The run ended before the call began.', ending: endingNow(scene) };
 }
 
 /** Runs one of the mode's judging steps on a call that has ended. */

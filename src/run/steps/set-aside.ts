@@ -24,7 +24,9 @@ export function setAside({ task, why, lane, ...ref }: GivingUp): Promise<Situati
     const name = checkName(`set-aside-${task.key}`);
     const tree = lane === null ? new Tree(run, site, scene.memory) : findLane(run, site, scene.memory, lane);
     const kept = await once(run.path(name, 'ref.json'), () =>
-      tree && mode.keepsWork ? tree.park(tree.leftover().unlanded, refFor(run, name), `Set aside: ${task.title}`) : null,
+      tree && mode.keepsWork
+        ? tree.park(tree.leftover().unlanded, refFor(run, name), `Set aside: ${task.title}`)
+        : null,
     );
     if (kept) tree?.leave(NOTHING_UNLANDED, null);
     const rechecked = (lane === null && (await mode.afterSetAside?.(scene, run.path(name)))) || scene.memory;

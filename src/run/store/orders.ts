@@ -29,7 +29,9 @@ export function changedSettings(ref: RunRef): Partial<Settings> {
 }
 
 export function isApproved(ref: RunRef, { id, replaces }: Gate): boolean {
-  return readOrders(ref).some((order) => order.kind === 'approve' && order.gate === id && (order.overwrite || !replaces));
+  return readOrders(ref).some(
+    (order) => order.kind === 'approve' && order.gate === id && (order.overwrite || !replaces),
+  );
 }
 
 /** Guidance that no finished call has had in its prompt yet. */

@@ -25,7 +25,8 @@ export interface ScheduleRecord {
 const pathOf = (loop: string, name: string): string => checkoutPath(loop, 'schedules', `${checkName(name)}.json`);
 
 export const readSchedule = (loop: string, name: string): ScheduleRecord | null => readRecord(pathOf(loop, name));
-export const saveSchedule = (record: ScheduleRecord): ScheduleRecord => writeRecord(pathOf(record.loop, record.name), record);
+export const saveSchedule = (record: ScheduleRecord): ScheduleRecord =>
+  writeRecord(pathOf(record.loop, record.name), record);
 export const deleteSchedule = (loop: string, name: string): void => rmSync(pathOf(loop, name), { force: true });
 
 export function listSchedules(loop: string): ScheduleRecord[] {

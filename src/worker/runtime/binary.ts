@@ -46,7 +46,10 @@ export async function ensureServerBinary(env: NodeJS.ProcessEnv, say: (line: str
   const release = await acquireLock(cachePath('install-lock'), () => say('Waiting for another install of Temporal…'));
   const dir = cachePath('installing');
   const beganMs = Date.now();
-  const timer = setInterval(() => say(`Still installing (${formatDuration(Date.now() - beganMs)})…`), PROGRESS_EVERY_MS);
+  const timer = setInterval(
+    () => say(`Still installing (${formatDuration(Date.now() - beganMs)})…`),
+    PROGRESS_EVERY_MS,
+  );
   try {
     if (findServerBinary(env)) return cachedBinary();
     const conda = ['micromamba', 'mamba', 'conda'].map((name) => findProgram(name, env)).find(Boolean);

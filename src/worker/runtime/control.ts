@@ -34,12 +34,17 @@ async function choosePorts(): Promise<Ports> {
 
 async function awaitReady(logSizes: number[]): Promise<void> {
   for (const untilMs = Date.now() + START_TIMEOUT_MS; !isUp(); await sleep(25)) {
-    const logs = PARTS.map((part, index) => ({ part, text: readSlice(runtimePath(`${part}.log`), logSizes[index] ?? 0, 100_000) }));
+    const logs = PARTS.map((part, index) => ({
+      part,
+      text: readSlice(runtimePath(`${part}.log`), logSizes[index] ?? 0, 100_000),
+    }));
     const crashing = logs.find(({ text }) => text.split('ended with status').length > MOST_CRASHES);
     if (!crashing && Date.now() < untilMs) continue;
     const { part, text } = crashing ?? logs.find((log) => log.text) ?? { part: 'server', text: '' };
     for (const each of PARTS) await stopPart(each);
-    throw new RalphError(`The local ${part} did not start. The end of ${runtimePath(`${part}.log`)}:\n${text.slice(-800)}`);
+    throw new RalphError(
+      `The local ${part} did not start. The end of ${runtimePath(`${part}.log`)}:\n${text.slice(-800)}`,
+    );
   }
 }
 

@@ -39,7 +39,8 @@ export interface Passed {
   results: CheckResult[];
 }
 
-export const isVerified = (results: CheckResult[]): boolean => results.length > 0 && results.every(({ passed }) => passed);
+export const isVerified = (results: CheckResult[]): boolean =>
+  results.length > 0 && results.every(({ passed }) => passed);
 
 export function acceptedSummary(claimed: boolean, results: CheckResult[]): string {
   const proof = results.length === 0 ? 'unverified: no checks are known' : 'unverified: a check does not pass yet';
@@ -75,7 +76,10 @@ export async function accept(called: Called, judgement: Judgement, passed: Passe
   if (iteration.assignment.lane !== null) writeTasks(site.dir, memory.taskFile, tasks);
   if (changed || unlanded.paths.length > 0) await noteProgress(called, judgement, summary);
   const message = `${run.redact(nameOf(called))}${claimed ? '' : ' (in progress)'}\n\n${summary}\n`;
-  const { commit, refusal, notes } = await land(run, new Tree(run, site, memory), iteration.dir, { ...passed, message });
+  const { commit, refusal, notes } = await land(run, new Tree(run, site, memory), iteration.dir, {
+    ...passed,
+    message,
+  });
   if (!refusal) return { kind: 'accepted', commit, tasks, results, notes };
   const said = refusal.excerpt.trim().split('\n').at(-1) || 'a hook gave no reason';
   return {

@@ -28,7 +28,10 @@ export async function takeBaseline(scene: Scene): Promise<Memory> {
   const memory = await recheck(scene, run.path('baseline'));
   // Work that an earlier run rejected must not pass for a failure that was always there.
   const held = (command: string): boolean => unlanded.paths.length > 0 && enforced.includes(command);
-  return { ...memory, checks: memory.checks.map((check) => ({ ...check, enforced: check.passing || held(check.command) })) };
+  return {
+    ...memory,
+    checks: memory.checks.map((check) => ({ ...check, enforced: check.passing || held(check.command) })),
+  };
 }
 
 /** Lanes see only what is committed, so the loop's inputs are committed first and the checks tried in a lane. */
@@ -37,8 +40,14 @@ async function openLanes(scene: Scene, tree: Tree): Promise<Memory> {
   const ref = await tree.parkLeftover(refFor(run, 'earlier-work'), 'Unfinished work of an earlier run');
   const dir = run.path('baseline');
   const base = await once(run.path('baseline', 'base.json'), () => tree.workspace.begin(NOTHING_UNLANDED));
-  const { refusal } = await land(run, tree, dir, { base, head: base.head, unlanded: NOTHING_UNLANDED, message: 'Add the plan\n' });
-  if (refusal) throw new RalphError(`--parallel must commit the plan first, and git refused (${refusal.how}): ${refusal.excerpt}`);
+  const { refusal } = await land(run, tree, dir, {
+    base,
+    head: base.head,
+    unlanded: NOTHING_UNLANDED,
+    message: 'Add the plan\n',
+  });
+  if (refusal)
+    throw new RalphError(`--parallel must commit the plan first, and git refused (${refusal.how}): ${refusal.excerpt}`);
 
   const memory = await recheck(scene, dir);
   const enforced = memory.checks.flatMap(({ command, passing }) => (passing ? command : []));

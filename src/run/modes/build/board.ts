@@ -36,7 +36,9 @@ export function buildBoard({ run, site, memory }: Scene): Board {
     .toSorted((a, b) => begun(b.id) - begun(a.id))
     .slice(0, MOST_READY)
     .map(({ id, title }) => ({ key: keyOf(id), title: run.safe(title, TITLE_CHARS) }));
-  const held = standing.held.slice(0, MOST_HELD).map(({ task, why }) => `${run.safe(task.title, TITLE_CHARS)} (${run.safe(why)})`);
+  const held = standing.held
+    .slice(0, MOST_HELD)
+    .map(({ task, why }) => `${run.safe(task.title, TITLE_CHARS)} (${run.safe(why)})`);
   if (standing.held.length > MOST_HELD) held.push(`and ${standing.held.length - MOST_HELD} more`);
 
   if (!listed && !memory.finished) {
@@ -51,7 +53,8 @@ export function buildBoard({ run, site, memory }: Scene): Board {
   const { total, done, open, blocked } = standing;
   const optional = open > 0 ? ` (${open} optional left)` : '';
   const work = listed ? `${done} of ${plural(total, 'task')} done${optional}` : 'The agent says the work is done';
-  const proof = memory.checks.length > 0 ? ', and the checks pass.' : '. No checks are known, so the work is unverified.';
+  const proof =
+    memory.checks.length > 0 ? ', and the checks pass.' : '. No checks are known, so the work is unverified.';
   return {
     ...EMPTY_BOARD,
     tasks: { total, done, open, blocked },

@@ -18,7 +18,9 @@ export const describeTask = (task: Task): string => `${taskName(task)}\n\n${clip
 function assignmentText({ run, memory }: Scene, key: string, task: Task | undefined): string {
   const { taskFile, tasks } = memory;
   if (task && taskFile) {
-    const testsFirst = task.testsFirst ? ' This task is to write tests, and they may fail until a later task is done.' : '';
+    const testsFirst = task.testsFirst
+      ? ' This task is to write tests, and they may fail until a later task is done.'
+      : '';
     const marking = howToMark(taskFile, tasks.text ?? '', task.id);
     return `${describeTask(task)}\n\nIt is at line ${task.line} of ${taskFile}. Do this task and no other.${testsFirst} ${marking}`;
   }
@@ -47,7 +49,8 @@ export function buildBrief(scene: Scene, key: string, unlanded: Unlanded): Brief
       ['What happened last time', feedback[key]],
       [
         'Work already in the tree',
-        unlanded.paths.length > 0 && `An earlier call left uncommitted work in ${listSome(unlanded.paths, 40)}. Go on from it.`,
+        unlanded.paths.length > 0 &&
+          `An earlier call left uncommitted work in ${listSome(unlanded.paths, 40)}. Go on from it.`,
       ],
       [`The end of ${progressFile}`, tail && fenced(tail)],
     ],

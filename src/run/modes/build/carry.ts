@@ -28,7 +28,11 @@ export async function carryTasks(called: Called, judgement: Judgement, git: Git,
   if (edited !== ready.tasks.text) {
     const versions = { ours: before.text, base: ready.tasks.text, theirs: edited };
     for (const [name, text] of Object.entries(versions)) writePrivate(join(dir, name), text ?? '');
-    const { ok } = await git.attempt(['merge-file', '--quiet', ...Object.keys(versions).map((name) => join(dir, name))]);
+    const { ok } = await git.attempt([
+      'merge-file',
+      '--quiet',
+      ...Object.keys(versions).map((name) => join(dir, name)),
+    ]);
     merged = ok ? sound(file, before, readText(join(dir, 'ours')), iteration.name) : null;
   }
   const notes = merged ? [] : [`The agent's other edits to ${file} did not merge. They are in ${join(dir, 'theirs')}.`];

@@ -32,7 +32,13 @@ async function fateOf(called: Called, judgement: Judgement, reviewed: Review): P
   const objection = objectionToChecks(called, results) ?? reviewed.objection;
   if (objection) return { kind: 'rejected', ...objection };
   if (iteration.assignment.lane === null) {
-    return accept(called, judgement, { base: ready.base, head: change.head, unlanded: change.unlanded, tasks, results });
+    return accept(called, judgement, {
+      base: ready.base,
+      head: change.head,
+      unlanded: change.unlanded,
+      tasks,
+      results,
+    });
   }
   const summary = acceptedSummary(false, results);
   return claimed ? merge(called, judgement) : { kind: 'progress', summary, feedback: 'The task was not finished.' };
@@ -80,7 +86,8 @@ async function afterRefusing(called: Called, judgement: Judgement, refused: Refu
   const reverted = committed && (await once(iteration.path('held.json'), () => holdBack(git, ready.base)));
   const ref = refFor(run, `rejected-${iteration.name}`);
   const kept = git && kind === 'rejected' && (await keepOnRef(git, unlanded, ref, `Rejected: ${task.title}`));
-  if (kind !== 'interrupted') await noteProgress(called, judgement, kind === 'rejected' ? `Rejected. ${summary}` : summary);
+  if (kind !== 'interrupted')
+    await noteProgress(called, judgement, kind === 'rejected' ? `Rejected. ${summary}` : summary);
 
   const earlier = memory.feedback[task.key];
   const feedback = kind === 'rejected' ? refused.feedback : (earlier ?? refused.feedback);
@@ -113,7 +120,9 @@ export async function concludeBuild(called: Called): Promise<Conclusion> {
   const told = fault && conclusion.verdict !== 'done' ? [conclusion.memory.feedback[key], ...restored] : null;
   return {
     ...conclusion,
-    memory: told ? withFeedback(conclusion.memory, key, [...new Set(told)].filter(Boolean).join('\n\n')) : conclusion.memory,
+    memory: told
+      ? withFeedback(conclusion.memory, key, [...new Set(told)].filter(Boolean).join('\n\n'))
+      : conclusion.memory,
     files: { created: change.created.length, edited: change.edited.length + change.deleted.length },
     facts: {
       ...conclusion.facts,

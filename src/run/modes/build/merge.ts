@@ -88,7 +88,8 @@ export async function merge(called: Called, judgement: Judgement): Promise<Accep
     const commands = [...new Set([...memory.checks, ...judgement.results].map(({ command }) => command))];
     const results = differs ? await runChecks(run, laneTree, dir, commands) : judgement.results;
     const moved = { unlanded, results };
-    if (results.some(({ halted }) => halted)) return { kind: 'interrupted', summary: 'Stopped in the merge queue.', feedback: '', moved };
+    if (results.some(({ halted }) => halted))
+      return { kind: 'interrupted', summary: 'Stopped in the merge queue.', feedback: '', moved };
     const objection = objectionToChecks(called, results);
     if (objection) {
       const feedback = `Your work passed alone, and is now on top of tasks that landed meanwhile. ${objection.feedback}`;

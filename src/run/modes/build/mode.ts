@@ -42,7 +42,8 @@ export const build: Mode = {
   refresh({ site, memory }) {
     const text = readTaskText(site.dir, memory.taskFile);
     if (text === memory.tasks.text) return memory;
-    if (text === null) throw new RalphError(`${memory.taskFile} was deleted between two iterations. Put it back and start again.`);
+    if (text === null)
+      throw new RalphError(`${memory.taskFile} was deleted between two iterations. Put it back and start again.`);
     // The tag only has to differ from every earlier one.
     return { ...memory, tasks: track(memory.taskFile, memory.tasks, text, `edit${Date.now().toString(36)}`) };
   },

@@ -32,7 +32,15 @@ async function diffOf({ iteration, memory, ready }: Called, { change }: Judgemen
   const git = iteration.tree(memory).git?.git;
   if (!git) return `There is no git here. These files changed:\n${bullets([...change.created, ...change.edited])}`;
   const tree = await buildTree(git, ready.base.head, (env) => stage(git, change.unlanded.paths, env));
-  const diff = await git.run(['diff', '--no-color', '--no-ext-diff', '--stat', '--patch', await git.treeish(ready.base.head), tree]);
+  const diff = await git.run([
+    'diff',
+    '--no-color',
+    '--no-ext-diff',
+    '--stat',
+    '--patch',
+    await git.treeish(ready.base.head),
+    tree,
+  ]);
   return fenced(clip(diff, DIFF_CHARS));
 }
 
@@ -69,10 +77,12 @@ export async function review(called: Called): Promise<Review> {
     const notes = await undoStrays({ ...called, ready: { ...ready, base } }, dir, `review-${iteration.name}`);
     const findings = reviewVerdict(call.finalText);
     if (findings === null && wasInterrupted({ run, call })) {
-      const trouble = call.trouble ?? (call.cut === 'lost' ? { kind: 'transient', message: 'the review was killed' } : null);
+      const trouble =
+        call.trouble ?? (call.cut === 'lost' ? { kind: 'transient', message: 'the review was killed' } : null);
       return { ...NO_REVIEW, notes, trouble, interruption: `The review did not finish. ${mishapOf(call)}` };
     }
-    if (findings === null) return { ...NO_REVIEW, notes: [...notes, `Not reviewed. ${mishapOf(call) ?? 'The reviewer gave no verdict.'}`] };
+    if (findings === null)
+      return { ...NO_REVIEW, notes: [...notes, `Not reviewed. ${mishapOf(call) ?? 'The reviewer gave no verdict.'}`] };
     const feedback = `The checks passed, but a review found this:\n\n${findings}`;
     return { ...NO_REVIEW, notes, objection: findings ? { summary: `The review found: ${findings}`, feedback } : null };
   });

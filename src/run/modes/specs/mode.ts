@@ -33,7 +33,10 @@ function openProposal(scene: Scene): { files: Spec[]; gate: Gate } | null {
   const { files } = readProposal(scene, turn);
   if (files.length === 0) return null;
   const replaces = listSome(files.flatMap((file) => (file.replaces ? file.path : []))) || undefined;
-  const text = `Write ${listSome(files.map(({ path }) => path), 20)}, as ${INTERVIEW_FILE} shows them.`;
+  const text = `Write ${listSome(
+    files.map(({ path }) => path),
+    20,
+  )}, as ${INTERVIEW_FILE} shows them.`;
   const id = `specs-${shortHash(turn, 32)}`;
   return { files, gate: { id, text: replaces ? `${text} This replaces ${replaces}.` : text, replaces } };
 }
@@ -76,7 +79,8 @@ export const specs: Mode = {
     const count = listSpecs(site.dir, run.settings()).length;
     const achieved = `The specs are written: ${run.settings()['specs-dir']} holds ${plural(count, 'spec')}.`;
     const aside = memory.setAside[TASK.key];
-    if (memory.finished || aside) return { ...EMPTY_BOARD, achieved, held: aside ? [`${TASK.title} (${aside.why})`] : [] };
+    if (memory.finished || aside)
+      return { ...EMPTY_BOARD, achieved, held: aside ? [`${TASK.title} (${aside.why})`] : [] };
     const turn = openTurn(readInterview(site.dir));
     if (turn === null) return { ...EMPTY_BOARD, ready: [TASK] };
     const question = [withoutFiles(turn), readProposal(scene, turn).fault].filter(Boolean).join('\n\n');
@@ -110,7 +114,8 @@ export const specs: Mode = {
     }
     const { files, fault } = readProposal(called, call.finalText);
     const next = withFeedback(memory, TASK.key, fault);
-    if (fault) return { verdict: 'rejected', summary: fault, changed: true, memory: next, facts: { ...facts, attempt: true } };
+    if (fault)
+      return { verdict: 'rejected', summary: fault, changed: true, memory: next, facts: { ...facts, attempt: true } };
     await addToInterview(site.dir, iteration.path('reply'), (text) => withReply(text, call.finalText));
     const summary = files.length > 0 ? `Proposed ${plural(files.length, 'spec')}.` : 'Asked questions.';
     return { verdict: 'progress', summary, changed: true, memory: next, facts: { ...facts, verified: true } };

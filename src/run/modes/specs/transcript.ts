@@ -10,7 +10,8 @@ export interface ProposedFile {
 }
 
 const FILE_BLOCK = /^[ \t]*\[\[FILE:[ \t]*(.*?)[ \t]*\]\][ \t]*\n([^]*?)^[ \t]*\[\[END FILE\]\][ \t]*$/gm;
-const SPEAKER = /^##[ \t]+(?:(You|User|Human|Me)|Ralph|Aku|Claude|Agent|Assistant|AI|Interviewer)\b(?: ?\(.*\)| Loop)?:?[ \t]*$/gim;
+const SPEAKER =
+  /^##[ \t]+(?:(You|User|Human|Me)|Ralph|Aku|Claude|Agent|Assistant|AI|Interviewer)\b(?: ?\(.*\)| Loop)?:?[ \t]*$/gim;
 const HINT = '<!-- Write your answer here and save. -->';
 
 const normalise = (text: string): string => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
@@ -23,7 +24,13 @@ export function parseTurns(raw: string): Turn[] {
   return headings.map((heading, index) => {
     const body = text.slice(heading.index + heading[0].length, headings[index + 1]?.index);
     return heading[1]
-      ? { speaker: 'person', text: body.replace(/<!--[^]*?-->/g, '').replace(/^\s*---\s*$/, '').trim() }
+      ? {
+          speaker: 'person',
+          text: body
+            .replace(/<!--[^]*?-->/g, '')
+            .replace(/^\s*---\s*$/, '')
+            .trim(),
+        }
       : { speaker: 'agent', text: body.trim() };
   });
 }
@@ -46,7 +53,8 @@ export const hasUnclosedFile = (reply: string): boolean => /^[ \t]*\[\[FILE:/m.t
 const demote = (text: string): string => text.replace(SPEAKER, '#$&');
 
 function append(text: string, addition: string): string {
-  const gap = text === '' ? '# Specs interview\n\n' : '\n'.repeat(2 - (/\n{0,2}$/.exec(normalise(text))?.[0].length ?? 0));
+  const gap =
+    text === '' ? '# Specs interview\n\n' : '\n'.repeat(2 - (/\n{0,2}$/.exec(normalise(text))?.[0].length ?? 0));
   const added = `${gap}${addition}\n`;
   return text + (text.includes('\r\n') ? added.replaceAll('\n', '\r\n') : added);
 }
@@ -54,10 +62,15 @@ function append(text: string, addition: string): string {
 export function withReply(text: string, reply: string): string {
   const files = proposedFiles(reply).map(({ path, content }) => `[[FILE: ${path}]]\n${content}[[END FILE]]`);
   const approval = files.length > 0 ? 'Run `ralph-client approve` to write these, or answer with what to change.' : [];
-  return append(text, ['## Ralph', demote(withoutFiles(reply)) || [], files, approval, '## You', HINT].flat().join('\n\n'));
+  return append(
+    text,
+    ['## Ralph', demote(withoutFiles(reply)) || [], files, approval, '## You', HINT].flat().join('\n\n'),
+  );
 }
 
 export function withAnswer(text: string, answer: string): string {
-  const safe = demote(normalise(answer).trim()).replace(/\[\[(?=FILE:|END FILE)/g, '[ [').replaceAll('<!--', '< !--');
+  const safe = demote(normalise(answer).trim())
+    .replace(/\[\[(?=FILE:|END FILE)/g, '[ [')
+    .replaceAll('<!--', '< !--');
   return append(text, parseTurns(text).at(-1)?.speaker === 'person' ? safe : `## You\n\n${safe}`);
 }
