@@ -6,8 +6,11 @@ const base = {
   transform: { '^.+\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }] },
 };
 
-const project = (displayName, folders) => ({
+const withServer = { globalSetup: '<rootDir>/test/support/install-server.js' };
+
+const project = (displayName, folders, more = {}) => ({
   ...base,
+  ...more,
   displayName,
   testMatch: folders.map((folder) => `<rootDir>/test/${folder}/**/*.test.ts`),
 });
@@ -17,10 +20,10 @@ export default {
   maxWorkers: 2,
   projects: [
     project('unit', ['agents', 'tasks', 'settings', 'host', 'loop', 'run', 'client', 'workflows']),
-    project('e2e', ['e2e', 'chaos']),
+    project('e2e', ['e2e', 'chaos'], withServer),
     // Real agent CLIs, installed from npm, against the scripted model server.
-    project('real-agents', ['real-agents']),
+    project('real-agents', ['real-agents'], withServer),
     // Recordings and other people's task files, which live outside this repository.
-    project('shared', ['shared']),
+    project('shared', ['shared'], withServer),
   ],
 };

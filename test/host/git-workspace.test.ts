@@ -6,7 +6,7 @@ import { listNames } from '../../src/host/files.js';
 import { findRepository } from '../../src/host/git/repository.js';
 import { NOTHING_UNLANDED } from '../../src/host/workspace/types.js';
 import { ENV, repository } from './repo.js';
-import { scratch, until, write } from './scratch.js';
+import { scratch, until, write } from '../support/scratch.js';
 
 const lines = (first: string, last: string): string => `${first}\n2\n3\n4\n5\n${last}\n`;
 const FILES = { edited: 'old\n', staged: 'old\n', deleted: 'old\n', code: lines('1', '6') };

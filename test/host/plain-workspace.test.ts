@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { PlainWorkspace } from '../../src/host/workspace/plain.js';
 import { ROLES } from './repo.js';
-import { scratch, write } from './scratch.js';
+import { scratch, write } from '../support/scratch.js';
 
 test('Without git, changes of content are seen, and those of tools and the runner are not', async () => {
   const root = scratch({ 'src/edited': 'old', deleted: '', same: 'same', 'PLAN.md': '' });

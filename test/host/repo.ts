@@ -5,7 +5,7 @@ import { Git } from '../../src/host/git/git.js';
 import { GitWorkspace } from '../../src/host/workspace/git.js';
 import { discard, holdBack, keepOnRef, stageWork } from '../../src/host/workspace/landing.js';
 import { NOTHING_UNLANDED, type Roles } from '../../src/host/workspace/types.js';
-import { scratch, type Files } from './scratch.js';
+import { scratch, type Files } from '../support/scratch.js';
 
 export const ENV = {
   ...{ PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: '/dev/null' },

@@ -9,7 +9,7 @@ import { LineReader } from '../../src/host/lines.js';
 import { acquireLock } from '../../src/host/lock.js';
 import { once, readRecord, writeRecord } from '../../src/host/records.js';
 import { seal, unseal } from '../../src/host/seal.js';
-import { scratch } from './scratch.js';
+import { scratch } from '../support/scratch.js';
 
 describe('the lock', () => {
   const child = (dir: string, script: string) => {

@@ -6,7 +6,7 @@ import { readText } from '../../src/host/files.js';
 import { exitCodeOf, readNumber } from '../../src/host/process/call-folder.js';
 import { launch, supervise, type Command } from '../../src/host/process/supervise.js';
 import { birthOf } from '../../src/host/process/table.js';
-import { scratch, until, write } from './scratch.js';
+import { scratch, until, write } from '../support/scratch.js';
 
 const HOLD = 'echo $$ >held; while [ ! -e go ] && [ -e held ]; do sleep 0.05; done';
 /** Leaves behind a process in a session of its own that only SIGKILL ends. */

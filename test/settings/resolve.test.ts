@@ -2,7 +2,7 @@ import { describe, expect, test } from '@jest/globals';
 import { UsageError } from '../../src/loop/errors.js';
 import { splitFrontMatter } from '../../src/settings/front-matter.js';
 import { resolveSettings, settingsForPrompt, type Flags } from '../../src/settings/resolve.js';
-import { scratch, type Files } from '../host/scratch.js';
+import { scratch, type Files } from '../support/scratch.js';
 
 const resolve = (files: Files, flags: Flags = {}, env = {}) => resolveSettings(scratch(files), flags, env);
 const toml = (text: string): Files => ({ 'ralph.toml': text });

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { resolveSettings } from '../../src/settings/resolve.js';
 import { KEYS, TABLE, variablesOf, type Key } from '../../src/settings/table.js';
-import { scratch } from '../host/scratch.js';
+import { scratch } from '../support/scratch.js';
 
 const flagsOf = (key: Key): string[] => {
   const { flags = [], short } = TABLE[key];

@@ -7,7 +7,14 @@ import { afterAll } from '@jest/globals';
 export type Files = Record<string, string | Buffer>;
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'ralph-test-')));
-afterAll(() => rmSync(root, { recursive: true, force: true }));
+const cleanUps: (() => unknown)[] = [() => rmSync(root, { recursive: true, force: true, maxRetries: 5 })];
+
+afterAll(async () => {
+  for (const cleanUp of cleanUps.reverse()) await cleanUp();
+});
+
+/** Runs after the test file, latest first, while the scratch folders still exist. */
+export const atEnd = (cleanUp: () => unknown): void => void cleanUps.push(cleanUp);
 
 export function write(dir: string, files: Files): string {
   for (const [path, content] of Object.entries(files)) {
@@ -20,8 +27,11 @@ export function write(dir: string, files: Files): string {
 /** A new folder that holds `files`, removed after the test file. */
 export const scratch = (files: Files = {}): string => write(mkdtempSync(join(root, 'd-')), files);
 
-export async function until(condition: () => unknown): Promise<void> {
-  for (const deadline = Date.now() + 60_000; !condition(); await sleep(10)) {
-    if (Date.now() > deadline) throw new Error(`This never came true: ${String(condition)}`);
+/** Waits for a condition and returns its value. */
+export async function until<T>(condition: () => T | Promise<T>): Promise<NonNullable<T>> {
+  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(20)) {
+    const value = await condition();
+    if (value) return value;
   }
+  throw new Error(`This never came true: ${String(condition)}`);
 }

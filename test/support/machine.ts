@@ -1,0 +1,86 @@
+// A user's machine: its own HOME, RALPH_HOME and runtime, and a PATH on which no agent can be found.
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa, type Options } from 'execa';
+import { AGENTS } from '../../src/agents/registry.js';
+import { listProcesses, signalAll } from '../../src/host/process/table.js';
+import { atEnd, scratch, write } from './scratch.js';
+
+export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+
+const KEPT_OUT = ['node', 'gh', 'temporal', 'xdg-open', 'open', 'systemctl', ...AGENTS.flatMap(({ programs }) => programs)];
+
+function linkTools(): string {
+  const bin = scratch();
+  const linked = new Set(KEPT_OUT);
+  for (const dir of ['/usr/bin', '/bin', '/usr/sbin'].filter((each) => existsSync(each))) {
+    for (const name of readdirSync(dir).filter((each) => !linked.has(each))) {
+      linked.add(name);
+      symlinkSync(join(dir, name), join(bin, name));
+    }
+  }
+  symlinkSync(process.execPath, join(bin, 'node'));
+  return bin;
+}
+
+let tools: string | undefined;
+
+export class Machine {
+  readonly root = scratch({ 'user/.gitconfig': '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n' });
+  readonly home = join(this.root, 'ralph-home');
+  /** First on PATH, for stand-ins. */
+  readonly bin = join(this.root, 'bin');
+  readonly env: Record<string, string>;
+
+  constructor(env: Record<string, string> = {}) {
+    mkdirSync(this.bin);
+    this.env = {
+      PATH: `${this.bin}:${(tools ??= linkTools())}`,
+      HOME: join(this.root, 'user'),
+      LANG: 'C.UTF-8',
+      GIT_CONFIG_NOSYSTEM: '1',
+      RALPH_HOME: this.home,
+      RALPH_TEMPORAL_BIN: process.env.RALPH_TEMPORAL_BIN!,
+      ...env,
+    };
+    atEnd(() => signalAll(this.processes(), 'SIGKILL'));
+  }
+
+  /** Runs the built command. It never rejects: look at `exitCode`. */
+  cli(args: string[], { env, ...options }: Options = {}) {
+    const all = { cwd: this.root, stdin: 'input' in options ? 'pipe' : 'ignore', ...options, env: { ...this.env, ...env } };
+    return execa(process.execPath, [CLI, ...args], { ...(all as object), extendEnv: false, reject: false });
+  }
+
+  async json(args: string[], options?: Options) {
+    const { stdout, stderr } = await this.cli([...args, '--json'], options);
+    if (!stdout) throw new Error(`${args.join(' ')} printed no JSON:\n${stderr}`);
+    return JSON.parse(stdout);
+  }
+
+  runtime() {
+    return this.json(['runtime', 'status']);
+  }
+
+  /** Puts a shell script on PATH. */
+  async standIn(name: string, script: string): Promise<void> {
+    write(this.bin, { [name]: `#!/bin/sh\n${script}\n` });
+    await execa('chmod', ['+x', join(this.bin, name)]);
+  }
+
+  /** The live processes that this machine's commands started, and whose environment matches `also`. Linux only. */
+  processes(also = /./): number[] {
+    const environmentOf = (pid: number): string => {
+      try {
+        return readFileSync(`/proc/${pid}/environ`, 'utf8');
+      } catch {
+        return '';
+      }
+    };
+    return listProcesses().flatMap(({ pid }) => {
+      const environment = environmentOf(pid);
+      return environment.includes(`RALPH_HOME=${this.home}\0`) && also.test(environment) ? pid : [];
+    });
+  }
+}
