@@ -1,0 +1,34 @@
+// Imports point down this list, never back.
+const LAYERS = ['client', 'worker', 'workflows', 'activities', 'run', 'settings', 'agents', 'tasks', 'host', 'loop'];
+
+const rule = (name, from, to) => ({ name, severity: 'error', from, to });
+
+export default {
+  forbidden: [
+    ...LAYERS.slice(1).map((layer, index) =>
+      rule(
+        `${layer}-imports-down`,
+        { path: `^src/${layer}/` },
+        { path: `^src/(${LAYERS.slice(0, index + 1).join('|')})/` },
+      ),
+    ),
+    rule(
+      'workflows-are-deterministic',
+      { path: '^src/workflows/' },
+      { pathNot: '^src/(workflows|loop)/|@temporalio/workflow', dependencyTypesNot: ['type-only'] },
+    ),
+    rule('loop-has-no-dependencies', { path: '^src/loop/' }, { pathNot: '^src/loop/' }),
+    rule(
+      'parsers-are-pure',
+      { path: '^src/(agents|tasks)/' },
+      { path: '^src/host/|^(node:)?(fs|child_process)|execa' },
+    ),
+    rule('temporal-stays-on-top', { path: '^src/(run|settings|agents|tasks|host)/' }, { path: '@temporalio' }),
+    rule('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: 'tsconfig.json' },
+  },
+};

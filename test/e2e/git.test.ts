@@ -1,0 +1,134 @@
+// Repositories as they really are, and what leaves the machine.
+import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from '@jest/globals';
+import { Machine } from '../support/machine.js';
+import { CHECK, planOf, Project, type ProjectOptions } from '../support/project.js';
+import { scratch } from '../support/scratch.js';
+
+const machine = new Machine();
+const tasks = ['one', 'two'];
+
+test('without git the loop runs, checks and sees progress, and says that it cannot roll back', async () => {
+  const agent = 'if [ $CALL = 1 ]; then work; elif [ $CALL = 2 ]; then touch broken; tick; else rm -f broken; tick; fi';
+  const result = await new Project(machine, { tasks: ['one'], git: false, agent }).start(
+    'build',
+    '--max-no-progress=1',
+  );
+  expect(result.recent.map(({ verdict }) => verdict)).toEqual(['progress', 'rejected', 'done']);
+  expect(result).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('cannot be committed or rolled back') });
+});
+
+test('a fresh repository with no commit and no identity works', async () => {
+  const project = new Project(machine, { tasks, git: false, env: { HOME: scratch() } });
+  project.git('init');
+  project.git('config', 'user.useConfigOnly', 'true');
+  expect((await project.start('build')).exitCode).toBe(0);
+  expect(project.git('log', '--format=%an: %s')).toBe('ralph-client: two\nralph-client: one');
+});
+
+test("a hook's silent refusal is fed back like a failed check", async () => {
+  const agent = 'if [ $CALL = 1 ]; then touch ugly; else rm ugly; fi; work; tick';
+  const project = new Project(machine, { tasks: ['one'], agent });
+  project.write({ '.git/hooks/pre-commit': '#!/bin/sh\n[ ! -e ugly ]\n' });
+  chmodSync(join(project.dir, '.git/hooks/pre-commit'), 0o755);
+  expect(await project.start('build')).toMatchObject({ exitCode: 0, recent: [{ verdict: 'rejected' }, {}] });
+  expect(project.calls()[1].prompt).toContain('hooks refused the commit');
+});
+
+test('a stale index.lock does not block the commit', async () => {
+  const project = new Project(machine, { tasks, agent: 'work; tick; touch .git/index.lock' });
+  expect((await project.start('build')).exitCode).toBe(0);
+  expect(project.commits()).toEqual(tasks);
+});
+
+test('a merge in progress is named before any call', async () => {
+  const project = new Project(machine, { tasks });
+  project.write({ '.git/MERGE_HEAD': project.git('rev-parse', 'HEAD') });
+  expect(await project.start('build')).toEqual({ exitCode: 1, stderr: expect.stringContaining('git merge --abort') });
+});
+
+test('a subfolder of a repository is a project of its own', async () => {
+  const project = new Project(machine, { files: { 'app/PLAN.md': planOf('one'), 'app/check.sh': CHECK } });
+  project.write({ 'elsewhere.txt': 'mine' });
+  const { exitCode } = await project.cli(['start', '--validate', 'sh check.sh'], { cwd: join(project.dir, 'app') });
+  expect([exitCode, project.git('show', 'HEAD:app/one.txt')]).toEqual([0, 'one']);
+  expect(project.git('status', '--porcelain')).toBe('?? elsewhere.txt');
+});
+
+test('an uncommitted plan and specs go into the first commit', async () => {
+  const project = new Project(machine);
+  project.write({ 'PLAN.md': planOf('one'), 'specs/a.md': 'A spec' });
+  expect((await project.start('build')).exitCode).toBe(0);
+  expect(project.git('status', '--porcelain')).toBe('');
+});
+
+test('--branch works on that branch, and --worktree leaves the checkout alone', async () => {
+  const project = new Project(machine, { tasks });
+  expect((await project.start('build', '--worktree')).exitCode).toBe(0);
+  expect([project.commits(), project.commits('ralph/main'), project.read('one.txt')]).toEqual([[], tasks, null]);
+  expect(project.git('worktree', 'list').split('\n')).toHaveLength(1);
+  expect((await project.start('build', '--branch', 'night')).exitCode).toBe(0);
+  expect([project.commits('main'), project.commits('night')]).toEqual([[], tasks]);
+});
+
+describe('with a remote', () => {
+  function withRemote(options: ProjectOptions) {
+    const project = new Project(machine, options);
+    const remote = scratch();
+    project.git('init', '--bare', remote);
+    project.git('remote', 'add', 'origin', remote);
+    project.git('push', '--set-upstream', 'origin', 'main');
+    const pushed = (branch: string) => project.git('-C', remote, 'log', '--reverse', '--format=%s', branch).split('\n');
+    return { project, remote, pushed };
+  }
+
+  test('nothing is pushed without --push', async () => {
+    const { project, pushed } = withRemote({ tasks });
+    await project.start('build', '1');
+    expect(pushed('main')).toEqual(['Start']);
+    await project.start('build', '--push');
+    expect(pushed('main')).toEqual(['Start', ...tasks]);
+  });
+
+  test('broken work that the agent pushed is reverted, never rewritten', async () => {
+    const agent =
+      'tick; if [ $CALL = 1 ]; then touch broken; git add -A; git commit -qm Bad; git push -q; else rm broken; work; fi';
+    const { project, pushed } = withRemote({ tasks: ['one'], agent });
+    expect((await project.start('build', '--push')).exitCode).toBe(0);
+    expect(pushed('main')).toEqual(['Start', 'Bad', expect.stringMatching(/^Revert/), 'one']);
+  });
+
+  test('a push that fails is no success', async () => {
+    const { project, remote } = withRemote({ tasks });
+    rmSync(remote, { recursive: true });
+    const reason = expect.stringMatching(/2 of 2 tasks done.*push to origin failed.*commits are on main/);
+    expect(await project.start('build', '--push')).toMatchObject({ exitCode: 1, reason });
+  });
+
+  test('--pr opens one pull request, also when the worker dies just after, and later runs update it', async () => {
+    await machine.standIn(
+      'gh',
+      `echo "$*" >>"$CONTROL/gh"
+      case $2 in
+        list) if [ -e "$CONTROL/body" ]; then echo '[{"number":7,"url":"https://git.example/pull/7"}]'; else echo '[]'; fi ;;
+        create) cat >"$CONTROL/body"; kill -9 "$(cat "$RALPH_HOME/runtime/worker.pid")" ;;
+        edit) cat >"$CONTROL/body" ;;
+      esac`,
+    );
+    const { project, pushed } = withRemote({ tasks });
+    const recorded = (name: string) => readFileSync(join(project.control, name), 'utf8').trim();
+    expect(await project.start('build', '1', '--pr', '--worktree')).toMatchObject({
+      pullRequest: 'https://git.example/pull/7',
+    });
+    expect(await project.start('build', '--pr', '--worktree')).toMatchObject({ exitCode: 0 });
+
+    const list = 'pr list --head ralph/main --state open --json number,url';
+    const create = 'pr create --head ralph/main --base main --title project: 1 of 2 tasks done --body-file -';
+    const edit = 'pr edit 7 --body-file -';
+    expect(recorded('gh').split('\n')).toEqual([list, create, list, edit, list, edit]);
+    expect(recorded('body')).toContain('2 of 2 tasks done');
+    expect([pushed('main'), pushed('ralph/main')]).toEqual([['Start'], ['Start', ...tasks]]);
+    expect(existsSync(join(project.dir, 'one.txt'))).toBe(false);
+  });
+});
