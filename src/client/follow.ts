@@ -23,6 +23,7 @@ class Follower {
   private viewer: Viewer = lineViewer();
   private readonly conversation: Conversation;
   private interrupted = false;
+  private over = false;
   private agentHasTerminal = false;
   private leave: (exitCode: number) => void = () => {};
 
@@ -34,18 +35,27 @@ class Follower {
   }
 
   async run(): Promise<number> {
-    if (isFancy(process.stderr)) this.viewer = (await import('./views/live.js')).liveViewer((key) => this.onKey(key));
-    process.on('SIGINT', () => this.onKey('interrupt'));
+    // Before anything is awaited: the loop runs already, and Ctrl+C must reach it.
+    const left = new Promise<number>((resolve) => (this.leave = resolve));
+    const onInterrupt = (): void => this.onKey('interrupt');
+    process.on('SIGINT', onInterrupt);
     try {
-      return await Promise.race([this.toEnd(), new Promise<number>((resolve) => (this.leave = resolve))]);
+      return await Promise.race([this.toEnd(), left]);
     } finally {
+      this.over = true;
+      process.off('SIGINT', onInterrupt);
       this.conversation.close();
       this.viewer.release();
     }
   }
 
   private async toEnd(): Promise<number> {
+    if (isFancy(process.stderr)) {
+      const { liveViewer } = await import('./views/live.js');
+      this.viewer = liveViewer((key) => this.onKey(key), this.options.owns);
+    }
     for await (const snapshot of this.loop.watch()) {
+      if (this.over) break;
       const { status } = snapshot;
       const asks = Boolean(status.question ?? status.approval);
       if (!asks) this.conversation.close();
@@ -90,14 +100,13 @@ class Follower {
       this.interrupted = true;
       this.conversation.close();
       this.tell('Stopping now. The work so far is kept.');
-    } else if (key !== 'resume') this.tell(`It will ${key} after this iteration.`);
+    }
     const sent = key === 'interrupt' ? this.loop.stop({ now: true }) : this.loop[key]();
     sent.catch((error: unknown) => this.tell(`That did not reach the loop: ${messageOf(error)}`));
   }
 
   private tell(text: string): void {
-    this.viewer.release();
-    say(text, 'yellow');
+    this.viewer.tell([text, 'yellow']);
   }
 }
 

@@ -47,13 +47,15 @@ export function iterationLines({ iteration, task, verdict, summary, notes, commi
   ];
   if (!call) return [head];
   const { read, created, edited } = call.files;
+  const tokens = countTokens(call.tokens);
+  // A zero from an agent that reports nothing is no measurement. What was written is known from the tree.
   const figures = [
-    `files: ${read} read, ${created} created, ${edited} edited`,
-    plural(call.toolCalls, 'tool call'),
-    formatTokens(countTokens(call.tokens)),
-    formatCost(call),
+    `files: ${read + call.toolCalls + tokens > 0 ? `${read} read, ` : ''}${created} created, ${edited} edited`,
+    call.toolCalls > 0 && plural(call.toolCalls, 'tool call'),
+    tokens > 0 && formatTokens(tokens),
+    (tokens > 0 || call.costUsd > 0) && formatCost(call),
     formatDuration(call.durationMs),
-  ];
+  ].filter(Boolean);
   return [head, [`   ${figures.join(' · ')}`, 'dim'], ...notes.map((note): Line => [`   ! ${note}`, 'yellow'])];
 }
 

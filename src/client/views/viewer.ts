@@ -1,12 +1,15 @@
 import type { Snapshot } from '../snapshot.js';
 import { say } from '../terminal.js';
 import { Journal } from './journal.js';
+import type { Line } from './status-text.js';
 
 /** What a key in the live view asks for. `interrupt` is Ctrl+C. */
 export type KeyRequest = 'pause' | 'resume' | 'stop' | 'detach' | 'interrupt';
 
 export interface Viewer {
   update(snapshot: Snapshot): void;
+  /** Says something that stays on the screen. */
+  tell(...lines: Line[]): void;
   /** Gives the terminal up, to a question, an agent's own UI or the shell. The next update takes it back. */
   release(): void;
 }
@@ -14,10 +17,6 @@ export interface Viewer {
 /** One line for each thing that happens, for a pipe or a log. */
 export function lineViewer(): Viewer {
   const journal = new Journal(true);
-  return {
-    update(snapshot) {
-      for (const line of journal.news(snapshot)) say(...line);
-    },
-    release() {},
-  };
+  const tell = (...lines: Line[]): void => lines.forEach((line) => say(...line));
+  return { update: (snapshot) => tell(...journal.news(snapshot)), tell, release() {} };
 }

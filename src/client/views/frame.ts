@@ -1,0 +1,189 @@
+// What the live view shows at one moment. Pure: the same picture and screen give the same rows.
+import stringWidth from 'string-width';
+import type { Verdict } from '../../loop/facts.js';
+import { formatCost, formatDuration, formatUsd, oneLine } from '../../loop/format.js';
+import { countTokens } from '../../loop/spend.js';
+import type { LoopStatus } from '../../loop/status.js';
+import { plain } from '../terminal.js';
+import { formatTokens, VERDICT_STYLES, waitText, type Line } from './status-text.js';
+import type { LanePicture, Picture } from './tracker.js';
+
+/** One line of the screen, as pieces with a style each. */
+export type Row = Line[];
+
+export interface Screen {
+  columns: number;
+  rows: number;
+  nowMs: number;
+  /** Null where no key can be read. `owns` is whether Ctrl+C stops the loop. */
+  keys: { owns: boolean; asked: 'pause' | 'stop' | null } | null;
+}
+
+const MARKS: Record<Verdict, string> = {
+  done: '✓',
+  progress: '+',
+  rejected: '✗',
+  'no-change': '=',
+  interrupted: '!',
+  skipped: '-',
+};
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+export const TICK_MS = 200;
+const WIDEST_BAR = 32;
+const NARROWEST_BAR = 5;
+const MOST_NOTICE_ROWS = 3;
+
+const graphemes = new Intl.Segmenter();
+const clean = (text: string): string => oneLine(plain(text));
+const dotted = (...parts: (string | false | null)[]): string => parts.filter(Boolean).join(' · ');
+const seconds = (ms: number): string => formatDuration(Math.max(0, Math.floor(ms / 1000) * 1000));
+
+export const widthOf = (row: Row): number => stringWidth(row.map(([text]) => text).join(''));
+
+/** Text cut to a number of terminal cells. */
+function cut(text: string, cells: number): string {
+  if (stringWidth(text) <= cells) return text;
+  let [kept, used] = ['', 1];
+  for (const { segment } of graphemes.segment(text)) {
+    if ((used += stringWidth(segment)) > cells) break;
+    kept += segment;
+  }
+  return cells > 0 ? `${kept}…` : '';
+}
+
+function fit(row: Row, cells: number): Row {
+  let left = cells;
+  return row.map(([text, style]): Line => {
+    const shown = cut(text, left);
+    left = shown === text ? left - stringWidth(text) : 0;
+    return [shown, style];
+  });
+}
+
+/** Fills lines with as many parts as each holds. */
+function flow(parts: string[], separator: string, cells: number): string[] {
+  const lines: string[] = [];
+  for (const part of parts) {
+    const longer = lines.length > 0 && `${lines.at(-1)}${separator}${part}`;
+    if (longer && stringWidth(longer) <= cells) lines[lines.length - 1] = longer;
+    else lines.push(part);
+  }
+  return lines;
+}
+
+function titleRow({ project, phase, startedAt, recent }: LoopStatus, nowMs: number, cells: number): Row {
+  const about = ` · ${dotted(phase, startedAt && seconds(nowMs - Date.parse(startedAt)))}`;
+  const row: Row = [
+    [cut(clean(project), Math.max(8, cells - about.length)), 'bold'],
+    [about, 'dim'],
+  ];
+  const room = cells - widthOf(row) - 2;
+  const marks = room > 0 ? recent.slice(-room) : [];
+  if (marks.length === 0) return row;
+  return [...row, ['  '], ...marks.map(({ verdict }): Line => [MARKS[verdict], VERDICT_STYLES[verdict]])];
+}
+
+function barRows({ status: { tasks }, leftMs }: Picture, cells: number): Row[] {
+  if (tasks.total === 0) return [];
+  const count = `${tasks.done}/${tasks.total}`;
+  const blocked = tasks.blocked > 0 && `${tasks.blocked} blocked`;
+  // More digits would claim more than an estimate knows.
+  const step = leftMs !== null && leftMs >= 90_000 ? 60_000 : 5000;
+  const left = leftMs !== null && `${formatDuration(Math.ceil(leftMs / step) * step)} left`;
+  const labels = [
+    dotted(`${count} tasks`, blocked, left && `about ${left}`),
+    dotted(count, blocked, left && `~${left}`),
+  ];
+  const label = labels.find((each) => cells - each.length > 2 * NARROWEST_BAR) ?? labels[1] ?? count;
+  const width = Math.min(WIDEST_BAR, cells - label.length - 1);
+  if (width < NARROWEST_BAR) return [[[label]]];
+  const full = Math.floor((width * tasks.done) / tasks.total);
+  return [[['█'.repeat(full), 'green'], ['░'.repeat(width - full), 'dim'], [` ${label}`]]];
+}
+
+function figureRows({ status, spend }: Picture, cells: number): Row[] {
+  const { iterations, maxIterations, maxCostUsd } = status;
+  const tokens = countTokens(spend.tokens);
+  const capped = maxCostUsd > 0;
+  const figures = [
+    (capped || spend.costUsd > 0) && `${formatCost(spend)}${capped ? ` of ${formatUsd(maxCostUsd)}` : ''}`,
+    tokens > 0 && formatTokens(tokens),
+    `iterations ${iterations}${maxIterations > 0 ? `/${maxIterations}` : ''}`,
+  ].filter((figure) => figure !== false);
+  const style = capped && spend.costUsd >= 0.8 * maxCostUsd ? 'yellow' : undefined;
+  return flow(figures, ' · ', cells).map((line) => [[line, style]]);
+}
+
+function laneRows(lane: LanePicture, spinner: string, cells: number): [Row, Row] {
+  const lead = `${spinner} #${lane.iteration} `;
+  const took = lane.elapsedMs === null ? '' : ` ${seconds(lane.elapsedMs)}`;
+  const title = cut(clean(lane.title), Math.max(8, cells - lead.length - took.length));
+  return [
+    [
+      [lead, 'cyan'],
+      [title, 'bold'],
+      [took, 'dim'],
+    ],
+    [[`    ${clean(lane.action)}`, 'dim']],
+  ];
+}
+
+/** Each lane with its action if there is room, else without, else the first few. */
+function workRows({ lanes, outage }: Picture, nowMs: number, cells: number, room: number): Row[] {
+  const spinner = outage ? '?' : SPINNER.charAt(Math.floor(nowMs / TICK_MS) % SPINNER.length);
+  const pairs = lanes.map((lane) => laneRows(lane, spinner, cells));
+  if (2 * pairs.length <= room) return pairs.flat();
+  const heads = pairs.map(([head]) => head);
+  if (heads.length <= room || room < 2) return heads.slice(0, Math.max(0, room));
+  return [...heads.slice(0, room - 1), [[`  and ${heads.length - room + 1} more`, 'dim']]];
+}
+
+function noticeOf({ status, outage }: Picture, { nowMs, keys }: Screen): string | null {
+  const { state, wakeAt, reason, startedAt } = status;
+  if (outage) return outage;
+  if (!startedAt) return 'Reading the plan and running the checks for a baseline.';
+  if (state === 'paused' && keys) return 'Paused.';
+  if (state === 'waiting' && wakeAt) {
+    const wake = new Date(wakeAt);
+    return `Going on in ${seconds(wake.getTime() - nowMs + 999)}, at ${wake.toTimeString().slice(0, 5)}: ${reason}`;
+  }
+  return waitText(status) ?? (keys?.asked ? `It will ${keys.asked} after this iteration.` : null);
+}
+
+function keyRows({ state, wakeAt }: LoopStatus, { keys }: Screen, cells: number): Row[] {
+  if (!keys) return [];
+  const held = state === 'paused' || keys.asked === 'pause';
+  const hints = [held ? 'r resume' : 'p pause', ...(wakeAt && !held ? ['r go on now'] : []), 's stop', 'd detach'];
+  const all = keys.owns ? [...hints, 'ctrl+c stop now'] : hints;
+  return flow(all, '  ', cells).map((line) => [[line, 'dim']]);
+}
+
+export function frame(picture: Picture, screen: Screen): Row[] {
+  // A full last column wraps early in some terminals, and the cursor takes a row of its own.
+  const [cells, height] = [Math.max(1, screen.columns - 1), Math.max(1, screen.rows - 1)];
+  const { status, outage, lanes } = picture;
+  const words = clean(noticeOf(picture, screen) ?? '')
+    .split(' ')
+    .filter(Boolean);
+  const lines = flow(words, ' ', cells);
+  const notice = [...lines.slice(0, MOST_NOTICE_ROWS - 1), lines.slice(MOST_NOTICE_ROWS - 1).join(' ')]
+    .filter(Boolean)
+    .map((line): Row => [[line, outage ? 'red' : 'yellow']]);
+
+  // On a short screen, what comes first here gets the rows.
+  let room = height;
+  const take = (rows: Row[], spare = 0): Row[] => {
+    const taken = rows.slice(0, Math.max(0, room - spare));
+    room -= taken.length;
+    return taken;
+  };
+  const forWork = Math.min(lanes.length, 1);
+  const notices = take(notice);
+  const bar = take(barRows(picture, cells));
+  const figures = take(figureRows(picture, cells), forWork);
+  const keys = take(keyRows(status, screen, cells), forWork);
+  const work = take(workRows(picture, screen.nowMs, cells, room));
+  const title = take([titleRow(status, screen.nowMs, cells)]);
+  const gap = take([[]]);
+  return [...gap, ...title, ...bar, ...figures, ...work, ...notices, ...keys].map((row) => fit(row, cells));
+}

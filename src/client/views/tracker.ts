@@ -1,0 +1,85 @@
+// What one snapshot cannot tell: how long iterations take, and what a call spent once it has ended but is not yet judged.
+import { addSpend, countTokens, NO_SPEND, type Spend } from '../../loop/spend.js';
+import type { LoopStatus } from '../../loop/status.js';
+import type { Snapshot } from '../snapshot.js';
+
+export interface LanePicture {
+  iteration: number;
+  title: string;
+  action: string;
+  /** Null for an iteration that began before anyone was looking. */
+  elapsedMs: number | null;
+}
+
+export interface Picture extends Pick<Snapshot, 'status' | 'outage'> {
+  /** With the calls that are still running. */
+  spend: Spend;
+  lanes: LanePicture[];
+  /** An estimate; null until a task has been finished. */
+  leftMs: number | null;
+}
+
+interface Seen {
+  firstMs: number;
+  lastMs: number;
+  fromStart: boolean;
+  spend: Spend;
+  called: boolean;
+}
+
+/** A loop this young began its first iteration just now. */
+const JUST_STARTED_MS = 5000;
+
+export class Tracker {
+  private seen = new Map<number, Seen>();
+  private phase: string | null = null;
+
+  picture({ status, live, outage }: Snapshot, nowMs: number): Picture {
+    const watching = this.phase !== null || nowMs - Date.parse(status.startedAt ?? '') < JUST_STARTED_MS;
+    const kept = new Set(
+      status.phase === this.phase ? [...status.current, ...status.recent].map(({ seq }) => seq) : [],
+    );
+    this.seen = new Map([...this.seen].filter(([seq]) => kept.has(seq)));
+    this.phase = status.phase;
+
+    let spend = addSpend(NO_SPEND, status);
+    const lanes = status.current.map(({ seq, iteration, title }): LanePicture => {
+      const call = live.find((each) => each.seq === seq);
+      const seen = this.seen.get(seq) ?? {
+        firstMs: nowMs,
+        lastMs: nowMs,
+        fromStart: watching,
+        spend: NO_SPEND,
+        called: false,
+      };
+      this.seen.set(seq, seen);
+      seen.lastMs = nowMs;
+      seen.called ||= call !== undefined;
+      if (call?.spend && isNoLess(call.spend, seen.spend)) seen.spend = call.spend;
+      spend = addSpend(spend, seen.spend);
+      const action = call?.actions.at(-1) ?? (seen.called && !call ? 'checking the work' : 'working');
+      return { iteration, title, action, elapsedMs: seen.fromStart ? nowMs - seen.firstMs : null };
+    });
+    return { status, outage, spend, lanes, leftMs: this.estimate(status, lanes) };
+  }
+
+  /** The open tasks at the pace of the last iterations, failed ones included. */
+  private estimate({ recent, tasks, parallel }: LoopStatus, lanes: LanePicture[]): number | null {
+    const done = recent.filter(({ verdict }) => verdict === 'done').length;
+    if (done === 0 || tasks.open === 0) return null;
+    const durations = recent.map(({ seq, call }) => {
+      const { firstMs = 0, lastMs = 0 } = this.seen.get(seq) ?? {};
+      // What was watched includes the checks; the status knows only the call.
+      return Math.max(lastMs - firstMs, call?.durationMs ?? 0);
+    });
+    const taskMs = sum(durations) / done;
+    const behindMs = sum(lanes.map(({ elapsedMs }) => Math.min(elapsedMs ?? 0, 0.9 * taskMs)));
+    return Math.max(1, (taskMs * tasks.open - behindMs) / Math.min(parallel, tasks.open));
+  }
+}
+
+const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
+
+/** A review's count starts from nothing, and must not take the place of the larger call before it. */
+const isNoLess = (a: Spend, b: Spend): boolean =>
+  countTokens(a.tokens) >= countTokens(b.tokens) || a.costUsd > b.costUsd;
