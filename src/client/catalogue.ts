@@ -58,6 +58,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
         '--github': 'also create a private GitHub repository with gh',
       },
       settings: ['agent', 'agent-cmd', 'model', 'validate', 'yes'],
+      examples: ['init', 'init --git --validate "make test"', 'init --yes --prompts --skill'],
       load: async () => (await import('./commands/init.js')).init,
     },
     {
@@ -213,6 +214,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
         '--keep <n>': 'how many of the newest runs to keep (default: 5)',
         '--dry-run': 'only say what would go',
       },
+      examples: ['clean --dry-run', 'clean --keep 0'],
       load: async () => (await import('./commands/clean.js')).clean,
     },
     { usage: 'runtime', help: 'manage the local Temporal server and worker' },
@@ -236,6 +238,11 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     {
       usage: 'completion <shell>',
       help: 'print a completion script for bash, zsh or fish',
+      examples: [
+        'completion bash > ~/.local/share/bash-completion/completions/ralph-client',
+        'completion zsh > "${fpath[1]}/_ralph-client"',
+        'completion fish > ~/.config/fish/completions/ralph-client.fish',
+      ],
       load: async () => (await import('./commands/completion.js')).completion,
     },
   ],

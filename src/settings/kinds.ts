@@ -8,6 +8,7 @@ export interface Kind<T> {
   /** What follows the flag in the help; a switch has none. */
   placeholder: string | null;
   repeatable?: boolean;
+  choices?: readonly string[];
 }
 
 const MS_PER_UNIT: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -70,7 +71,12 @@ export const url: Kind<string> = {
 };
 
 export function choice<const T extends string>(values: readonly T[], hint = ''): Kind<T> {
-  return { schema: z.enum(values), expects: `one of ${values.join(', ')}${hint}`, placeholder: 'name' };
+  return {
+    schema: z.enum(values),
+    expects: `one of ${values.join(', ')}${hint}`,
+    placeholder: 'name',
+    choices: values,
+  };
 }
 
 export function list(placeholder: string, item: z.ZodMiniType<string> = z.string(), expects = 'text'): Kind<string[]> {

@@ -17,7 +17,11 @@ export interface Resolved {
   /** Keys given by flag or variable, which a prompt's own settings do not override. */
   pinned: Key[];
   overrides: Record<string, PromptSettings>;
+  /** The config file that was named or looked for. */
+  configFile: string;
 }
+
+const CONFIG_FILE = 'ralph.toml';
 
 /** Flags win over variables, then `.env`, ralph-local.toml, ralph.toml and the defaults. */
 export function resolveSettings(dir: string, flags: Flags, env: NodeJS.ProcessEnv): Resolved {
@@ -38,7 +42,8 @@ export function resolveSettings(dir: string, flags: Flags, env: NodeJS.ProcessEn
   for (const [prompt, values] of files.flatMap((file) => Object.entries(file.overrides))) {
     overrides[prompt] = { ...overrides[prompt], ...values };
   }
-  return { settings: settings as Settings, sources, pinned: given.map(({ key }) => key), overrides };
+  const pinned = given.map(({ key }) => key);
+  return { settings: settings as Settings, sources, pinned, overrides, configFile: named ?? CONFIG_FILE };
 }
 
 export function defaultSettings(): Settings {
@@ -57,7 +62,7 @@ export function settingsForPrompt(resolved: Resolved, name: string, frontMatter:
 }
 
 function readConfigFiles(dir: string, named: string | undefined): ConfigFile[] {
-  const base = named ?? 'ralph.toml';
+  const base = named ?? CONFIG_FILE;
   return [base, join(dirname(base), 'ralph-local.toml')].flatMap((name) => {
     const text = readUserText(resolve(dir, name));
     if (text === null && name === named) throw new UsageError(`The config file ${named} does not exist.`);

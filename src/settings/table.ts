@@ -75,7 +75,7 @@ export const GROUPS = {
     'review-model': setting(text('name'), "the reviewing agent's model", { live: true }),
     interactive: flag("run the agent's own terminal UI for each task"),
     step: flag('wait for approval after each iteration'),
-    yes: flag('start building without asking for approval of the plan', { short: 'y' }),
+    yes: flag('do not ask: approve the plan in `start all`, take the defaults in `init`', { short: 'y' }),
   },
   'Limits (0 is no limit)': {
     'max-iterations': limit(whole(), 'iterations in this run', { default: 50, short: 'm', flags: ['max', 'iterations'], vars: ['RALPH_MAX_ITER', 'RALPH_ITERATIONS', 'MAX_ITERATIONS'] }),

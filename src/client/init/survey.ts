@@ -1,0 +1,62 @@
+// What `init` finds in a folder before it writes anything.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { RalphError } from '../../loop/errors.js';
+import { installedAgents } from '../../run/agent/choice.js';
+import { findChecks, findTaskFile, listSpecs } from '../../run/project.js';
+import { specsPointer } from '../../run/prompt/brief.js';
+import { BUILT_IN, BUILT_IN_PROMPTS, findNamedPrompt } from '../../run/prompt/source.js';
+import type { Settings } from '../../settings/table.js';
+
+export interface Stack {
+  name: string;
+  manifests: string[];
+  /** What its tools generate. */
+  ignore: string[];
+}
+
+export const STACKS: Stack[] = [
+  { name: 'Node.js', manifests: ['package.json'], ignore: ['node_modules/'] },
+  { name: 'Python', manifests: ['pyproject.toml', 'requirements.txt', 'setup.py'], ignore: ['__pycache__/', '.venv/'] },
+  { name: 'Rust', manifests: ['Cargo.toml'], ignore: ['/target/'] },
+  { name: 'Go', manifests: ['go.mod'], ignore: [] },
+];
+
+export interface Survey {
+  stacks: Stack[];
+  agents: string[];
+  checks: ReturnType<typeof findChecks>;
+  taskFile: string | null;
+  /** Why the task file cannot be told, where there are several. */
+  doubt: string | null;
+  hasSpecs: boolean;
+  /** Whether there is a place for specs, even an empty one. */
+  hasSpecsPlace: boolean;
+  /** Where each prompt that replaces a built-in one comes from, by name. */
+  ownPrompts: Map<string, string>;
+}
+
+function lookForTasks(dir: string, settings: Settings, branch: string | null): Pick<Survey, 'taskFile' | 'doubt'> {
+  try {
+    const file = findTaskFile(dir, settings, branch);
+    return { taskFile: file && existsSync(join(dir, file)) ? file : null, doubt: null };
+  } catch (error) {
+    if (!(error instanceof RalphError)) throw error;
+    return { taskFile: null, doubt: error.message };
+  }
+}
+
+export function surveyProject(dir: string, settings: Settings, env: NodeJS.ProcessEnv, branch: string | null): Survey {
+  const prompts = BUILT_IN_PROMPTS.map(
+    (name) => [name, findNamedPrompt(dir, name, settings, env)?.from ?? BUILT_IN] as const,
+  );
+  return {
+    stacks: STACKS.filter(({ manifests }) => manifests.some((name) => existsSync(join(dir, name)))),
+    agents: installedAgents(env, dir).map(({ name }) => name),
+    checks: findChecks(dir, settings),
+    ...lookForTasks(dir, settings, branch),
+    hasSpecs: listSpecs(dir, settings).length > 0,
+    hasSpecsPlace: specsPointer(dir, settings) !== null,
+    ownPrompts: new Map(prompts.filter(([, from]) => from !== BUILT_IN)),
+  };
+}
