@@ -1,0 +1,43 @@
+// The server and the worker, which are looked at and never started.
+import { hostName, taskQueueOf } from '../../host/home.js';
+import { listLoops } from '../../run/store/paths.js';
+import { runsOn } from '../../run/store/run-record.js';
+import { isUp, pidOf, runtimePath, runtimeStatus } from '../../worker/runtime/state.js';
+import { LOCAL } from '../../worker/target.js';
+import type { SessionOptions } from '../session.js';
+import { ok, problem, warning, type Finding } from './finding.js';
+
+const BRING_UP = 'Run `ralph-client runtime up`.';
+
+export function checkRuntime(): Finding[] {
+  const { address, uiUrl, serverPid, workerPid } = runtimeStatus();
+  if (isUp()) return [ok(`The server is at ${address} and the worker runs. Web UI: ${uiUrl}`)];
+  if (serverPid && workerPid) return [warning('The worker is starting, or is from another install.', BRING_UP)];
+  if (serverPid || workerPid || pidOf('server', 'keeper') || pidOf('worker', 'keeper')) {
+    const part = serverPid ? 'worker' : 'server';
+    return [problem(`The ${part} is not running.`, `${BRING_UP} Its log is ${runtimePath(`${part}.log`)}.`)];
+  }
+  const waiting = listLoops().filter((loop) => runsOn(LOCAL, loop).length > 0);
+  if (waiting.length > 0) return [warning(`It is down, and these loops wait for it: ${waiting.join(', ')}.`, BRING_UP)];
+  return [ok('It is down, and starts when a command needs it.')];
+}
+
+/** Only for options that name a cluster: with any other, opening a session would start the local runtime. */
+export async function checkCluster(options: SessionOptions): Promise<Finding[]> {
+  const session = await (await import('../session.js')).Session.open(options);
+  try {
+    const { address, namespace } = session.target;
+    const name = taskQueueOf(hostName());
+    const { pollers } = await session.within(async ({ workflowService }) => {
+      await workflowService.describeNamespace({ namespace });
+      return workflowService.describeTaskQueue({ namespace, taskQueue: { name } });
+    });
+    const remedy = 'To run loops in folders on this machine, run `ralph-client worker` with the same address.';
+    return [
+      ok(`${address}, namespace ${namespace}`),
+      pollers.length > 0 ? ok(`A worker has polled ${name} lately.`) : warning(`No worker polls ${name}.`, remedy),
+    ];
+  } finally {
+    await session.close();
+  }
+}
