@@ -1,0 +1,90 @@
+// What each system's service manager needs in order to start the local runtime at login.
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+
+export interface Job {
+  /** Differs between homes, so that each can have its own. */
+  name: string;
+  node: string;
+  script: string;
+  env: Record<string, string>;
+}
+
+export interface Service {
+  path: string;
+  text: string;
+  program: string;
+  /** The program's arguments: calls that follow the writing of the file, and one that undoes them. */
+  enable: string[][];
+  disable: string[];
+  advice: string;
+}
+
+/** systemd reads C escapes between quotes, and `%` as a specifier everywhere. */
+const quoteUnit = (text: string): string => JSON.stringify(text).replaceAll('%', '%%');
+
+export function systemdService({ name, node, script, env }: Job, configDir = join(homedir(), '.config')): Service {
+  const unit = `${name}.service`;
+  // Variables are expanded in a command's arguments, but not in its program or in Environment.
+  const command = `${quoteUnit(node)} ${quoteUnit(script).split('$').join('$$')} runtime`;
+  const lines = [
+    '[Unit]',
+    'Description=ralph-client local runtime',
+    '',
+    '[Service]',
+    'Type=oneshot',
+    'RemainAfterExit=yes',
+    ...Object.entries(env).map(([key, value]) => `Environment=${quoteUnit(`${key}=${value}`)}`),
+    `ExecStart=${command} up`,
+    `ExecStop=${command} down`,
+    '# A running agent call outlives the runtime, and the next worker adopts it.',
+    'KillMode=process',
+    '',
+    '[Install]',
+    'WantedBy=default.target',
+  ];
+  return {
+    path: join(configDir, 'systemd/user', unit),
+    text: `${lines.join('\n')}\n`,
+    program: 'systemctl',
+    enable: [
+      ['--user', 'daemon-reload'],
+      ['--user', 'enable', '--now', unit],
+    ],
+    disable: ['--user', 'disable', unit],
+    advice: 'To start it at boot and keep it up after you log out, run `loginctl enable-linger`.',
+  };
+}
+
+const xmlOf = (tag: string, text: string): string =>
+  `<${tag}>${text.replace(/[&<>]/g, (char) => `&#${char.charCodeAt(0)};`)}</${tag}>`;
+
+export function launchdService({ name, node, script, env }: Job, uid: number): Service {
+  const path = join(homedir(), 'Library/LaunchAgents', `${name}.plist`);
+  const lines = [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    '<plist version="1.0">',
+    '<dict>',
+    `  <key>Label</key>${xmlOf('string', name)}`,
+    '  <key>ProgramArguments</key>',
+    '  <array>',
+    ...[node, script, 'runtime', 'up'].map((arg) => `    ${xmlOf('string', arg)}`),
+    '  </array>',
+    '  <key>EnvironmentVariables</key>',
+    '  <dict>',
+    ...Object.entries(env).map(([key, value]) => `    ${xmlOf('key', key)}${xmlOf('string', value)}`),
+    '  </dict>',
+    '  <key>RunAtLoad</key><true/>',
+    '  <key>AbandonProcessGroup</key><true/>',
+    '</dict>',
+    '</plist>',
+  ];
+  return {
+    path,
+    text: `${lines.join('\n')}\n`,
+    program: 'launchctl',
+    enable: [['bootstrap', `gui/${uid}`, path]],
+    disable: ['bootout', `gui/${uid}/${name}`],
+    advice: 'A schedule that comes due while the Mac sleeps runs when it wakes.',
+  };
+}
