@@ -4,9 +4,12 @@ import { stripVTControlCharacters } from 'node:util';
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 export type Style = keyof typeof CODES;
 
+/** Control characters but for line breaks and tabs, and the marks that reverse the direction of text. */
+const CONTROLS = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+
 /** Text from a user, an agent or a program without escape codes or control characters. Line breaks and tabs stay. */
 export function plain(text: string): string {
-  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
+  return stripVTControlCharacters(text).replace(CONTROLS, '');
 }
 
 export const isFancy = (stream: NodeJS.WriteStream): boolean => Boolean(stream.isTTY) && process.env.TERM !== 'dumb';
@@ -24,13 +27,29 @@ export function say(text: string, style?: Style): void {
   process.stderr.write(`${paint(process.stderr, style, text)}\n`);
 }
 
+/** Resolves once the reader has taken the data, so that a slow one does not fill our memory. */
+const written = (stream: NodeJS.WriteStream, data: string | Buffer): Promise<void> =>
+  new Promise((resolve) => stream.write(data, () => resolve()));
+
+/** `print` for output of any length. */
+export function printLines(lines: [text: string, style?: Style][]): Promise<void> {
+  return written(process.stdout, lines.map(([text, style]) => `${paint(process.stdout, style, text)}\n`).join(''));
+}
+
+/** Passes a program's bytes on: as they are to a pipe or a file, and `plain` to a terminal. */
+export function rawWriter(stream: NodeJS.WriteStream): (bytes: Buffer) => Promise<void> {
+  const decoder = new TextDecoder();
+  return (bytes) => written(stream, stream.isTTY ? plain(decoder.decode(bytes, { stream: true })) : bytes);
+}
+
+/** JSON that is `plain` already: JSON.stringify leaves some controls as they are, and terminals obey them. */
+export function jsonText(value: unknown, indent = 0): string {
+  const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value, null, indent).replace(CONTROLS, escaped);
+}
+
 export function printJson(value: unknown): void {
-  // JSON leaves the C1 controls as they are, and some terminals obey them.
-  const json = JSON.stringify(value, null, 2).replace(
-    /[\x7f-\x9f]/g,
-    (char) => `\\u00${char.charCodeAt(0).toString(16)}`,
-  );
-  process.stdout.write(`${json}\n`);
+  process.stdout.write(`${jsonText(value, 2)}\n`);
 }
 
 /** Rows as aligned columns. */

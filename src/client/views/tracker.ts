@@ -66,7 +66,8 @@ export class Tracker {
   /** The open tasks at the pace of the last iterations, failed ones included. */
   private estimate({ recent, tasks, parallel }: LoopStatus, lanes: LanePicture[]): number | null {
     const done = recent.filter(({ verdict }) => verdict === 'done').length;
-    if (done === 0 || tasks.open === 0) return null;
+    const reachable = tasks.open - tasks.blocked;
+    if (done === 0 || reachable <= 0) return null;
     const durations = recent.map(({ seq, call }) => {
       const { firstMs = 0, lastMs = 0 } = this.seen.get(seq) ?? {};
       // What was watched includes the checks; the status knows only the call.
@@ -74,7 +75,7 @@ export class Tracker {
     });
     const taskMs = sum(durations) / done;
     const behindMs = sum(lanes.map(({ elapsedMs }) => Math.min(elapsedMs ?? 0, 0.9 * taskMs)));
-    return Math.max(1, (taskMs * tasks.open - behindMs) / Math.min(parallel, tasks.open));
+    return Math.max(1, (taskMs * reachable - behindMs) / Math.min(parallel, reachable));
   }
 }
 

@@ -1,8 +1,10 @@
 // Everything a report says, gathered from a run's folder and the ledger.
 import type { Phase, RunRef, Verdict } from '../../loop/facts.js';
+import { listSome } from '../../loop/format.js';
 import { addSpend, NO_SPEND, type Spend } from '../../loop/spend.js';
 import { blankStatus, type LoopStatus } from '../../loop/status.js';
-import { listIterations } from '../store/iterations.js';
+import { makeRedactor } from '../redact.js';
+import { listIterations, type StoredIteration } from '../store/iterations.js';
 import { Ledger, type LedgerRow } from '../store/ledger.js';
 import { findMemory } from '../store/memory.js';
 import { loadRun, readEnd } from '../store/run-record.js';
@@ -10,6 +12,8 @@ import { loadRun, readEnd } from '../store/run-record.js';
 export interface ReportIteration extends Spend {
   iteration: number;
   phase: Phase;
+  /** Unique in its phase. An iteration that a provider cut short keeps its number, and gets a new `seq`. */
+  seq: number;
   lane: number | null;
   task: string;
   verdict: Verdict;
@@ -38,6 +42,8 @@ export interface Report
   startedAt: string;
   endedAt: string | null;
   iterations: number;
+  /** The part of the cost that `--resume` took over from the run before. */
+  carriedUsd: number;
   /** What a person should look at. */
   attention: string[];
   work: ReportTask[];
@@ -55,20 +61,23 @@ function groupBy<T>(items: T[], keyOf: (item: T) => string): [T, ...T[]][] {
   return [...groups.values()];
 }
 
-function workOf(ref: RunRef, rows: LedgerRow[]): ReportTask[] {
+function workOf(
+  ref: RunRef,
+  stored: StoredIteration[],
+  rows: LedgerRow[],
+  redact: (text: string) => string,
+): ReportTask[] {
   const calls = new Map(
     groupBy(rows, ({ phase, seq }) => `${phase}-${seq}`).map((group) => [`${group[0].phase}-${group[0].seq}`, group]),
   );
-  const judged = listIterations(ref).flatMap(({ assignment, record }) =>
-    record?.facts.call ? { assignment, record } : [],
-  );
+  const judged = stored.flatMap(({ assignment, record }) => (record?.facts.call ? { assignment, record } : []));
   return groupBy(judged, ({ assignment }) => `${assignment.phase} ${assignment.task.key}`).map((group) => {
     const iterations = group.map(({ assignment: { phase, seq, lane, task, iteration }, record }): ReportIteration => {
       const own = calls.get(`${phase}-${seq}`) ?? [];
       const { verdict, verified, summary, notes, commit, board } = record.facts;
       return {
-        ...{ iteration, phase, lane, task: task.title, verdict, verified, summary, notes, commit, ...total(own) },
-        checks: record.checks.map(({ command, passed }) => ({ command, passed })),
+        ...{ iteration, phase, seq, lane, task: task.title, verdict, verified, summary, notes, commit, ...total(own) },
+        checks: record.checks.map(({ command, passed }) => ({ command: redact(command), passed })),
         recover: recoverCommand(record.ref),
         startedAt: iso(own[0] ? Date.parse(own[0].time) - own[0].durationMs : record.endedAtMs),
         endedAt: iso(record.endedAtMs),
@@ -91,6 +100,26 @@ function workOf(ref: RunRef, rows: LedgerRow[]): ReportTask[] {
   });
 }
 
+function attentionOf(work: ReportTask[], warnings: string[]): string[] {
+  const aside = work.filter(({ state }) => state === 'set aside');
+  const refs = aside.flatMap(({ recover }) => recover?.split(' ').at(-1) ?? []);
+  // Checks that pass later cover all the work before them.
+  const accepted = work
+    .flatMap(({ iterations }) => iterations)
+    .filter(({ verdict, phase }) => verdict === 'done' && (phase === 'build' || phase === 'prompt'))
+    .sort((a, b) => a.endedAt.localeCompare(b.endedAt));
+  const unverified = accepted
+    .slice(accepted.findLastIndex(({ verified }) => verified) + 1)
+    .map(({ task }) => `"${task}"`);
+  return [
+    ...aside.map(
+      ({ title, why, recover }) => `"${title}" was set aside: ${why}${recover ? ` Recover: ${recover}` : ''}`,
+    ),
+    ...(unverified.length > 0 ? [`No passing checks vouch for ${listSome(unverified)}.`] : []),
+    ...warnings.filter((warning) => !refs.some((ref) => warning.endsWith(`${ref}.`))),
+  ];
+}
+
 /** `given` is the run's last status, while that is not on record yet. */
 export function collectReport(ref: RunRef, given?: LoopStatus): Report {
   const record = loadRun(ref);
@@ -100,15 +129,22 @@ export function collectReport(ref: RunRef, given?: LoopStatus): Report {
     .rows()
     .filter(({ run }) => run === ref.run);
   const { workflowId, run, project, outcome, reason, pullRequest } = status;
-  const soFar = outcome ? null : listIterations(ref).findLast((each) => each.record)?.record?.facts.board.tasks;
+  const stored = listIterations(ref);
+  const work = workOf(ref, stored, rows, makeRedactor(record.resolved.settings, record.env));
+  const records = stored.flatMap((each) => each.record ?? []).sort((a, b) => a.endedAtMs - b.endedAtMs);
+  const soFar = outcome ? null : records.at(-1)?.facts.board.tasks;
+  const warnings = outcome
+    ? status.warnings
+    : record.phases.flatMap((phase) => findMemory({ ...ref, phase })?.warnings ?? []);
   return {
     ...{ workflowId, run, project, outcome, reason, pullRequest, tasks: soFar ?? status.tasks },
     ...total([record.carried.spend, ...rows]),
     startedAt: iso(record.startedAtMs),
     endedAt: outcome ? iso(end?.endedAtMs ?? Date.now()) : null,
     iterations: record.carried.iterations + rows.filter(({ counted }) => counted).length,
-    attention: status.warnings,
-    work: workOf(ref, rows),
+    carriedUsd: record.carried.spend.costUsd,
+    attention: attentionOf(work, warnings),
+    work,
     models: groupBy(rows, ({ agent, model }) => `${agent} ${model}`).map((group) => {
       return { agent: group[0].agent, model: group[0].model, calls: group.length, ...total(group) };
     }),

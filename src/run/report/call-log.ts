@@ -1,0 +1,70 @@
+// One call's output, read again into what the agent did and said.
+import { join } from 'node:path';
+import { openTranscript } from '../../agents/transcript.js';
+import type { AgentEvent, Transcript } from '../../agents/types.js';
+import { LineReader } from '../../host/lines.js';
+import { readRecord } from '../../host/records.js';
+import type { CallResult } from '../agent/call.js';
+import { adapterOf } from '../agent/choice.js';
+import { scratchOf, type CallSpec } from '../agent/command.js';
+import { describeEvent } from '../agent/live.js';
+
+export interface Said {
+  type: AgentEvent['type'] | 'stderr';
+  text: string;
+}
+
+/** Reading in steps, each of which is printed before the next, keeps memory flat. */
+const STEP_BYTES = 64 * 1024;
+const COMPARED_CHARS = 200;
+
+export class CallLog {
+  private readonly transcript: Transcript;
+  private readonly readers: LineReader[];
+  private readonly structured: boolean;
+  private said: Said[] = [];
+  private lastText = '';
+
+  private constructor(dir: string, cwd: string, format: string) {
+    const adapter = adapterOf(format);
+    this.structured = adapter.reports !== 'nothing';
+    const options = { cwd, scratchDir: scratchOf(dir), env: {}, prompt: '', limitPatterns: [], now: Date.now };
+    this.transcript = openTranscript(adapter, options);
+    this.readers = [
+      new LineReader(join(dir, 'stdout'), (line) => this.onLine(line)),
+      new LineReader(join(dir, 'stderr'), (text) => text.trim() && this.said.push({ type: 'stderr', text })),
+    ];
+  }
+
+  /** Null until the call in `dir` has been prepared. */
+  static open(dir: string, cwd: string): CallLog | null {
+    // In this order, because the first file is removed only after the second is written.
+    const format =
+      readRecord<{ spec?: CallSpec }>(join(dir, 'before.json'))?.spec?.agent.outputAs ??
+      readRecord<CallResult>(join(dir, 'result.json'))?.outputAs;
+    return format ? new CallLog(dir, cwd, format) : null;
+  }
+
+  async *read(): AsyncGenerator<Said[]> {
+    for (const reader of this.readers) while (await reader.read(STEP_BYTES)) yield this.said.splice(0);
+  }
+
+  /** What is left once the call has ended and all is read. */
+  async finish(): Promise<Said[]> {
+    for (const reader of this.readers) await reader.finish();
+    // Some CLIs give their last message only in the closing event.
+    const text = this.structured ? this.transcript.finish({ exitCode: null, stderr: '' }).finalText : '';
+    if (!this.lastText.includes(text.trim().slice(0, COMPARED_CHARS))) this.said.push({ type: 'text', text });
+    return this.said.splice(0);
+  }
+
+  private onLine(line: string): void {
+    const events = this.transcript.push(line);
+    for (const event of events) {
+      if (event.type === 'text') this.lastText = event.text;
+      this.said.push({ type: event.type, text: describeEvent(event) });
+    }
+    // A wrapper or a crash prints plain text between the events.
+    if (events.length === 0 && /^\s*[^\s{]/.test(line)) this.said.push({ type: 'text', text: line });
+  }
+}

@@ -1,0 +1,65 @@
+// The report as one page that needs no script, no other file and no network.
+import { formatDuration } from '../../loop/format.js';
+import { anchorOf, charts } from './charts.js';
+import type { Report, ReportIteration, ReportTask } from './collect.js';
+import { Markup, markup } from './markup.js';
+import { STYLE } from './style.js';
+import { describeChecks, formatTime, headline, modelTable, standing, tookMs } from './wording.js';
+
+const recovery = (command: string | null): Markup | null =>
+  command ? markup`<p class="soft">Recover: <code class="command">${command}</code></p>` : null;
+
+function attemptBlock(attempt: ReportIteration): Markup {
+  const { iteration, verdict, summary, commit, notes, recover } = attempt;
+  const details = [describeChecks(attempt), formatDuration(tookMs(attempt))].filter(Boolean).join(' · ');
+  return markup`<div class="attempt" id="${anchorOf(attempt)}">
+<p>#${iteration} <span class="tag ${verdict}">${verdict}</span> ${summary}</p>
+<p class="soft">${commit && markup`<code>${commit.slice(0, 7)}</code> · `}${details}</p>
+${notes.map((note) => markup`<p>Note: ${note}</p>`)}${recovery(recover)}
+</div>`;
+}
+
+function taskCard(task: ReportTask): Markup {
+  return markup`<section class="card">
+<h3>${task.title} <span class="soft">${standing(task)}</span></h3>
+${task.why && markup`<p>Set aside: ${task.why}</p>`}${recovery(task.recover)}${task.iterations.map(attemptBlock)}
+</section>\n`;
+}
+
+function costs(report: Report): Markup {
+  const [head = [], ...rows] = modelTable(report);
+  return markup`<h2>Cost by model</h2>
+<div class="card"><table>
+<tr>${head.map((cell) => markup`<th>${cell}</th>`)}</tr>
+${rows.map((row) => markup`<tr>${row.map((cell) => markup`<td>${cell}</td>`)}</tr>`)}
+</table></div>`;
+}
+
+const link = (url: string): Markup | string => (/^https?:\/\//.test(url) ? markup`<a href="${url}">${url}</a>` : url);
+
+export function reportHtml(report: Report): string {
+  const { project, outcome, reason, run, startedAt, pullRequest, attention, work, models } = report;
+  const state = outcome ?? 'still running';
+  return markup`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>${project}: ${state}</title>
+<style>${new Markup(STYLE)}</style>
+</head>
+<body>
+<h1>${project} <span class="tag ${state}">${state}</span></h1>
+${reason && markup`<p class="reason">${reason}</p>`}
+<p>${headline(report)}</p>
+${pullRequest && markup`<p>Pull request: ${link(pullRequest)}</p>`}
+<p class="soft">Run ${run}, started ${formatTime(startedAt)} (${Intl.DateTimeFormat().resolvedOptions().timeZone})</p>
+${attention.length > 0 && markup`<h2>Needs your attention</h2><ul class="card attention">${attention.map((item) => markup`<li>${item}</li>`)}</ul>`}
+${charts(report)}
+${work.length > 0 && markup`<h2>Tasks</h2>${work.map(taskCard)}`}
+${models.length > 0 && costs(report)}
+</body>
+</html>
+`.source;
+}

@@ -1,0 +1,75 @@
+// An iteration's log: the agent's call, the review, the checks and the verdict.
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { listNames } from '../../host/files.js';
+import type { Phase, Verdict } from '../../loop/facts.js';
+import { excerptOf } from '../gate/excerpt.js';
+import { findSite } from '../place/site.js';
+import { Run } from '../run.js';
+import type { IterationRecord, StoredIteration } from '../store/iterations.js';
+import { CallLog, type Said } from './call-log.js';
+import type { Reader } from './tail.js';
+
+type Entry =
+  | { type: 'start'; text: string }
+  | (Said & { role: 'work' | 'review' })
+  | { type: 'check'; text: string; passed: boolean; output: string }
+  | { type: 'verdict'; text: string; verdict: Verdict; commit: string | null; notes: string[] };
+
+export type LogEvent = Entry & { phase: Phase; iteration: number };
+
+/** The folder that the agent worked in, to which its paths are shortened. */
+function folderOf(run: Run, lane: number | null): string {
+  const site = findSite(run.ref);
+  if (!site?.repo || lane === null) return site?.dir ?? run.record.dir;
+  return run.path('lanes', String(lane), relative(site.repo.root, site.dir));
+}
+
+/** A check runs again after each merge and after a crash. Its last run is the one on record. */
+function lastRunOf(dir: string, check: number): string {
+  const numbered = (parent: string, form: RegExp): string[] =>
+    listNames(parent)
+      .filter((name) => form.test(name))
+      .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
+      .map((name) => join(parent, name));
+  const form = new RegExp(`^check-${check}(\\.\\d+)?$`);
+  return [dir, ...numbered(dir, /^merge-\d+$/)].flatMap((parent) => numbered(parent, form)).at(-1) ?? dir;
+}
+
+async function closingEntries(run: Run, dir: string, { checks, facts }: IterationRecord): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  for (const [index, { command, passed }] of checks.entries()) {
+    const logDir = lastRunOf(dir, index + 1);
+    const output = passed || logDir === dir ? '' : await excerptOf([join(logDir, 'stdout'), join(logDir, 'stderr')]);
+    entries.push({ type: 'check', text: command, passed, output: run.redact(output) });
+  }
+  const { summary, verdict, commit, notes } = facts;
+  return [...entries, { type: 'verdict', text: summary, verdict, commit, notes }];
+}
+
+export function openLog({ dir, assignment }: StoredIteration): Reader<LogEvent[]> {
+  const { phase, iteration, task, lane } = assignment;
+  const run = Run.open(assignment);
+  const cwd = folderOf(run, lane);
+  const events = (entries: Entry[]): LogEvent[] =>
+    entries.map((entry) => ({ phase, iteration, ...entry, text: run.redact(entry.text) }));
+  const calls = [
+    { role: 'work' as const, dir, log: null as CallLog | null, over: false },
+    { role: 'review' as const, dir: join(dir, 'review'), log: null, over: false },
+  ];
+  let begun = false;
+
+  return async function* (record) {
+    if (!begun) yield events([{ type: 'start', text: task.title }]);
+    begun = true;
+    for (const call of calls.filter(({ over }) => !over)) {
+      call.log ??= CallLog.open(call.dir, cwd);
+      if (!call.log) continue;
+      call.over = record !== null || existsSync(join(call.dir, 'result.json'));
+      const told = (said: Said[]): LogEvent[] => events(said.map((each) => ({ role: call.role, ...each })));
+      for await (const said of call.log.read()) yield told(said);
+      if (call.over) yield told(await call.log.finish());
+    }
+    if (record) yield events(await closingEntries(run, dir, record));
+  };
+}
