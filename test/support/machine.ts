@@ -9,7 +9,15 @@ import { atEnd, scratch, write } from './scratch.js';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
-const KEPT_OUT = ['node', 'gh', 'temporal', 'xdg-open', 'open', 'systemctl', ...AGENTS.flatMap(({ programs }) => programs)];
+const KEPT_OUT = [
+  'node',
+  'gh',
+  'temporal',
+  'xdg-open',
+  'open',
+  'systemctl',
+  ...AGENTS.flatMap(({ programs }) => programs),
+];
 
 function linkTools(): string {
   const bin = scratch();
@@ -27,7 +35,9 @@ function linkTools(): string {
 let tools: string | undefined;
 
 export class Machine {
-  readonly root = scratch({ 'user/.gitconfig': '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n' });
+  readonly root = scratch({
+    'user/.gitconfig': '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
+  });
   readonly home = join(this.root, 'ralph-home');
   /** First on PATH, for stand-ins. */
   readonly bin = join(this.root, 'bin');
@@ -49,7 +59,12 @@ export class Machine {
 
   /** Runs the built command. It never rejects: look at `exitCode`. */
   cli(args: string[], { env, ...options }: Options = {}) {
-    const all = { cwd: this.root, stdin: 'input' in options ? 'pipe' : 'ignore', ...options, env: { ...this.env, ...env } };
+    const all = {
+      cwd: this.root,
+      stdin: 'input' in options ? 'pipe' : 'ignore',
+      ...options,
+      env: { ...this.env, ...env },
+    };
     return execa(process.execPath, [CLI, ...args], { ...(all as object), extendEnv: false, reject: false });
   }
 
@@ -61,6 +76,12 @@ export class Machine {
 
   runtime() {
     return this.json(['runtime', 'status']);
+  }
+
+  /** Runs Temporal's own CLI against this machine's runtime. */
+  async temporal(...args: string[]) {
+    const { address } = await this.runtime();
+    return execa(this.env.RALPH_TEMPORAL_BIN, [...args, '--address', address], { env: this.env, extendEnv: false });
   }
 
   /** Puts a shell script on PATH. */
