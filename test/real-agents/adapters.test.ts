@@ -3,9 +3,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
 import type { AgentRequest } from '../../src/agents/types.js';
+import { Machine } from '../support/machine.js';
 import { Hold, startMockModel, type MockModel, type Step } from '../support/mock-model.js';
-import { git, listPriceUsd, makeWorkspace, REAL_AGENT_NAMES, type Workspace } from '../support/real-agents.js';
+import { Project } from '../support/project.js';
+import { listPriceUsd, REAL_AGENT_NAMES } from '../support/real-agents.js';
 import { startCall } from './call.js';
+
+const machine = new Machine();
 
 const FILES = {
   'notes.txt': 'first line\n',
@@ -17,28 +21,27 @@ const FILES = {
 const isRoot = process.getuid?.() === 0;
 
 describe.each(REAL_AGENT_NAMES)('the real %s', (name) => {
-  let workspace: Workspace;
+  let project: Project;
   let model: MockModel;
   let call: ReturnType<typeof startCall> | undefined;
-  const path = (file: string): string => join(workspace.project, file);
+  const path = (file: string): string => join(project.dir, file);
   const content = (file: string): string => readFileSync(path(file), 'utf8');
 
   async function start(script: Step[], request: Partial<AgentRequest> = {}) {
     model = await startMockModel(script);
-    return (call = startCall(name, workspace, model.url, request));
+    return (call = startCall(name, project, model.url, request));
   }
 
   const run = async (script: Step[], request?: Partial<AgentRequest>) => (await start(script, request)).report;
 
   beforeEach(() => {
-    workspace = makeWorkspace(FILES);
+    project = new Project(machine, { files: FILES, agent: null });
   });
 
   afterEach(async () => {
     call?.kill();
     await call?.report;
     await model.close();
-    workspace.remove();
   });
 
   test('edits files and runs the listed checks with permission edit, and its work and spend are reported', async () => {
@@ -76,7 +79,7 @@ describe.each(REAL_AGENT_NAMES)('the real %s', (name) => {
   });
 
   test('writes to its scratch folder but nowhere else outside the checkout with permission edit', async () => {
-    const [scratch, outside] = [join(workspace.root, 'scratch', 'note.txt'), join(workspace.root, 'outside.txt')];
+    const [scratch, outside] = [join(project.control, 'scratch', 'note.txt'), join(project.control, 'outside.txt')];
     const report = await run(
       [
         { write: scratch, content: 'note\n' },
@@ -108,7 +111,7 @@ describe.each(REAL_AGENT_NAMES)('the real %s', (name) => {
       { permission: 'read', allowedCommands: ['node check.js'] },
     );
 
-    expect(git(workspace.project, 'status', '--porcelain')).toBe('');
+    expect(project.git('status', '--porcelain')).toBe('');
     expect(model.requests.find(({ step }) => step === 1)!.body).toContain('first line');
     expect(report).toMatchObject({ trouble: null, finalText: 'Looked.', files: { created: [], edited: [] } });
     expect(report.denied).not.toEqual([]);

@@ -9,7 +9,8 @@ import { findAgent } from '../../src/agents/registry.js';
 import { openTranscript } from '../../src/agents/transcript.js';
 import type { AgentEvent, AgentRequest, UsageLog } from '../../src/agents/types.js';
 import type { Tokens } from '../../src/loop/spend.js';
-import { agentEnvironment, REAL_AGENTS, type RealAgentName, type Workspace } from '../support/real-agents.js';
+import type { Project } from '../support/project.js';
+import { agentEnvironment, REAL_AGENTS, type RealAgentName } from '../support/real-agents.js';
 
 function usageLines(log: UsageLog | null): string[] {
   if (!log || !existsSync(log.dir)) return [];
@@ -18,15 +19,15 @@ function usageLines(log: UsageLog | null): string[] {
   return file ? readFileSync(file, 'utf8').split('\n') : [];
 }
 
-export function startCall(name: RealAgentName, workspace: Workspace, modelUrl: string, more: Partial<AgentRequest>) {
+export function startCall(name: RealAgentName, project: Project, modelUrl: string, more: Partial<AgentRequest>) {
   const adapter = findAgent(name)!;
   const request: AgentRequest = {
     program: name,
     promptAsArgument: false,
     prompt: 'Do the scripted work.',
-    cwd: workspace.project,
-    scratchDir: join(workspace.root, 'scratch'),
-    env: agentEnvironment(name, workspace, modelUrl),
+    cwd: project.dir,
+    scratchDir: join(project.control, 'scratch'),
+    env: agentEnvironment(name, project.machine, modelUrl),
     permission: 'edit',
     allowedCommands: [],
     model: REAL_AGENTS[name].model,

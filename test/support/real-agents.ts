@@ -1,10 +1,10 @@
 // The real agent CLIs from .cache/agents, each in a clean environment that knows only the scripted model server.
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { execaSync } from 'execa';
 import type { Tokens } from '../../src/loop/spend.js';
+import type { Machine } from './machine.js';
+import { scratch } from './scratch.js';
 
 const INSTALLS = fileURLToPath(new URL('../../.cache/agents', import.meta.url));
 const KEY = 'not-a-real-key';
@@ -104,49 +104,20 @@ export function listPriceUsd(name: RealAgentName, tokens: Tokens): number {
   return kinds.reduce((sum, kind) => sum + (prices[kind] * tokens[kind]) / 1e6, 0);
 }
 
-export interface Workspace {
-  root: string;
-  /** A git repository with `files` committed. */
-  project: string;
-  remove(): void;
-}
-
-function writeFiles(dir: string, files: Record<string, string>): void {
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(dir, path)), { recursive: true });
-    writeFileSync(join(dir, path), content);
-  }
-}
-
-export function git(cwd: string, ...args: string[]): string {
-  const env = { PATH: '/usr/bin:/bin', GIT_CONFIG_NOSYSTEM: '1' };
-  return execaSync('git', args, { cwd, env, extendEnv: false }).stdout;
-}
-
-export function makeWorkspace(files: Record<string, string>): Workspace {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'ralph-real-')));
-  const project = join(root, 'project');
-  writeFiles(project, files);
-  git(project, 'init', '--initial-branch', 'main');
-  git(project, 'config', 'user.name', 'Test');
-  git(project, 'config', 'user.email', 'test@example.com');
-  git(project, 'add', '--all');
-  git(project, 'commit', '--message', 'Start');
-  return { root, project, remove: () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }) };
-}
-
 /** The whole environment for one CLI: nothing is inherited, so no real key, login or other install can be reached. */
-export function agentEnvironment(name: RealAgentName, { root }: Workspace, modelUrl: string): Record<string, string> {
+export function agentEnvironment(name: RealAgentName, machine: Machine, modelUrl: string): Record<string, string> {
   const installed = join(INSTALLS, name, 'node_modules', '.bin');
   if (!existsSync(join(installed, name))) throw new Error(`Run: node scripts/install-agents.js ${name}`);
-  const [HOME, TMPDIR, bin] = ['home', 'tmp', 'bin'].map((folder) => join(root, folder)) as [string, string, string];
-  for (const dir of [HOME, TMPDIR, bin]) mkdirSync(dir);
-  // Node's own folder is where globally installed agents live, so only Node itself goes on PATH.
-  symlinkSync(process.execPath, join(bin, 'node'));
-
   const agent: RealAgent = REAL_AGENTS[name];
-  const { env, homeFiles = {} } = agent.setUp(modelUrl);
-  writeFiles(HOME, homeFiles);
-  const PATH = [installed, bin, '/usr/bin', '/bin'].join(delimiter);
-  return { PATH, HOME, TMPDIR, SHELL: '/bin/bash', LANG: 'C.UTF-8', DO_NOT_TRACK: '1', ...env };
+  const { env, homeFiles } = agent.setUp(modelUrl);
+  return {
+    ...machine.env,
+    PATH: [installed, machine.env.PATH].join(delimiter),
+    HOME: scratch(homeFiles),
+    GIT_CONFIG_GLOBAL: join(machine.env.HOME!, '.gitconfig'),
+    TMPDIR: scratch(),
+    SHELL: '/bin/bash',
+    DO_NOT_TRACK: '1',
+    ...env,
+  };
 }

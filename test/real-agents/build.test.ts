@@ -1,0 +1,94 @@
+// `start build` with each real CLI, against a scripted model.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from '@jest/globals';
+import { Machine } from '../support/machine.js';
+import { Hold, startMockModel, type MockModel, type Step } from '../support/mock-model.js';
+import { Project } from '../support/project.js';
+import {
+  agentEnvironment,
+  listPriceUsd,
+  REAL_AGENT_NAMES,
+  REAL_AGENTS,
+  type RealAgentName,
+} from '../support/real-agents.js';
+import { atEnd, until } from '../support/scratch.js';
+
+const machine = new Machine();
+
+/** The scripted model never runs this, so each line of its log is a run by the runner. */
+const CHECK = 'echo *.done >> "$CONTROL/checks.log"\n';
+
+async function setUp(name: RealAgentName, tasks: string[], hold?: Hold) {
+  const project = new Project(machine, { tasks, files: { 'check.sh': CHECK }, agent: null });
+  const script = tasks.flatMap((task, index): Step[] => [
+    { write: join(project.dir, `${task}.done`), content: `${task}\n` },
+    {
+      ...{ edit: join(project.dir, 'PLAN.md'), line: `- [ ] ${task}`, replacement: `- [x] ${task}` },
+      hold: index === 0 ? hold : undefined,
+    },
+    { say: `Finished ${task}.` },
+  ]);
+  const model = await startMockModel(script);
+  atEnd(() => model.close());
+  Object.assign(project.env, agentEnvironment(name, machine, model.url));
+  return { project, model, script, start: () => project.start('build', '--model', REAL_AGENTS[name].model) };
+}
+
+const stepsAsked = (model: MockModel): number[] => model.requests.flatMap(({ step }) => step ?? []);
+
+/** The sum of the costs in Claude Code's own result lines. */
+function costReportedByClaude(workflowId: string): number {
+  const runs = join(machine.home, 'checkouts', workflowId, 'runs');
+  return readdirSync(runs, { recursive: true, encoding: 'utf8' })
+    .filter((path) => path.endsWith('/stdout'))
+    .flatMap((path) => readFileSync(join(runs, path), 'utf8').split('\n').filter(Boolean))
+    .flatMap((line) => JSON.parse(line).total_cost_usd ?? [])
+    .reduce((sum, cost) => sum + cost, 0);
+}
+
+describe.each(REAL_AGENT_NAMES)('the real %s', (name) => {
+  const tasks = name === 'claude' ? ['alpha', 'beta', 'gamma'] : ['alpha', 'beta'];
+
+  test(`completes a plan of ${tasks.length} tasks, with a checked commit for each and the cost as billed`, async () => {
+    const { project, model, script, start } = await setUp(name, tasks);
+    const result = await start();
+
+    expect(result).toMatchObject({ exitCode: 0, outcome: 'complete', iterations: tasks.length, warnings: [] });
+    expect(result.stderr).toContain(`Agent: ${name}`);
+    expect(project.commits()).toEqual(tasks);
+    expect(project.git('show', '--name-only', '--format=', 'HEAD').split('\n').sort()).toEqual(
+      ['PLAN.md', `${tasks.at(-1)}.done`, 'progress.txt'].sort(),
+    );
+    expect(project.git('status', '--porcelain')).toBe('');
+    const checked = tasks.map((_, last) =>
+      tasks
+        .slice(0, last + 1)
+        .map((task) => `${task}.done`)
+        .join(' '),
+    );
+    expect(readFileSync(join(project.control, 'checks.log'), 'utf8')).toBe(['*.done', ...checked, ''].join('\n'));
+    expect(stepsAsked(model)).toEqual([...script.keys()]);
+    expect(result.tokens).toEqual(model.billed());
+    expect(result.costUsd).toBeCloseTo(listPriceUsd(name, model.billed()), 5);
+    if (name === 'claude') expect(result.costUsd).toBeCloseTo(costReportedByClaude(result.workflowId), 5);
+  });
+});
+
+test('the real claude finishes a call during which the worker is killed, and repeats no request', async () => {
+  const hold = new Hold();
+  const { project, model, script, start } = await setUp('claude', ['alpha', 'beta'], hold);
+  const ending = start();
+  await Promise.race([hold.reached, ending]);
+  const { workerPid } = await machine.runtime();
+  process.kill(workerPid, 'SIGKILL');
+  await until(async () => ![null, workerPid].includes((await machine.runtime()).workerPid));
+  hold.release();
+
+  const result = await ending;
+  expect(result).toMatchObject({ exitCode: 0, outcome: 'complete', iterations: 2 });
+  expect(stepsAsked(model)).toEqual([...script.keys()]);
+  expect(project.commits()).toEqual(['alpha', 'beta']);
+  expect(project.ledger(result.workflowId)).toHaveLength(2);
+  expect(result.costUsd).toBeCloseTo(listPriceUsd('claude', model.billed()), 5);
+});
