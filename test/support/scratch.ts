@@ -7,7 +7,9 @@ import { afterAll } from '@jest/globals';
 export type Files = Record<string, string | Buffer>;
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'ralph-test-')));
-const cleanUps: (() => unknown)[] = [() => rmSync(root, { recursive: true, force: true, maxRetries: 5 })];
+/** KEEP_SCRATCH=1 leaves the folders for a look after a failure. */
+const remove = () => process.env.KEEP_SCRATCH || rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+const cleanUps: (() => unknown)[] = [remove];
 
 afterAll(async () => {
   for (const cleanUp of cleanUps.reverse()) await cleanUp();
