@@ -1,9 +1,9 @@
 import { assemble, type Draft, noSuchTask } from '../assemble.js';
-import { applyEdits } from '../edits.js';
 import { assignIds } from '../ids.js';
 import { rankOf } from '../priority.js';
 import type { Plan, Task, TaskFormat } from '../types.js';
 import { isPlaceholder } from '../wording.js';
+import { editAroundColours, withoutColours } from './colours.js';
 import { Document } from './document.js';
 import { isSkeleton } from './doubts.js';
 import { draftsOf } from './drafts.js';
@@ -28,7 +28,7 @@ interface Reading {
 
 export function markdownFormat(dialect: Dialect): TaskFormat {
   const read = (text: string): Reading => {
-    const document = new Document(text);
+    const document = new Document(withoutColours(text));
     const { blocks, byBoxes } = dialect.findTasks(document);
     const titled = blocks.filter((block) => document.headline(block).title !== '');
     return { document, selection: { blocks: titled, byBoxes }, drafts: draftsOf(document, titled) };
@@ -41,9 +41,9 @@ export function markdownFormat(dialect: Dialect): TaskFormat {
   };
   return {
     name: dialect.name,
-    claims: (file, text) => dialect.claims(file, text),
+    claims: (file, text) => dialect.claims(file, withoutColours(text)),
     parse: (file, text) => planOf(dialect, file, read(text)),
-    mark: (file, text, id, done) => applyEdits(text, editsToMark(...locate(file, text, id), done)),
+    mark: (file, text, id, done) => editAroundColours(text, editsToMark(...locate(file, text, id), done)),
     howToMark: (file, text, id) => describeMarking(...locate(file, text, id), file),
   };
 }
