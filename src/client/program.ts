@@ -13,7 +13,6 @@ const EXAMPLES = [
   'schedule create nightly --at 02:00 --pr',
   'report',
 ];
-const LEADING_OPTION = /^(-c|--config|--address|--namespace|--key)(=.*)?$/;
 
 const examplesText = (examples: string[]): string =>
   `\nExamples:\n${examples.map((line) => `  ${NAME} ${line}`).join('\n')}`;
@@ -59,17 +58,28 @@ export function buildProgram(run: Run): Command {
   return program;
 }
 
+/** How many of `args` are options of `start`, with their values, before the first word. */
+function countLeading(program: Command, args: string[]): number {
+  const options = program.commands.find((command) => command.name() === 'start')?.options ?? [];
+  for (let count = 0; ;) {
+    const arg = args[count] ?? '';
+    const option = options.find(({ long, short }) => [long, short].includes(arg.split('=')[0]));
+    if (!option) return count;
+    count += option.required && !arg.includes('=') ? 2 : 1;
+  }
+}
+
 /** The older tools have no `start`: `plan my-feature`, `run build` and `--max 3` all mean it. */
 export function withCommand(program: Command, args: string[]): string[] {
-  let skipped = 0;
-  while (LEADING_OPTION.test(args[skipped] ?? '')) skipped += args[skipped]?.includes('=') ? 1 : 2;
+  const skipped = countLeading(program, args);
   const [word, ...rest] = args.slice(skipped);
   const leading = args.slice(0, skipped);
   if (args.length === 0 || word === 'help') return [...rest, '--help'];
   if (word === 'version') return ['--version'];
-  if (/^(-h|--help|-V|--version)$/.test(word ?? '')) return args.slice(skipped);
-  if (word === 'run') return ['start', ...rest, ...leading];
-  return word && program.commands.some((command) => command.name() === word)
-    ? [word, ...rest, ...leading]
-    : ['start', ...args];
+  if (/^(-h|--help|-V|--version)$/.test(args[0] ?? '')) return args;
+  if (word === 'run') return ['start', ...leading, ...rest];
+  const command = program.commands.find((each) => each.name() === word);
+  if (!command) return ['start', ...args];
+  const names = [command.name(), ...rest.splice(0, command.commands.length > 0 ? 1 : 0)];
+  return [...names, ...leading, ...rest];
 }

@@ -1,0 +1,2 @@
+# Turns a title into a URL slug.
+y/ABCDEFGHIJKLMNOPQRSTUVWXYZ/abcdefghijklmnopqrstuvwxyz/

@@ -1,0 +1,3 @@
+#!/bin/sh
+# Each line of input.txt must become the same line of expected.txt.
+sed -E -f mask.sed input.txt | diff expected.txt -

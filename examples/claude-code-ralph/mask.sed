@@ -1,0 +1,2 @@
+# Hides personal data in a log.
+s/password=[^ ]+/password=[hidden]/g

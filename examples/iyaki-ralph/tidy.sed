@@ -1,0 +1,2 @@
+# Tidies the spacing of prose.
+s/ +$//

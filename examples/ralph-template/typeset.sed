@@ -1,0 +1,2 @@
+# Replaces typewriter habits with proper characters.
+s/\(c\)/©/g
