@@ -1,26 +1,53 @@
 // Puts a loop's questions and approvals to the person at the terminal.
 import { createInterface } from 'node:readline';
-import { showCommit } from '../host/git/repository.js';
 import { Git } from '../host/git/git.js';
+import { showCommit } from '../host/git/repository.js';
 import { messageOf } from '../loop/errors.js';
 import type { LoopStatus } from '../loop/status.js';
+import { planOf } from '../run/gate/tracking.js';
+import { taskName } from '../run/modes/build/brief.js';
+import { REPLACES } from '../run/modes/specs/proposal.js';
 import { findSite } from '../run/place/site.js';
+import { INTERVIEW_FILE } from '../run/project.js';
+import { findMemory } from '../run/store/memory.js';
 import type { Loop } from './loop.js';
 import { say } from './terminal.js';
 import { askingLines, howToReply } from './views/status-text.js';
 
-const DIFF_LINES = 400;
+const MOST_LINES = 400;
+/** An empty line that more text follows this soon is part of a paste, and does not send the answer. */
+const PASTE_MS = 150;
 
-/** The last iteration's work, where the checkout is on this machine. */
-async function showStep({ workflowId, run, recent }: LoopStatus): Promise<void> {
-  const [site, last] = [findSite({ loop: workflowId, run }), recent.at(-1)];
-  if (!site?.repo || !last) return;
-  const uncommitted = async (): Promise<string> =>
-    (await new Git(site.dir, process.env).attempt(['diff', '--no-color', 'HEAD'])).stdout;
-  const lines = (await (last.commit ? showCommit(site.dir, last.commit) : uncommitted())).split('\n');
-  for (const line of lines.slice(0, DIFF_LINES))
+async function uncommitted(dir: string): Promise<string[]> {
+  const git = new Git(dir, process.env);
+  const linesOf = async (...args: string[]): Promise<string[]> =>
+    (await git.attempt(args)).stdout.split('\n').filter(Boolean);
+  const untracked = await linesOf('ls-files', '--others', '--exclude-standard');
+  return [...(await linesOf('diff', '--no-color', 'HEAD')), ...untracked.map((path) => `+ new file: ${path}`)];
+}
+
+/** What there is to approve, where the checkout is on this machine: the last iteration's work, else the plan. */
+async function workToApprove({ workflowId, run, phase, recent }: LoopStatus): Promise<string[]> {
+  const ref = { loop: workflowId, run, phase };
+  const [site, memory, last] = [findSite(ref), findMemory(ref), recent.at(-1)];
+  if (!site || !memory) return [];
+  if (!last)
+    return planOf(memory.taskFile, memory.tasks.text).tasks.flatMap((task) => (task.done ? [] : `  ${taskName(task)}`));
+  if (!site.repo) return [];
+  return last.commit ? (await showCommit(site.dir, last.commit)).split('\n') : uncommitted(site.dir);
+}
+
+function showWork(lines: string[]): void {
+  for (const line of lines.slice(0, MOST_LINES))
     say(line, line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : undefined);
-  if (lines.length > DIFF_LINES) say(`… and ${lines.length - DIFF_LINES} more lines.`, 'dim');
+  if (lines.length > MOST_LINES) say(`… and ${lines.length - MOST_LINES} more lines.`, 'dim');
+}
+
+function howToType({ question, approval }: LoopStatus): string {
+  if (!question) return 'Type y to go on, or n to stop.';
+  return approval
+    ? 'Type y to approve. Or type what to change, then an empty line to send it.'
+    : `Type your answer, then an empty line to send it. You can also save it in ${INTERVIEW_FILE}.`;
 }
 
 export class Conversation {
@@ -46,44 +73,59 @@ export class Conversation {
     this.close();
     if (!topic) return;
     release();
-    if (!status.question) await showStep(status);
+    if (!status.question) showWork(await workToApprove(status));
     for (const line of askingLines(status)) say(...line);
-    if (process.stdin.isTTY) this.prompt(status);
-    else say(howToReply(status) ?? '', 'dim');
+    say(process.stdin.isTTY ? howToType(status) : (howToReply(status) ?? ''), 'dim');
+    if (process.stdin.isTTY) this.prompt(status, [], release);
   }
 
   close(): void {
     this.leave?.();
   }
 
-  private prompt(status: LoopStatus): void {
+  /** `lines` holds what was typed and is not sent yet. */
+  private prompt(status: LoopStatus, lines: string[], release: () => void): void {
     const { question, approval } = status;
-    const typing = 'then an empty line to send it';
-    if (approval)
-      say(question ? `Type y to approve, or what to change, ${typing}.` : 'Type y to go on, or n to stop.', 'dim');
-    else say(`Type your answer, ${typing}. You can also save it in SPECS_INTERVIEW.md.`, 'dim');
-
+    const { topic } = this;
     const input = createInterface({ input: process.stdin, output: process.stderr, prompt: '> ' });
-    const lines: string[] = [];
-    const send = (sending: Promise<void>): void => {
-      input.close();
-      sending.catch((error: unknown) => {
-        say(messageOf(error), 'red');
-        // The next status asks again.
-        this.topic = '';
-      });
+    let pasting: NodeJS.Timeout | undefined;
+    const leave = (): void => {
+      clearTimeout(pasting);
+      this.leave = null;
+      input.removeAllListeners('line').off('close', onEndOfInput).close();
     };
-    this.leave = () => input.close();
-    input.on('close', () => (this.leave = null));
+    const askAgain = (why: string): void => {
+      if (this.topic !== topic || this.isOpen) return;
+      release();
+      say(why, 'yellow');
+      this.prompt(status, lines, release);
+    };
+    const send = (sending: Promise<void>): void => {
+      leave();
+      const kept = lines.length > 0 ? ' What you typed is kept: an empty line sends it again.' : '';
+      sending.catch((error: unknown) => askAgain(messageOf(error) + kept));
+    };
+    const sendAnswer = (): void => send(this.loop.answer(lines.join('\n')));
+    const onEndOfInput = (): void => {
+      if (lines.length > 0) return sendAnswer();
+      leave();
+      say(`\n${howToReply(status)}`, 'dim');
+    };
+
+    this.leave = leave;
+    input.on('close', onEndOfInput);
     input.on('SIGINT', this.onInterrupt);
     input.on('line', (line) => {
+      clearTimeout(pasting);
       const word = lines.length === 0 ? line.trim().toLowerCase() : '';
-      // The approval's text names any spec that it replaces.
-      if (approval && /^(y|yes|approve)$/.test(word)) return send(this.loop.approve({ overwrite: true }));
+      // A yes covers only the replacing that the person was told of.
+      if (approval && /^(y|yes|approve)$/.test(word))
+        return send(this.loop.approve({ overwrite: approval.includes(REPLACES) }));
       if (!question && /^(n|no|stop)$/.test(word)) return send(this.loop.stop());
-      if (line.trim() === '' && lines.length > 0) return send(this.loop.answer(lines.join('\n')));
-      if (question && line.trim() !== '') lines.push(line);
-      input.prompt();
+      if (!question) say(howToType(status), 'dim');
+      else if (lines.length > 0 || line.trim() !== '') lines.push(line);
+      if (line.trim() !== '' || lines.length === 0) return input.prompt();
+      pasting = setTimeout(() => (input.line === '' ? sendAnswer() : input.prompt(true)), PASTE_MS);
     });
     input.prompt();
   }

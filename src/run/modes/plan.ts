@@ -93,7 +93,8 @@ export const plan: Mode = {
       return { verdict: 'rejected', summary, changed, memory: next, facts: { ...facts, attempt: true } };
     }
     const passes = memory.passes + 1;
-    const stable = outline(written) === outline(accepted(memory));
+    // A call that broke off has not found the plan right.
+    const stable = !mishap && outline(written) === outline(accepted(memory));
     const finished = stable || passes >= MOST_PASSES;
     return {
       verdict: finished ? 'done' : 'progress',

@@ -55,10 +55,13 @@ function hasPlan(dir: string, settings: Settings, branch: string | null): boolea
 
 function phasesFor(
   name: string | undefined,
-  { dir, env, stdin }: StartRequest,
+  { dir, env, stdin, clear }: StartRequest,
   settings: Settings,
   branch: string | null,
 ): Phase[] {
+  if (clear && name === 'all') return ['specs', 'plan', 'build'];
+  if (clear && name !== 'specs')
+    throw new UsageError('--clear starts the interview over, so it goes with `start specs` or `start all`.');
   if (name === 'specs' || name === 'plan') return [name];
   if (name === 'all' || name === 'plan-build') {
     const planned = hasPlan(dir, settings, branch);
@@ -76,7 +79,10 @@ function phasesFor(
   const found = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(name) && findNamedPrompt(dir, name, settings, env);
   if (given || (found && found.from !== BUILT_IN)) return ['prompt'];
   const known = [...PHASE_WORDS, ...listNamedPrompts(dir, settings, env)];
-  throw new UsageError(`There is no phase or prompt called "${name}"; did you mean "${closest(name, known)}"?`);
+  const hint = /\s/.test(name)
+    ? 'pass a prompt with --prompt, or an idea to `start all`.'
+    : `did you mean "${closest(name, known)}"?`;
+  throw new UsageError(`There is no phase or prompt called "${name}"; ${hint}`);
 }
 
 function carriedFrom(loop: string): RunRecord['carried'] {

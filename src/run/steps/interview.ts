@@ -15,7 +15,7 @@ export async function recordAnswer(run: Run, id: string, answer: string): Promis
 /** Returns once a person has saved an answer in the interview file. */
 export async function awaitAnswer(run: Run, signal: AbortSignal): Promise<void> {
   const { dir } = siteOf(run);
-  for (let earlier = ''; ; await sleep(LOOK_MS, null, { signal })) {
+  for (let earlier: string | undefined; ; await sleep(LOOK_MS, null, { signal })) {
     const text = readInterview(dir);
     if (text === earlier && openTurn(text) === null) return;
     earlier = text;

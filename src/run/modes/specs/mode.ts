@@ -1,5 +1,5 @@
 // The interview: the agent reads and asks, the person answers and approves, and the runner writes the specs.
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writePrivate, writeUserText } from '../../../host/files.js';
 import { shortHash } from '../../../host/home.js';
@@ -13,11 +13,19 @@ import { isApproved } from '../../store/orders.js';
 import { EMPTY_BOARD, mishapOf, undoStrays, wasInterrupted } from '../common.js';
 import type { Conclusion, Mode, Scene } from '../types.js';
 import { addToInterview, readInterview, writeInterview } from './interview-file.js';
-import { specsIn, type Spec } from './proposal.js';
-import { openTurn, withAnswer, withoutFiles, withReply } from './transcript.js';
+import { REPLACES, specsIn, type Spec } from './proposal.js';
+import { openTurn, withAnswer, withIdea, withoutFiles, withReply } from './transcript.js';
 
 const TASK = { key: 'interview', title: 'Interview' };
 const QUESTION_CHARS = 6000;
+const OPENED_FILE = 'interview-opened.json';
+
+/** Before the phase is opened, as in a dry run, this is what opening will make of the file. */
+function interviewOf({ run, site }: Scene): string {
+  const text = readInterview(site.dir);
+  if (existsSync(run.path(OPENED_FILE))) return text;
+  return withIdea(run.record.clearInterview ? '' : text, run.record.scope);
+}
 
 function readProposal({ run, site }: Scene, reply: string): { files: Spec[]; fault: string | null } {
   try {
@@ -33,12 +41,10 @@ function openProposal(scene: Scene): { files: Spec[]; gate: Gate } | null {
   const { files } = readProposal(scene, turn);
   if (files.length === 0) return null;
   const replaces = listSome(files.flatMap((file) => (file.replaces ? file.path : []))) || undefined;
-  const text = `Write ${listSome(
-    files.map(({ path }) => path),
-    20,
-  )}, as ${INTERVIEW_FILE} shows them.`;
+  const paths = files.map(({ path }) => path);
+  const text = `Write ${listSome(paths, 8)}, as ${INTERVIEW_FILE} shows them.`;
   const id = `specs-${shortHash(turn, 32)}`;
-  return { files, gate: { id, text: replaces ? `${text} This replaces ${replaces}.` : text, replaces } };
+  return { files, gate: { id, text: replaces ? `${text} ${REPLACES} ${replaces}.` : text, replaces } };
 }
 
 export const specs: Mode = {
@@ -50,9 +56,9 @@ export const specs: Mode = {
     return { ...BLANK_MEMORY, taskFile: INTERVIEW_FILE };
   },
 
-  async open({ run, site, memory }) {
-    const { clearInterview, scope } = run.record;
-    if (clearInterview) {
+  async open(scene) {
+    const { run, site, memory } = scene;
+    if (run.record.clearInterview) {
       await once(run.path('cleared.json'), () => {
         const text = readInterview(site.dir);
         if (text) writePrivate(run.path('cleared-interview.md'), text);
@@ -60,7 +66,11 @@ export const specs: Mode = {
         return true;
       });
     }
-    if (scope) await addToInterview(site.dir, run.path('answers', 'scope'), (text) => withAnswer(text, scope));
+    await once(run.path(OPENED_FILE), () => {
+      const text = interviewOf(scene);
+      if (text !== readInterview(site.dir)) writeInterview(site.dir, text);
+      return true;
+    });
     return memory;
   },
 
@@ -81,15 +91,16 @@ export const specs: Mode = {
     const aside = memory.setAside[TASK.key];
     if (memory.finished || aside)
       return { ...EMPTY_BOARD, achieved, held: aside ? [`${TASK.title} (${aside.why})`] : [] };
-    const turn = openTurn(readInterview(site.dir));
+    const turn = openTurn(interviewOf(scene));
     if (turn === null) return { ...EMPTY_BOARD, ready: [TASK] };
     const question = [withoutFiles(turn), readProposal(scene, turn).fault].filter(Boolean).join('\n\n');
     return { ...EMPTY_BOARD, question: clip(run.redact(question), QUESTION_CHARS) || 'Is this right?' };
   },
 
-  brief({ run, site, memory }) {
+  brief(scene) {
+    const { run, site, memory } = scene;
     const settings = run.settings();
-    const interview = readInterview(site.dir).trim();
+    const interview = interviewOf(scene).trim();
     const existing = bullets(listSpecs(site.dir, settings).slice(0, 200));
     return {
       task: { id: TASK.key, title: TASK.title },

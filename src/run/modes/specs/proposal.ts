@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, join, normalize, relative, resolve, sep } from 'node:path';
-import { readText } from '../../../host/files.js';
+import { readText, unlessMissing } from '../../../host/files.js';
 import { RalphError } from '../../../loop/errors.js';
 import { hasUnclosedFile, proposedFiles } from './transcript.js';
 
@@ -11,7 +11,11 @@ export interface Spec {
   replaces: boolean;
 }
 
-const exists = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+/** How an approval says that it would overwrite specs. */
+export const REPLACES = 'This replaces';
+const MAX_PATH_BYTES = 200;
+
+const exists = (path: string): boolean => unlessMissing(() => lstatSync(path)) !== null;
 const nearestExisting = (path: string): string => (exists(path) ? path : nearestExisting(dirname(path)));
 
 /** Where a proposed path lands. It may be written from the project or from the specs folder. */
@@ -21,7 +25,8 @@ function placeOf(dir: string, specsDir: string, written: string): string {
   };
   if (isAbsolute(written) || written.startsWith('~')) refuse('it is absolute');
   if (written.split(/[\\/]/).includes('..')) refuse('it leaves the folder');
-  if (!/^[^\p{Cc}]{1,200}$/u.test(written) || /(^|\/)\.[^/]|\/$/.test(written)) refuse('it is not a plain file name');
+  if (Buffer.byteLength(written) > MAX_PATH_BYTES) refuse('it is too long');
+  if (/^$|[\p{Cc}\\]|(^|\/)\.([^/]|$)|\/$/u.test(written)) refuse('it is not a plain file name');
   const folder = resolve(dir, specsDir);
   const fromProject = resolve(dir, written);
   const target = fromProject.startsWith(folder + sep) ? fromProject : join(folder, normalize(written));
@@ -38,8 +43,12 @@ function placeOf(dir: string, specsDir: string, written: string): string {
 /** The specs that a reply proposes. Throws if any of them could not be written inside the specs folder. */
 export function specsIn(reply: string, dir: string, specsDir: string): Spec[] {
   if (hasUnclosedFile(reply)) throw new RalphError('A [[FILE: path]] block has no [[END FILE]] line.');
-  return proposedFiles(reply).map(({ path, content }) => {
+  const specs = proposedFiles(reply).map(({ path, content }) => {
     const target = placeOf(dir, specsDir, path);
     return { path: relative(dir, target), content, replaces: (readText(target) ?? content) !== content };
   });
+  const overlap = (a: Spec, b: Spec): boolean => a !== b && `${b.path}/`.startsWith(`${a.path}/`);
+  const clash = specs.find((spec) => specs.some((other) => overlap(spec, other)));
+  if (clash) throw new RalphError(`The spec path "${clash.path}" is refused: it is used twice.`);
+  return specs;
 }

@@ -1,20 +1,23 @@
 // The interview as SPECS_INTERVIEW.md holds it. The file is the only record, so a person can read and edit all of it.
-export interface Turn {
+import { withoutBom } from '../../../host/files.js';
+
+interface Turn {
   speaker: 'agent' | 'person';
   text: string;
 }
 
-export interface ProposedFile {
+interface ProposedFile {
   path: string;
   content: string;
 }
 
-const FILE_BLOCK = /^[ \t]*\[\[FILE:[ \t]*(.*?)[ \t]*\]\][ \t]*\n([^]*?)^[ \t]*\[\[END FILE\]\][ \t]*$/gm;
+// A block cannot hold the start of another, so one with no end never swallows the next.
+const FILE_BLOCK = /^[ \t]*\[\[FILE:(.*)\]\][ \t]*\n((?:(?!^[ \t]*\[\[FILE:)[^])*?)^[ \t]*\[\[END FILE\]\][ \t]*$/gm;
 const SPEAKER =
-  /^##[ \t]+(?:(You|User|Human|Me)|Ralph|Aku|Claude|Agent|Assistant|AI|Interviewer)\b(?: ?\(.*\)| Loop)?:?[ \t]*$/gim;
+  /^##[ \t\u00A0]+(?:(You|User|Human|Me)|Ralph|Aku|Claude|Agent|Assistant|AI|Interviewer)\b(?: ?\(.*\)| Loop)?:?[ \t\u00A0]*$/gim;
 const HINT = '<!-- Write your answer here and save. -->';
 
-const normalise = (text: string): string => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+const normalise = (text: string): string => withoutBom(text).replace(/\r\n?/g, '\n');
 
 export function parseTurns(raw: string): Turn[] {
   const text = normalise(raw);
@@ -42,7 +45,10 @@ export function openTurn(text: string): string | null {
 }
 
 export function proposedFiles(reply: string): ProposedFile[] {
-  return [...normalise(reply).matchAll(FILE_BLOCK)].map(([, path = '', content = '']) => ({ path, content }));
+  return [...normalise(reply).matchAll(FILE_BLOCK)].map(([, path = '', content = '']) => ({
+    path: path.trim(),
+    content,
+  }));
 }
 
 export const withoutFiles = (reply: string): string => normalise(reply).replace(FILE_BLOCK, '').trim();
@@ -68,9 +74,23 @@ export function withReply(text: string, reply: string): string {
   );
 }
 
-export function withAnswer(text: string, answer: string): string {
-  const safe = demote(normalise(answer).trim())
+/** An answer that cannot pass for a turn, a spec, a comment or a rule. */
+function disarm(answer: string): string {
+  return demote(normalise(answer).trim())
     .replace(/\[\[(?=FILE:|END FILE)/g, '[ [')
-    .replaceAll('<!--', '< !--');
+    .replaceAll('<!--', '< !--')
+    .replace(/^---$/, '- - -');
+}
+
+/** Adds the idea from the command line, unless it was said before: the same `start` again answers no question. */
+export function withIdea(text: string, idea: string): string {
+  const said = disarm(idea);
+  const isRepeat = ({ speaker, text: turn }: Turn): boolean =>
+    speaker === 'person' && `\n${turn}\n`.includes(`\n${said}\n`);
+  return said === '' || parseTurns(text).some(isRepeat) ? text : withAnswer(text, idea);
+}
+
+export function withAnswer(text: string, answer: string): string {
+  const safe = disarm(answer);
   return append(text, parseTurns(text).at(-1)?.speaker === 'person' ? safe : `## You\n\n${safe}`);
 }
