@@ -1,4 +1,5 @@
 // Gets a command from its command line to a session and a loop.
+import { packagePath } from '../host/install.js';
 import { RalphError } from '../loop/errors.js';
 import { resolveSettings } from '../settings/resolve.js';
 import { findLoop } from './directory.js';
@@ -15,7 +16,8 @@ function connectionSettings({ dir, flags, env }: Invocation): Parameters<typeof 
   } catch (error) {
     if (!(error instanceof RalphError) || flags.config) throw error;
     say(`Going on without the config: ${error.message}`, 'yellow');
-    return resolveSettings('/dev/null', flags, env).settings;
+    // Our own assets folder is sure to hold no config.
+    return resolveSettings(packagePath('assets'), flags, env).settings;
   }
 }
 

@@ -1,5 +1,5 @@
 // Schedules: Temporal keeps the clock, and a file on this machine says what to run.
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import {
   ScheduleAlreadyRunning,
   ScheduleNotFoundError,
@@ -7,13 +7,14 @@ import {
   type ScheduleSpec,
 } from '@temporalio/client';
 import { loopNameOf, taskQueueOf } from '../../host/home.js';
-import { RalphError, UsageError } from '../../loop/errors.js';
+import { messageOf, RalphError, UsageError } from '../../loop/errors.js';
+import type { RunRef } from '../../loop/facts.js';
 import type { Launch } from '../../loop/launch.js';
 import { preflight } from '../../run/start/preflight.js';
-import { planRun } from '../../run/start/request.js';
+import { planRun, wantsStdin } from '../../run/start/request.js';
 import { clockChangeWarning, describeTiming, parseTiming } from '../../run/start/timing.js';
-import { listLoops, PLAIN_NAME } from '../../run/store/paths.js';
-import { readEnd, registerCheckout } from '../../run/store/run-record.js';
+import { listLoops, PLAIN_NAME, runPath } from '../../run/store/paths.js';
+import { readCheckout, readEnd, registerCheckout, type Checkout } from '../../run/store/run-record.js';
 import {
   deleteSchedule,
   listSchedules,
@@ -50,6 +51,13 @@ const specOf = (timing: Timing): ScheduleSpec =>
     ? { intervals: [{ every: timing.everyMs }] }
     : { cronExpressions: [timing.cron], timezone: timing.timezone };
 
+/** The SDK turns the server's refusal of a spec into a TypeError. */
+const isInvalid = (error: unknown): boolean => error instanceof TypeError;
+
+/** A run's folder is gone after `clean`, or when another loop took the checkout just before it. */
+const resultOf = (ref: RunRef): string | null =>
+  readEnd(ref)?.status.outcome ?? (existsSync(runPath(ref)) ? 'running' : null);
+
 async function describe(session: Session, record: ScheduleRecord): Promise<Listed | null> {
   const { name, loop, dir, words, timing, last } = record;
   const described = await session
@@ -64,7 +72,7 @@ async function describe(session: Session, record: ScheduleRecord): Promise<Liste
     ...{ name, loop, dir, phase: words[0] ?? 'build', when: describeTiming(timing), paused },
     nextRunAt: (paused ? null : described.info.nextActionTimes[0]?.toISOString()) ?? null,
     lastRunAt: last && new Date(last.atMs).toISOString(),
-    lastResult: last?.run ? (readEnd({ loop, run: last.run })?.status.outcome ?? 'running') : (last?.note ?? null),
+    lastResult: last?.run ? resultOf({ loop, run: last.run }) : (last?.note ?? null),
   };
 }
 
@@ -81,6 +89,8 @@ export async function create(invocation: Invocation): Promise<void> {
   const dir = realpathSync(invocation.dir);
   // Nobody is there to be interviewed or to approve, so `all` plans and builds.
   if (words[0] === 'all') words[0] = 'plan-build';
+  if (wantsStdin({ dir, words, flags, env }))
+    throw new UsageError('A scheduled run has no stdin. Put its prompt in a file, and name that with --prompt-file.');
   const planned = await planRun({ dir, words, flags, env });
   const {
     loop,
@@ -121,7 +131,8 @@ export async function create(invocation: Invocation): Promise<void> {
     .catch((error: unknown) => {
       if (error instanceof ScheduleAlreadyRunning) throw taken;
       deleteSchedule(loop, name);
-      throw error;
+      if (!isInvalid(error)) throw error;
+      throw new UsageError(`"${describeTiming(timing)}" is not valid for Temporal: ${messageOf(error)}`);
     });
 
   const warning = clockChangeWarning(timing, Date.now());
@@ -149,28 +160,41 @@ export async function list(invocation: Invocation): Promise<void> {
   print(columns([['NAME', 'FOLDER', 'RUNS', 'WHEN', 'NEXT', 'LAST', 'RESULT'], ...rows]));
 }
 
-/** This folder's schedule of that name, else the only one there is. */
+/** This checkout's schedule of that name. Outside any checkout, the only one of that name. */
 function find({ args: [name = ''], dir }: Invocation): ScheduleRecord {
   const named = allSchedules().filter((record) => record.name === name);
-  const record = named.find(({ loop }) => loop === loopNameOf(dir)) ?? (named.length === 1 ? named[0] : undefined);
-  if (record) return record;
+  const isHere = ({ dir: home }: Checkout): boolean => `${realpathSync(dir)}/`.startsWith(`${home}/`);
+  const checkouts = listLoops().flatMap((loop) => readCheckout(loop) ?? []);
+  const [record, other] = checkouts.some(isHere) ? named.filter(isHere) : named;
+  const own = named.find(({ loop }) => loop === loopNameOf(dir)) ?? (other ? undefined : record);
+  if (own) return own;
   throw new RalphError(`This folder has no schedule called "${name}". See \`ralph-client schedule list\`.`);
 }
 
 function acting(done: string, act: (handle: ScheduleHandle, record: ScheduleRecord) => Promise<void>): Handler {
   return async (invocation) => {
     const record = find(invocation);
-    await (
-      await openSession(invocation)
-    ).within((client) => act(client.schedule.getHandle(idOf(record)), record), 30_000);
+    const session = await openSession(invocation);
+    await session
+      .within((client) => act(client.schedule.getHandle(idOf(record)), record), 30_000)
+      .catch((cause: unknown) => {
+        if (!(cause instanceof ScheduleNotFoundError)) throw cause;
+        const remedy = 'Name the server that it was created on, or create it again.';
+        throw new RalphError(`${session.target.address} has no schedule called "${record.name}". ${remedy}`, { cause });
+      });
     if (invocation.options.json) printJson({ name: record.name, loop: record.loop });
     else print(`${done} ${record.name}.`);
   };
 }
 
-export const trigger = acting('Triggered', (handle, record) => {
-  saveSchedule({ ...record, triggered: true });
-  return handle.trigger();
+export const trigger = acting('Triggered', async (handle, record) => {
+  const allow = (triggered: boolean): void =>
+    void saveSchedule({ ...(readSchedule(record.loop, record.name) ?? record), triggered });
+  allow(true);
+  await handle.trigger().catch((error: unknown) => {
+    allow(false);
+    throw error;
+  });
 });
 
 export const pause = acting('Paused', (handle) => handle.pause());

@@ -3,19 +3,19 @@ import { homeKey } from '../../host/home.js';
 import { once } from '../../host/records.js';
 import { unseal } from '../../host/seal.js';
 import { messageOf, RalphError } from '../../loop/errors.js';
+import { oneLine } from '../../loop/format.js';
 import type { Launch, Launched } from '../../loop/launch.js';
 import { Run } from '../run.js';
 import { checkName, checkoutPath } from '../store/paths.js';
 import { readCheckout, saveRun, unendedRuns } from '../store/run-record.js';
-import { readSchedule, saveSchedule } from '../store/schedules.js';
+import { readSchedule, saveSchedule, type ScheduleRecord } from '../store/schedules.js';
 import { preflight } from './preflight.js';
 import { planRun, type StartRequest } from './request.js';
-import { nextTickMs } from './timing.js';
+import { dueTickMs } from './timing.js';
 
 export type SealedStart = Omit<StartRequest, 'dir' | 'env'> & { loop: string; id: string; atMs: number };
 
-/** How far the server's or a client's clock may be from ours. */
-const TICK_MARGIN_MS = 500;
+/** Allows for a client's clock that differs from ours. */
 const LONGEST_DELAY_MS = 10 * 60_000;
 
 async function createRun(loop: string, request: StartRequest): Promise<Launched> {
@@ -34,20 +34,26 @@ async function createRun(loop: string, request: StartRequest): Promise<Launched>
   };
 }
 
-async function launchScheduled(loop: string, name: string): Promise<Launched> {
+/** Uses up a trigger or the due ticks. It does not wait, so of two launches only one gets them. */
+function takeTurn(schedule: ScheduleRecord, launchId: string): boolean {
+  if (schedule.usedBy === launchId) return true;
+  const nowMs = Date.now();
+  const tickMs = schedule.triggered ? nowMs : dueTickMs(schedule.timing, schedule.usedUntilMs, nowMs);
+  if (tickMs === null) return false;
+  const usedUntilMs = Math.max(tickMs, nowMs, schedule.usedUntilMs);
+  saveSchedule({ ...schedule, usedUntilMs, usedBy: launchId, triggered: false });
+  return true;
+}
+
+async function launchScheduled(loop: string, name: string, launchId: string): Promise<Launched> {
   const schedule = readSchedule(loop, name);
   if (!schedule) throw new RalphError('Refused: this worker was given no such schedule.');
-  const atMs = Date.now();
-  const due = nextTickMs(schedule.timing, schedule.usedUntilMs) <= atMs + TICK_MARGIN_MS;
-  if (!due && !schedule.triggered)
+  if (!takeTurn(schedule, launchId))
     return { skipped: 'It is not due. `ralph-client schedule trigger` runs it ahead of time.' };
   const note = (run: string | null, text: string | null): void => {
-    saveSchedule({
-      ...schedule,
-      usedUntilMs: atMs + TICK_MARGIN_MS,
-      triggered: false,
-      last: { atMs, run, note: text },
-    });
+    // It may have been triggered again or deleted meanwhile.
+    const current = readSchedule(loop, name);
+    if (current) saveSchedule({ ...current, last: { atMs: Date.now(), run, note: text } });
   };
   try {
     const launched = await createRun(loop, schedule);
@@ -55,8 +61,9 @@ async function launchScheduled(loop: string, name: string): Promise<Launched> {
     else note(launched.ref.run, null);
     return launched;
   } catch (error) {
-    note(null, `Could not start. ${messageOf(error)}`);
-    throw error;
+    note(null, `Could not start. ${oneLine(messageOf(error))}`);
+    // The message may quote a line of the config, so it stays on this machine.
+    throw new RalphError('The run could not start. `ralph-client schedule list` on its machine says why.');
   }
 }
 
@@ -74,6 +81,6 @@ async function launchRemote(loop: string, sealed: string, launchId: string): Pro
 /** `launchId` names the asking workflow's run, so that a retry creates no second run. */
 export function launch({ loop, schedule, sealed = '' }: Launch, launchId: string): Promise<Launched> {
   return once(checkoutPath(loop, 'launches', `${checkName(launchId)}.json`), () =>
-    schedule === undefined ? launchRemote(loop, sealed, launchId) : launchScheduled(loop, schedule),
+    schedule === undefined ? launchRemote(loop, sealed, launchId) : launchScheduled(loop, schedule, launchId),
   );
 }

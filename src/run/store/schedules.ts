@@ -17,6 +17,8 @@ export interface ScheduleRecord {
   env: NodeJS.ProcessEnv;
   /** Ticks up to this time are used up. */
   usedUntilMs: number;
+  /** The launch that used them, which may ask again after a crash. */
+  usedBy?: string;
   /** `schedule trigger` has asked for one run ahead of time. */
   triggered: boolean;
   last: { atMs: number; run: string | null; note: string | null } | null;
