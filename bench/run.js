@@ -1,0 +1,21 @@
+// Runs the benchmarks and prints a Markdown table. Linux only. Usage: npm run bench [-- NAME...]
+import { cpus, totalmem } from 'node:os';
+import * as footprint from './footprint.js';
+import * as recovery from './recovery.js';
+import { tearDown } from './rig.js';
+import * as speed from './speed.js';
+
+const MEASURES = { ...speed, ...footprint, ...recovery };
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
+
+try {
+  const unknown = names.find((name) => !(name in MEASURES));
+  if (unknown) throw new Error(`There is no benchmark ${unknown}. Choose from ${Object.keys(MEASURES).join(', ')}.`);
+  console.log(
+    `${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}\n`,
+  );
+  console.log('| Name | Measure | Figure | Target |\n| --- | --- | --- | --- |');
+  for (const name of names) for await (const row of MEASURES[name]()) console.log(`| ${[name, ...row].join(' | ')} |`);
+} finally {
+  await tearDown();
+}
