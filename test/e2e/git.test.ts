@@ -36,8 +36,11 @@ test("a hook's silent refusal is fed back like a failed check", async () => {
   expect(project.calls()[1].prompt).toContain('hooks refused the commit');
 });
 
-test('a stale index.lock does not block the commit', async () => {
-  const project = new Project(machine, { tasks, agent: 'work; tick; touch .git/index.lock' });
+test('the locks of a killed git do not block the commit', async () => {
+  const project = new Project(machine, {
+    tasks,
+    agent: 'work; tick; cd .git; touch index.lock HEAD.lock refs/heads/main.lock',
+  });
   expect((await project.start('build')).exitCode).toBe(0);
   expect(project.commits()).toEqual(tasks);
 });

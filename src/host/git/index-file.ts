@@ -1,11 +1,8 @@
 // Git's index: reading its state, setting entries, and building commits beside it.
 import { randomUUID } from 'node:crypto';
-import { rmSync, statSync } from 'node:fs';
-import { tmpdir, uptime } from 'node:os';
+import { rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { RalphError } from '../../loop/errors.js';
-import { listProcesses, workingDirOf } from '../process/table.js';
 import type { Git } from './git.js';
 
 /** A file as git stores it: `mode object-id`. Null where it has none. */
@@ -20,7 +17,6 @@ export interface GitStatus {
 }
 
 const UNMERGED = 'unmerged';
-const LOCK_WAIT_MS = 60_000;
 
 export async function readStatus(git: Git, withIgnored = false): Promise<GitStatus> {
   const flags = ['--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames', '--ignore-submodules=dirty'];
@@ -80,20 +76,4 @@ export async function buildTree(
 
 export function commitTree(git: Git, tree: string, parent: string | null, message: string, env = {}): Promise<string> {
   return git.run(['commit-tree', tree, ...(parent ? ['-p', parent] : [])], { input: message, env });
-}
-
-/** Waits for a git that holds the index, and removes the lock of one that was killed. */
-export async function clearIndexLock(root: string, gitDir: string): Promise<void> {
-  const lock = join(gitDir, 'index.lock');
-  for (const until = Date.now() + LOCK_WAIT_MS; Date.now() < until; await sleep(100)) {
-    const stats = statSync(lock, { throwIfNoEntry: false });
-    if (!stats) return;
-    const lockedAt = uptime() - (Date.now() - stats.mtimeMs) / 1000;
-    const mayHold = listProcesses().some(({ pid, name, startedAt }) => {
-      const older = startedAt === Infinity || startedAt <= lockedAt + 1;
-      return name === 'git' && older && `${workingDirOf(pid) ?? root}/`.startsWith(`${root}/`);
-    });
-    if (!mayHold) return rmSync(lock, { force: true });
-  }
-  throw new RalphError(`Another git process holds ${lock}. Let it finish, then start again.`);
 }

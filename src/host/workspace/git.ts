@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { listSome } from '../../loop/format.js';
 import { moveBranch, newestPushed, pathsCommitted, rewriteWith } from '../git/agent-commits.js';
 import type { Git } from '../git/git.js';
-import { clearIndexLock, readStatus, setEntries, type GitStatus } from '../git/index-file.js';
+import { readStatus, setEntries, type GitStatus } from '../git/index-file.js';
+import { clearLocks } from '../git/locks.js';
 import { unfinishedOperation } from '../git/repository.js';
 import { byPath, classify, newestChangeMs, SavedCopies, stampOf } from './file-state.js';
 import { reapplyUsersEdits } from './shared-file.js';
@@ -38,7 +39,7 @@ export class GitWorkspace implements Workspace {
   }
 
   async settle(begun: Base, keepRef: string): Promise<Change> {
-    await this.unlock();
+    await this.unlock(keepRef);
     const notes: string[] = [];
     let now = await this.snapshot(begun.files);
     const base = await this.withBystanders(begun, now, notes);
@@ -73,8 +74,8 @@ export class GitWorkspace implements Workspace {
     return this.git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ...paths]);
   }
 
-  unlock(): Promise<void> {
-    return clearIndexLock(this.root, this.gitDir);
+  unlock(ref?: string): Promise<void> {
+    return clearLocks(this.root, this.gitDir, ref);
   }
 
   /** Stages again what the user had staged, after something reset the index. */

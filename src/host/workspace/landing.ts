@@ -76,6 +76,7 @@ export async function keepOnRef(
   if (unlanded.paths.length === 0) return false;
   const head = await git.resolve('HEAD');
   const tree = await buildTree(git, head, (env) => stage(git, unlanded.paths, env));
+  await workspace.unlock(ref);
   await git.run(['update-ref', ref, await commitTree(git, tree, head, message)]);
   return true;
 }
