@@ -39,6 +39,10 @@ function fromFiles(dir: string, paths: string[], from = paths.join(' + ')): Prom
   return texts[0] === null ? null : fromText(from, texts.map((text) => withoutBom(text ?? '')).join('\n\n'));
 }
 
+function builtIn(name: string): PromptSource | null {
+  return BUILT_IN_PROMPTS.includes(name) ? fromFiles(packagePath('prompts'), [`${name}.md`], BUILT_IN) : null;
+}
+
 function promptDirs(settings: Settings, env: NodeJS.ProcessEnv): { first: string[]; last: string[] } {
   const home = env.HOME || homedir();
   const given = settings['prompts-dir']?.replace(/^(~|\$HOME)(?=\/|$)/, () => home);
@@ -58,7 +62,12 @@ export function findNamedPrompt(
     const source = fromFiles(dir, paths);
     if (source) return source;
   }
-  return BUILT_IN_PROMPTS.includes(name) ? fromFiles(dir, [packagePath(`prompts/${name}.md`)], BUILT_IN) : null;
+  return builtIn(name);
+}
+
+/** A copy that was made for editing, and not edited, is still the built-in prompt. */
+export function hasOwnPrompt(dir: string, name: string, settings: Settings, env: NodeJS.ProcessEnv): boolean {
+  return findNamedPrompt(dir, name, settings, env)?.body !== builtIn(name)?.body;
 }
 
 export function listNamedPrompts(dir: string, settings: Settings, env: NodeJS.ProcessEnv): string[] {

@@ -1,6 +1,6 @@
 // Turns what a person typed into the record of a run.
 import { realpathSync } from 'node:fs';
-import { closest } from 'fastest-levenshtein';
+import { closest, distance } from 'fastest-levenshtein';
 import { findRepository, type Repository } from '../../host/git/repository.js';
 import { loopNameOf } from '../../host/home.js';
 import { RalphError, UsageError } from '../../loop/errors.js';
@@ -10,7 +10,7 @@ import { resolveSettings, type Flags } from '../../settings/resolve.js';
 import type { Settings } from '../../settings/table.js';
 import { planOf } from '../gate/tracking.js';
 import { findTaskFile, listSpecs, readTaskText } from '../project.js';
-import { BUILT_IN, findNamedPrompt, listNamedPrompts } from '../prompt/source.js';
+import { hasOwnPrompt, listNamedPrompts } from '../prompt/source.js';
 import { Ledger } from '../store/ledger.js';
 import { newId } from '../store/paths.js';
 import { loadRun, startedRuns, type RunRecord } from '../store/run-record.js';
@@ -73,16 +73,20 @@ function phasesFor(
   const given = inline || Boolean(settings['prompt-file']);
   if (name === undefined || name === 'build') {
     if (name === undefined && inline && !settings['task-file']) return ['prompt'];
-    const own = given || findNamedPrompt(dir, 'build', settings, env)?.from !== BUILT_IN;
+    const own = given || hasOwnPrompt(dir, 'build', settings, env);
     return own && !findTaskFile(dir, settings, branch) ? ['prompt'] : ['build'];
   }
-  const found = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(name) && findNamedPrompt(dir, name, settings, env);
-  if (given || (found && found.from !== BUILT_IN)) return ['prompt'];
-  const known = [...PHASE_WORDS, ...listNamedPrompts(dir, settings, env)];
-  const hint = /\s/.test(name)
-    ? 'pass a prompt with --prompt, or an idea to `start all`.'
-    : `did you mean "${closest(name, known)}"?`;
-  throw new UsageError(`There is no phase or prompt called "${name}"; ${hint}`);
+  if (given || (/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(name) && hasOwnPrompt(dir, name, settings, env)))
+    return ['prompt'];
+  const known = [...PHASE_WORDS, ...listNamedPrompts(dir, settings, env)].filter((each) => each !== name);
+  throw new UsageError(`There is no phase or prompt called "${name}"; ${hintFor(name, known)}`);
+}
+
+/** A mistyped command ends up here too, since `start` may be left out. */
+function hintFor(name: string, known: string[]): string {
+  if (/\s/.test(name)) return 'pass a prompt with --prompt, or an idea to `start all`.';
+  const nearest = closest(name, known);
+  return distance(name, nearest) <= 2 ? `did you mean "${nearest}"?` : '`ralph-client --help` lists the commands.';
 }
 
 function carriedFrom(loop: string): RunRecord['carried'] {

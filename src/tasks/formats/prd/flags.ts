@@ -14,6 +14,10 @@ export function flagsOf(fields: Fields): Node[] {
   return FLAG_KEYS.flatMap((key) => fields.get(key) ?? []).filter(({ type }) => type !== 'array' && type !== 'object');
 }
 
+export function stepFlagsOf(fields: Fields): Node[] {
+  return STEP_KEYS.flatMap((key) => itemsOf(fields.get(key))).flatMap((step) => flagsOf(fieldsOf(step)));
+}
+
 export function stateOfFlag(flag: Node | undefined): State {
   const text = textOf(flag).replace(/^[^\p{L}\d]+(?=\p{L})/u, '');
   if (flag && !isWord(flag) && /^(?:1$|\d{4}-\d\d-\d\d)/.test(text)) return 'done';
@@ -52,8 +56,7 @@ export function valueFor(flag: Node | undefined, done: boolean, habit: Habit): s
 export function editsToMark(text: string, story: Node, done: boolean, habit: Habit): Edit[] {
   const fields = fieldsOf(story);
   const flags = flagsOf(fields);
-  const steps = STEP_KEYS.flatMap((key) => itemsOf(fields.get(key))).flatMap((step) => flagsOf(fieldsOf(step)));
-  const edits = [...flags, ...steps]
+  const edits = [...flags, ...stepFlagsOf(fields)]
     .filter((flag) => (stateOfFlag(flag) === 'done') !== done)
     .map((flag) => ({ start: flag.offset, end: flag.offset + flag.length, text: valueFor(flag, done, habit) }));
   const last = story.children?.at(-1);

@@ -5,7 +5,7 @@ import { assignIds } from '../../ids.js';
 import { rankOf } from '../../priority.js';
 import type { Plan, TaskFormat } from '../../types.js';
 import { isPlaceholder } from '../../wording.js';
-import { editsToMark, flagsOf, type Habit, habitOf, valueFor } from './flags.js';
+import { editsToMark, flagsOf, type Habit, habitOf, stepFlagsOf, valueFor } from './flags.js';
 import { keyOf, lineCounter, parseJson, textOf } from './json.js';
 import { draftOf, findStories, type Lists, type Story } from './stories.js';
 
@@ -72,6 +72,7 @@ export const prd: TaskFormat = {
     const { story, line, habit } = locate(file, text, id);
     const flag = flagsOf(story.fields)[0] ?? habit.flag;
     const property = `"${flag ? keyOf(flag) : 'passes'}": ${valueFor(flag, true, habit)}`;
-    return `Set \`${property}\` in the entry that starts on line ${line} of ${file}.`;
+    const steps = stepFlagsOf(story.fields).length > 0 ? ', and mark each of its steps as done' : '';
+    return `Set \`${property}\` in the entry that starts on line ${line} of ${file}${steps}.`;
   },
 };
