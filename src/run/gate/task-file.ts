@@ -39,9 +39,12 @@ export function judgeText(
     const current = now.get(each);
     return !done && hold !== 'optional' && (!current || (current.hold === 'optional' && !current.done));
   });
-  if (lost.length === 0) return { tasks: after, fault: null };
+  const ticked = now.get(key)?.done ? now.get(key) : undefined;
+  // Marking it again brings the rest of the task, such as a story's steps, into line with the agent's tick.
+  const completed = ticked ? track(file, after, markTask(file, text, ticked.id, true), tag) : after;
+  if (lost.length === 0) return { tasks: completed, fault: null };
   const own = was.get(key);
-  const kept = own && now.get(key)?.done && before.text ? markTask(file, before.text, own.id, true) : before.text;
+  const kept = own && ticked && before.text ? markTask(file, before.text, own.id, true) : before.text;
   const fault = `open tasks vanished or were made optional: ${titles(lost.map(([, task]) => task))}`;
   return { tasks: track(file, before, kept, tag), fault };
 }

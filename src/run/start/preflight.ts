@@ -108,6 +108,9 @@ function describeWork(scene: Scene): string[] {
   const plan = planOf(memory.taskFile, memory.tasks.text);
   if (settings.parallel > 1 && memory.taskFile?.startsWith('..'))
     throw new UsageError('--parallel needs the task file inside the project.');
+  // An interactive call has no last message, and so no completion signal.
+  if (settings.interactive && plan.reading !== 'tasks')
+    throw new UsageError('--interactive needs a task file with a list of tasks.');
   const { total, open } = MODES[run.phase].board(scene).tasks;
   const { commands, source } = findChecks(site.dir, settings);
   const freeForm = `${memory.taskFile} has no list of tasks that can be read for sure, so the agent picks the work. The loop ends on its signal with passing checks.`;

@@ -44,7 +44,7 @@ export function judge(called: Called): Promise<Judgement> {
       ...judgeFile({ dir: tree.dir, file: taskFile, saveDir: iteration.dir }, ready.tasks, key, iteration.name),
       progressBytes: progressFile ? sizeOf(resolve(tree.dir, progressFile)) : 0,
     }));
-    if (seen.fault) writeTasks(tree.dir, taskFile, seen.tasks);
+    if (seen.fault || seen.tasks.text !== ready.tasks.text) writeTasks(tree.dir, taskFile, seen.tasks);
 
     const { created, edited, deleted, unlanded } = seen.change;
     const changed = created.length + edited.length + deleted.length > 0 || seen.tasks.text !== ready.tasks.text;
