@@ -12,6 +12,19 @@ async function bundleWorkflows() {
   writeFileSync('dist/workflow-bundle.js', code.replaceAll(process.cwd(), '.'));
 }
 
+/** Replaces the list of agents' names with its value, which keeps the adapters off the path of `--help` and `tasks`. */
+const inlineAgentNames = {
+  name: 'inline-agent-names',
+  setup(bundler) {
+    bundler.onLoad({ filter: /settings\/agent-names\.ts$/ }, async ({ path }) => {
+      const options = { entryPoints: [path], bundle: true, format: 'esm', platform: 'node', write: false };
+      const [{ text }] = (await build(options)).outputFiles;
+      const { AGENT_NAMES } = await import(`data:text/javascript,${encodeURIComponent(text)}`);
+      return { contents: `export const AGENT_NAMES = ${JSON.stringify(AGENT_NAMES)};` };
+    });
+  },
+};
+
 async function bundleCommand() {
   await build({
     entryPoints: ['src/client/main.ts'],
@@ -22,6 +35,8 @@ async function bundleCommand() {
     platform: 'node',
     target: 'node20',
     mainFields: ['module', 'main'],
+    minifyWhitespace: true,
+    plugins: [inlineAgentNames],
     logLevel: 'warning',
     banner: {
       js: [

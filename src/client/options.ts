@@ -7,7 +7,7 @@ export const CONNECTION_KEYS = Object.keys(GROUPS.Connection) as Key[];
 
 function optionFor(key: Key, name: string, { kind, help, short, hidden, default: fallback }: Setting): Option {
   const own = name === key;
-  const shown = fallback && !Array.isArray(fallback) ? ` (default: ${fallback})` : '';
+  const shown = fallback && typeof fallback !== 'object' ? ` (default: ${fallback})` : '';
   const option = new Option(
     `${own && short ? `-${short}, ` : ''}--${name}${kind.placeholder ? ` <${kind.placeholder}>` : ''}`,
     help + shown,

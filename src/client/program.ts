@@ -19,6 +19,18 @@ const examplesText = (examples: string[]): string =>
 
 type Run = (handler: Handler, invocation: Invocation) => Promise<void>;
 
+const undeclared = new WeakMap<Command, () => void>();
+
+function declare(command: Command, { options = {}, settings, examples, load }: CommandSpec, run: Run): void {
+  for (const [flags, help] of Object.entries(options)) command.option(flags, help);
+  const flags = settings ? addSettings(command, settings) : {};
+  if (examples) command.addHelpText('after', examplesText(examples));
+  command.action(async () => {
+    const invocation = { args: command.args, options: command.opts(), flags, dir: process.cwd(), env: process.env };
+    if (load) await run(await load(), invocation);
+  });
+}
+
 function addCommand(program: Command, group: string, spec: CommandSpec, run: Run): void {
   const [first = '', second = '', ...rest] = spec.usage.split(' ');
   const parent = /^\w/.test(second) ? program.commands.find((each) => each.name() === first) : undefined;
@@ -26,20 +38,15 @@ function addCommand(program: Command, group: string, spec: CommandSpec, run: Run
     ? parent.command([second, ...rest].join(' '))
     : program.command(spec.usage).helpGroup(`${group}:`);
   command.description(spec.help);
-  const { load } = spec;
-  if (!load) return;
-  for (const [flags, help] of Object.entries(spec.options ?? {})) command.option(flags, help);
-  const flags = spec.settings ? addSettings(command, spec.settings) : {};
-  if (spec.examples) command.addHelpText('after', examplesText(spec.examples));
-  command.action(async () => {
-    await run(await load(), {
-      args: command.args,
-      options: command.opts(),
-      flags,
-      dir: process.cwd(),
-      env: process.env,
-    });
-  });
+  if (spec.load) undeclared.set(command, () => declare(command, spec, run));
+  else command.hook('preSubcommand', (_, sub) => void withOptions(sub));
+}
+
+/** Declares a command's options if that is still to do. Declaring every command's would slow each start. */
+export function withOptions(command: Command): Command {
+  undeclared.get(command)?.();
+  undeclared.delete(command);
+  return command;
 }
 
 export function buildProgram(run: Run): Command {
@@ -49,6 +56,7 @@ export function buildProgram(run: Run): Command {
     .exitOverride()
     .helpCommand(false)
     .enablePositionalOptions()
+    .hook('preSubcommand', (_, command) => void withOptions(command))
     .configureHelp({
       subcommandTerm: (command) => [command.name(), command.usage().replace('[options]', '').trim()].join(' '),
     })
@@ -60,7 +68,8 @@ export function buildProgram(run: Run): Command {
 
 /** How many of `args` are options of `start`, with their values, before the first word. */
 function countLeading(program: Command, args: string[]): number {
-  const options = program.commands.find((command) => command.name() === 'start')?.options ?? [];
+  const start = args[0]?.startsWith('-') && program.commands.find((command) => command.name() === 'start');
+  const options = start ? withOptions(start).options : [];
   for (let count = 0; ;) {
     const arg = args[count] ?? '';
     const option = options.find(({ long, short }) => [long, short].includes(arg.split('=')[0]));
@@ -71,12 +80,12 @@ function countLeading(program: Command, args: string[]): number {
 
 /** The older tools have no `start`: `plan my-feature`, `run build` and `--max 3` all mean it. */
 export function withCommand(program: Command, args: string[]): string[] {
+  if (/^(-h|--help|-V|--version)$/.test(args[0] ?? '')) return args;
   const skipped = countLeading(program, args);
   const [word, ...rest] = args.slice(skipped);
   const leading = args.slice(0, skipped);
   if (args.length === 0 || word === 'help') return [...rest, '--help'];
   if (word === 'version') return ['--version'];
-  if (/^(-h|--help|-V|--version)$/.test(args[0] ?? '')) return args;
   if (word === 'run') return ['start', ...leading, ...rest];
   const command = program.commands.find((each) => each.name() === word);
   if (!command) return ['start', ...args];

@@ -15,6 +15,17 @@ const MS_PER_UNIT: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_60
 const DURATION_PART = /(\d+(?:\.\d+)?) ?(ms|s|m|h|d)?/gi;
 const LONGEST_MS = 365 * 86_400_000;
 
+/** Making a schema is slow, and a command uses few of them, so each is made when it is first used. */
+function kind<T>(make: () => z.ZodMiniType<T>, about: Omit<Kind<T>, 'schema'>): Kind<T> {
+  let schema: z.ZodMiniType<T> | undefined;
+  return {
+    ...about,
+    get schema() {
+      return (schema ??= make());
+    },
+  };
+}
+
 /** A number, or text of the given form. */
 function numeric(form: RegExp, read: (text: string) => number, most: number): z.ZodMiniType<number> {
   const asText = z.pipe(
@@ -29,65 +40,68 @@ function numeric(form: RegExp, read: (text: string) => number, most: number): z.
 
 export function whole(least = 0, most = Number.MAX_SAFE_INTEGER): Kind<number> {
   const range = most < Number.MAX_SAFE_INTEGER ? ` from ${least} to ${most}` : '';
-  const schema = z.pipe(numeric(/^\d+$/, Number, most), z.number().check(z.gte(least)));
-  return { schema, expects: `a whole number${range}`, placeholder: 'n' };
+  return kind(() => z.pipe(numeric(/^\d+$/, Number, most), z.number().check(z.gte(least))), {
+    expects: `a whole number${range}`,
+    placeholder: 'n',
+  });
 }
 
-export const usd: Kind<number> = {
-  schema: numeric(/^\$?(\d+(\.\d*)?|\.\d+)$/, (text) => Number(text.replace('$', '')), 1e9),
+export const count = whole();
+
+export const usd = kind(() => numeric(/^\$?(\d+(\.\d*)?|\.\d+)$/, (text) => Number(text.replace('$', '')), 1e9), {
   expects: 'an amount in dollars, such as 5 or 0.50',
   placeholder: 'usd',
-};
+});
+
+const readDuration = (text: string): number =>
+  [...text.matchAll(DURATION_PART)].reduce(
+    (ms, [, amount, unit = 's']) => ms + Math.round(Number(amount) * (MS_PER_UNIT[unit.toLowerCase()] ?? 0)),
+    0,
+  );
 
 /** Read into milliseconds. */
-export const duration: Kind<number> = {
-  schema: numeric(
-    /^(\d+(\.\d+)?|(\d+(\.\d+)? ?(ms|s|m|h|d) ?)+)$/i,
-    (text) =>
-      [...text.matchAll(DURATION_PART)].reduce(
-        (ms, [, amount, unit = 's']) => ms + Math.round(Number(amount) * (MS_PER_UNIT[unit.toLowerCase()] ?? 0)),
-        0,
-      ),
-    LONGEST_MS,
-  ),
-  expects: 'a number of seconds or a duration such as 90s, 10m or 8h',
-  placeholder: 'time',
-};
+export const duration = kind(
+  () => numeric(/^(\d+(\.\d+)?|(\d+(\.\d+)? ?(ms|s|m|h|d) ?)+)$/i, readDuration, LONGEST_MS),
+  {
+    expects: 'a number of seconds or a duration such as 90s, 10m or 8h',
+    placeholder: 'time',
+  },
+);
 
-export const toggle: Kind<boolean> = {
-  schema: z.union([z.boolean(), z.stringbool()]),
+export const toggle = kind(() => z.union([z.boolean(), z.stringbool()]), {
   expects: 'true or false',
   placeholder: null,
-};
+});
 
 export function text(placeholder: string): Kind<string> {
-  return { schema: z.string(), expects: 'text', placeholder };
+  return kind(() => z.string(), { expects: 'text', placeholder });
 }
 
-export const url: Kind<string> = {
-  schema: z.url({ protocol: /^https?$/ }),
-  expects: 'an http or https URL',
-  placeholder: 'url',
-};
+export const url = kind(() => z.url({ protocol: /^https?$/ }), { expects: 'an http or https URL', placeholder: 'url' });
 
 export function choice<const T extends string>(values: readonly T[], hint = ''): Kind<T> {
-  return {
-    schema: z.enum(values),
+  return kind<T>(() => z.enum(values), {
     expects: `one of ${values.join(', ')}${hint}`,
     placeholder: 'name',
     choices: values,
-  };
+  });
 }
 
-export function list(placeholder: string, item: z.ZodMiniType<string> = z.string(), expects = 'text'): Kind<string[]> {
-  const schema = z.union([
-    z.array(item),
+export function list(
+  placeholder: string,
+  item = (): z.ZodMiniType<string> => z.string(),
+  expects = 'text',
+): Kind<string[]> {
+  const single = (): z.ZodMiniType<string[]> =>
     z.pipe(
-      item,
+      item(),
       z.transform((one) => [one]),
-    ),
-  ]);
-  return { schema, expects: `${expects}, or a list of such`, placeholder, repeatable: true };
+    );
+  return kind(() => z.union([z.array(item()), single()]), {
+    expects: `${expects}, or a list of such`,
+    placeholder,
+    repeatable: true,
+  });
 }
 
 function compiles(source: string): boolean {
@@ -98,17 +112,19 @@ function compiles(source: string): boolean {
   }
 }
 
-export const patterns = list('regex', z.string().check(z.minLength(1), z.refine(compiles)), 'a regular expression');
-
-const pairs = z.pipe(
-  z.array(z.string().check(z.regex(/^[^=]+=/))),
-  z.transform((items) => Object.fromEntries(items.map((item) => item.split(/=(.*)/s, 2) as [string, string]))),
+export const patterns = list(
+  'regex',
+  () => z.string().check(z.minLength(1), z.refine(compiles)),
+  'a regular expression',
 );
-const scalar = z.pipe(z.union([z.string(), z.number(), z.boolean()]), z.transform(String));
 
-export const variables: Kind<Record<string, string>> = {
-  schema: z.union([pairs, z.record(z.string(), scalar)]),
-  expects: 'KEY=VALUE',
-  placeholder: 'key=value',
-  repeatable: true,
-};
+function variablesSchema(): z.ZodMiniType<Record<string, string>> {
+  const pairs = z.pipe(
+    z.array(z.string().check(z.regex(/^[^=]+=/))),
+    z.transform((items) => Object.fromEntries(items.map((item) => item.split(/=(.*)/s, 2) as [string, string]))),
+  );
+  const scalar = z.pipe(z.union([z.string(), z.number(), z.boolean()]), z.transform(String));
+  return z.union([pairs, z.record(z.string(), scalar)]);
+}
+
+export const variables = kind(variablesSchema, { expects: 'KEY=VALUE', placeholder: 'key=value', repeatable: true });

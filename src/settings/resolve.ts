@@ -4,6 +4,7 @@ import { parse as parseDotenv } from 'dotenv';
 import { readText, readUserText, withoutBom } from '../host/files.js';
 import { UsageError } from '../loop/errors.js';
 import { parseConfig, PER_PROMPT, type ConfigFile, type PromptSettings, type Value } from './config-file.js';
+import { duration } from './kinds.js';
 import { parseValue } from './parse.js';
 import { KEYS, TABLE, variablesOf, type Key, type Settings } from './table.js';
 
@@ -35,7 +36,7 @@ export function resolveSettings(dir: string, flags: Flags, env: NodeJS.ProcessEn
   for (const { key, value, source } of [...files.flatMap(({ values }) => values), ...given]) {
     // Variables add up across layers. An empty text puts a setting back to its default.
     if (key === 'env') settings.env = { ...(settings.env as object), ...(value as object) };
-    else settings[key] = value === '' ? defaultSettings()[key] : value;
+    else settings[key] = value === '' ? defaultOf(key) : value;
     sources[key] = source;
   }
   const overrides: Resolved['overrides'] = {};
@@ -47,11 +48,13 @@ export function resolveSettings(dir: string, flags: Flags, env: NodeJS.ProcessEn
 }
 
 export function defaultSettings(): Settings {
-  const entries = KEYS.map((key) => [
-    key,
-    'default' in TABLE[key] ? parseValue(key, TABLE[key].default, 'default') : undefined,
-  ]);
-  return Object.fromEntries(entries) as Settings;
+  return Object.fromEntries(KEYS.map((key) => [key, defaultOf(key)])) as Settings;
+}
+
+function defaultOf(key: Key): unknown {
+  const { kind, default: written } = TABLE[key];
+  // Only a duration is held in another form than it is written in.
+  return kind === duration ? parseValue(key, written, 'default') : written;
 }
 
 /** The settings for one prompt: its front matter, then its `[prompt-overrides]` table, win over the config alone. */

@@ -1,10 +1,23 @@
 // Every setting, once. Its flag, variable, TOML key, help line and docs row all derive from its row here.
-import { AGENTS } from '../agents/registry.js';
-import { choice, duration, list, patterns, text, toggle, url, usd, variables, whole, type Kind } from './kinds.js';
+import { AGENT_NAMES } from './agent-names.js';
+import {
+  choice,
+  count,
+  duration,
+  list,
+  patterns,
+  text,
+  toggle,
+  url,
+  usd,
+  variables,
+  whole,
+  type Kind,
+} from './kinds.js';
 
 export interface Extras {
   /** The default, as a user would write it. */
-  default?: string | number | boolean | string[];
+  default?: string | number | boolean | string[] | Record<string, string>;
   short?: string;
   /** The names that the older tools use. A variable that starts with `!` means the opposite. */
   flags?: string[];
@@ -35,13 +48,12 @@ const many = (kind: Kind<string[]>, help: string): Setting<string[]> => setting(
 const limit = (kind: Kind<number>, help: string, extras?: Extras): Setting<number> =>
   setting(kind, help, { default: 0, live: true, ...extras });
 
-const names = AGENTS.map(({ name }) => name);
-const agentName = choice(names, ' (run any other CLI as agent "custom", with agent-cmd)');
+const agentName = choice(AGENT_NAMES, ' (run any other CLI as agent "custom", with agent-cmd)');
 
 // prettier-ignore
 export const GROUPS = {
   Agent: {
-    agent: setting(agentName, `${names.join(', ')}; by default the first that is installed`, { short: 'a' }),
+    agent: setting(agentName, `${AGENT_NAMES.join(', ')}; by default the first that is installed`, { short: 'a' }),
     'agent-cmd': setting(text('command'), 'shell command for the custom agent; it gets the prompt on stdin'),
     'custom-agent-cmd': setting(text('command'), 'as agent-cmd, with the prompt also as the last argument', { hidden: true }),
     'agent-output': setting(agentName, "read the custom agent's output as this agent's, to get events and cost"),
@@ -56,7 +68,7 @@ export const GROUPS = {
     dangerous: flag('let the agent do anything unasked: permission all', { flags: ['afk'], vars: ['RALPH_ALLOW_DANGEROUS'] }),
     'allow-command': many(list('command'), 'a further command that permission edit allows'),
     sandbox: flag('confine the agent and the checks with bubblewrap'),
-    env: setting(variables, 'a variable for the agent and the checks', { default: [], noVar: true, secret: true }),
+    env: setting(variables, 'a variable for the agent and the checks', { default: {}, noVar: true, secret: true }),
   },
   Work: {
     'task-file': setting(text('path'), 'the plan, prd.json or tasks.md; by default it is found', { short: 'n', flags: ['implementation-plan-name'], vars: ['RALPH_IMPLEMENTATION_PLAN_NAME'], keys: ['implementation-plan-name'] }),
@@ -78,16 +90,16 @@ export const GROUPS = {
     yes: flag('do not ask: approve the plan in `start all`, take the defaults in `init`', { short: 'y' }),
   },
   'Limits (0 is no limit)': {
-    'max-iterations': limit(whole(), 'iterations in this run', { default: 50, short: 'm', flags: ['max', 'iterations'], vars: ['RALPH_MAX_ITER', 'RALPH_ITERATIONS', 'MAX_ITERATIONS'] }),
+    'max-iterations': limit(count, 'iterations in this run', { default: 50, short: 'm', flags: ['max', 'iterations'], vars: ['RALPH_MAX_ITER', 'RALPH_ITERATIONS', 'MAX_ITERATIONS'] }),
     'max-cost': limit(usd, 'dollars in this run'),
     'max-call-cost': limit(usd, 'dollars in one agent call', { flags: ['claude-max-budget'] }),
     'max-total-cost': limit(usd, 'dollars in this checkout, across runs', { vars: ['RALPH_MAX_TOTAL_COST_USD'] }),
-    'max-tokens': limit(whole(), 'tokens in this run, cached ones included'),
+    'max-tokens': limit(count, 'tokens in this run, cached ones included'),
     'max-duration': limit(duration, 'time for this run, waits included'),
-    'max-attempts': limit(whole(), 'iterations on one task before it is set aside', { default: 3 }),
-    'max-no-progress': limit(whole(), 'iterations in a row that change nothing', { default: 3, vars: ['RALPH_MAX_CONSECUTIVE_NO_PROGRESS', 'MAX_NO_PROGRESS'] }),
-    'max-failures': limit(whole(), 'agent failures in a row', { default: 3, vars: ['RALPH_MAX_CONSECUTIVE_FAILURES'] }),
-    'max-retries': limit(whole(), 'retries in a row after transient provider errors', { default: 10 }),
+    'max-attempts': limit(count, 'iterations on one task before it is set aside', { default: 3 }),
+    'max-no-progress': limit(count, 'iterations in a row that change nothing', { default: 3, vars: ['RALPH_MAX_CONSECUTIVE_NO_PROGRESS', 'MAX_NO_PROGRESS'] }),
+    'max-failures': limit(count, 'agent failures in a row', { default: 3, vars: ['RALPH_MAX_CONSECUTIVE_FAILURES'] }),
+    'max-retries': limit(count, 'retries in a row after transient provider errors', { default: 10 }),
     'retry-delay': limit(duration, 'wait before the first retry; it doubles, up to 10m', { default: '5s' }),
     cooldown: limit(duration, 'wait between iterations', { flags: ['sleep'], vars: ['RALPH_SLEEP', 'SLEEP_BETWEEN'] }),
     'agent-timeout': limit(duration, 'time for one agent call', { default: '60m' }),

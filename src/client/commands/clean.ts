@@ -6,7 +6,7 @@ import type { RunRef } from '../../loop/facts.js';
 import { plural } from '../../loop/format.js';
 import { listRuns, runPath } from '../../run/store/paths.js';
 import { readCheckout, readEnd } from '../../run/store/run-record.js';
-import { whole } from '../../settings/kinds.js';
+import { count } from '../../settings/kinds.js';
 import type { Invocation } from '../invocation.js';
 import { loopHere } from '../naming.js';
 import { print } from '../terminal.js';
@@ -14,7 +14,7 @@ import { print } from '../terminal.js';
 const DEFAULT_KEEP = '5';
 
 function parseKeep(raw: unknown): number {
-  const { schema, expects } = whole();
+  const { schema, expects } = count;
   const keep = schema.safeParse(raw);
   if (keep.success) return keep.data;
   throw new UsageError(`--keep must be ${expects}, got ${JSON.stringify(raw)}`);

@@ -2,7 +2,7 @@
 import type { Command, Option } from 'commander';
 import { PHASE_WORDS } from '../../run/start/request.js';
 import { TABLE, type Key } from '../../settings/table.js';
-import { buildProgram } from '../program.js';
+import { buildProgram, withOptions } from '../program.js';
 
 export interface Flag {
   long: string;
@@ -37,7 +37,7 @@ export function outlineCommands(shells: string[]): Node[] {
       ...command.commands.map((sub): [string, string] => [sub.name(), sub.description()]),
       ...(usual[first] ?? []).map((word): [string, string] => [word, first]),
     ];
-    const flags = command.createHelp().visibleOptions(command).map(flagOf);
+    const flags = command.createHelp().visibleOptions(withOptions(command)).map(flagOf);
     const below = command.commands.flatMap((sub) => walk(sub, [...path, sub.name()]));
     return [{ path, words, takesFile: first === 'file', flags }, ...below];
   };
