@@ -1,15 +1,12 @@
 // What the live view shows at one moment. Pure: the same picture and screen give the same rows.
-import stringWidth from 'string-width';
 import type { Verdict } from '../../loop/facts.js';
 import { formatCost, formatDuration, formatUsd, oneLine } from '../../loop/format.js';
 import { countTokens } from '../../loop/spend.js';
 import type { LoopStatus } from '../../loop/status.js';
 import { plain } from '../terminal.js';
+import { cut, fit, flow, widthOf, type Row } from './cells.js';
 import { formatTokens, VERDICT_STYLES, waitText, type Line } from './status-text.js';
 import type { LanePicture, Picture } from './tracker.js';
-
-/** One line of the screen, as pieces with a style each. */
-export type Row = Line[];
 
 export interface Screen {
   columns: number;
@@ -33,43 +30,9 @@ const WIDEST_BAR = 32;
 const NARROWEST_BAR = 5;
 const MOST_NOTICE_ROWS = 3;
 
-const graphemes = new Intl.Segmenter();
 const clean = (text: string): string => oneLine(plain(text));
 const dotted = (...parts: (string | false | null)[]): string => parts.filter(Boolean).join(' · ');
 const seconds = (ms: number): string => formatDuration(Math.max(0, Math.floor(ms / 1000) * 1000));
-
-export const widthOf = (row: Row): number => stringWidth(row.map(([text]) => text).join(''));
-
-/** Text cut to a number of terminal cells. */
-function cut(text: string, cells: number): string {
-  if (stringWidth(text) <= cells) return text;
-  let [kept, used] = ['', 1];
-  for (const { segment } of graphemes.segment(text)) {
-    if ((used += stringWidth(segment)) > cells) break;
-    kept += segment;
-  }
-  return cells > 0 ? `${kept}…` : '';
-}
-
-function fit(row: Row, cells: number): Row {
-  let left = cells;
-  return row.map(([text, style]): Line => {
-    const shown = cut(text, left);
-    left = shown === text ? left - stringWidth(text) : 0;
-    return [shown, style];
-  });
-}
-
-/** Fills lines with as many parts as each holds. */
-function flow(parts: string[], separator: string, cells: number): string[] {
-  const lines: string[] = [];
-  for (const part of parts) {
-    const longer = lines.length > 0 && `${lines.at(-1)}${separator}${part}`;
-    if (longer && stringWidth(longer) <= cells) lines[lines.length - 1] = longer;
-    else lines.push(part);
-  }
-  return lines;
-}
 
 function titleRow({ project, phase, startedAt, recent }: LoopStatus, nowMs: number, cells: number): Row {
   const about = ` · ${dotted(phase, startedAt && seconds(nowMs - Date.parse(startedAt)))}`;

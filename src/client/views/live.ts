@@ -3,7 +3,8 @@ import { clearScreenDown, moveCursor } from 'node:readline';
 import { createLogUpdate } from 'log-update';
 import type { Snapshot } from '../snapshot.js';
 import { paint, say } from '../terminal.js';
-import { frame, TICK_MS, widthOf, type Row } from './frame.js';
+import { widthOf, wrap, type Row } from './cells.js';
+import { frame, TICK_MS } from './frame.js';
 import { Journal } from './journal.js';
 import { takeKeyboard } from './keyboard.js';
 import type { Line } from './status-text.js';
@@ -55,7 +56,7 @@ class LiveViewer implements Viewer {
 
   tell(...lines: Line[]): void {
     if (lines.length > 0) this.erase();
-    for (const line of lines) say(...line);
+    for (const line of lines.flatMap((each) => wrap(each, screen.columns))) say(...line);
     this.draw();
   }
 
@@ -64,7 +65,7 @@ class LiveViewer implements Viewer {
     clearInterval(this.timer);
     this.timer = null;
     process.stderr.off('resize', this.onResize);
-    process.off('SIGTERM', this.onTerminate);
+    process.off('SIGTERM', this.onTerminate).off('warning', this.erase);
     this.releaseKeyboard?.();
     this.releaseKeyboard = null;
     this.erase();
@@ -76,7 +77,8 @@ class LiveViewer implements Viewer {
     // Snapshots stop coming during an outage, and the clocks must go on.
     this.timer = setInterval(() => this.draw(), TICK_MS).unref();
     process.stderr.on('resize', this.onResize);
-    process.on('SIGTERM', this.onTerminate);
+    // Node prints its warnings where the cursor is, which would leave half a frame behind.
+    process.on('SIGTERM', this.onTerminate).prependListener('warning', this.erase);
     this.releaseKeyboard = takeKeyboard((input) => this.onInput(input));
   }
 
@@ -94,10 +96,10 @@ class LiveViewer implements Viewer {
     this.log(painted.join('\n'));
   }
 
-  private erase(): void {
+  private readonly erase = (): void => {
     this.log.clear();
     this.drawn = [];
-  }
+  };
 
   private onInput(input: string): void {
     if (input.includes(CTRL_C)) return this.onKey('interrupt');

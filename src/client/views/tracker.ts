@@ -24,7 +24,8 @@ interface Seen {
   lastMs: number;
   fromStart: boolean;
   spend: Spend;
-  called: boolean;
+  /** The status's own count of tokens when the call was last seen running; null before that. */
+  counted: number | null;
 }
 
 /** A loop this young began its first iteration just now. */
@@ -50,14 +51,16 @@ export class Tracker {
         lastMs: nowMs,
         fromStart: watching,
         spend: NO_SPEND,
-        called: false,
+        counted: null,
       };
       this.seen.set(seq, seen);
       seen.lastMs = nowMs;
-      seen.called ||= call !== undefined;
+      if (call) seen.counted = countTokens(status.tokens);
+      // Another lane's verdict brings new totals, which hold every call that has ended.
+      else if (seen.counted !== countTokens(status.tokens)) seen.spend = NO_SPEND;
       if (call?.spend && isNoLess(call.spend, seen.spend)) seen.spend = call.spend;
       spend = addSpend(spend, seen.spend);
-      const action = call?.actions.at(-1) ?? (seen.called && !call ? 'checking the work' : 'working');
+      const action = call?.actions.at(-1) ?? (seen.counted !== null && !call ? 'checking the work' : 'working');
       return { iteration, title, action, elapsedMs: seen.fromStart ? nowMs - seen.firstMs : null };
     });
     return { status, outage, spend, lanes, leftMs: this.estimate(status, lanes) };

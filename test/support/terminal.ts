@@ -1,0 +1,34 @@
+// Runs a shell command in a pseudo-terminal, by way of script(1).
+import { stripVTControlCharacters } from 'node:util';
+import { execa } from 'execa';
+import { CLI } from './machine.js';
+import type { Project } from './project.js';
+import { until } from './scratch.js';
+
+/** In `command`, `$RALPH` is the built command. */
+export function inTerminal(project: Project, command: string, env: Record<string, string> = {}) {
+  const child = execa('script', ['--quiet', '--return', '--command', command, '/dev/null'], {
+    cwd: project.dir,
+    env: { ...project.machine.env, ...project.env, SHELL: '/bin/sh', TERM: 'xterm', RALPH: CLI, ...env },
+    extendEnv: false,
+    reject: false,
+  });
+  let output = '';
+  let seen = 0;
+  child.stdout.setEncoding('utf8').on('data', (chunk: string) => (output += chunk));
+  return {
+    /** All that was written, escape codes included. */
+    output: () => output,
+    type: (keys: string) => void child.stdin.write(keys),
+    /** Waits for text that comes after the last text waited for. */
+    async shows(text: string): Promise<void> {
+      const found = await until(() => stripVTControlCharacters(output).indexOf(text, seen) + 1).catch((cause) => {
+        throw new Error(`The terminal never showed "${text}":\n${stripVTControlCharacters(output).slice(-2000)}`, {
+          cause,
+        });
+      });
+      seen = found - 1 + text.length;
+    },
+    exitCode: async () => (await child).exitCode,
+  };
+}
