@@ -16,6 +16,8 @@ const CONNECT_TIMEOUT_MS = 4000;
 /** The local server may be restarting, and its keeper is quick about it. */
 const LOCAL_TIMEOUT_MS = 20_000;
 const CALL_TIMEOUT_MS = 10_000;
+const PROBE_TIMEOUT_MS = 1000;
+const DEADLINE_EXCEEDED = 4;
 const GRPC_OUTAGES = new Set([1, 2, 4, 8, 13, 14]);
 
 /** Whether an error says only that the server cannot be reached or is too busy now. */
@@ -27,6 +29,23 @@ export function isOutage(error: unknown): boolean {
 async function upLocal({ env, say }: SessionOptions): Promise<Target> {
   if (!isUp()) await (await import('../worker/runtime/control.js')).runtimeUp(env, say);
   return localTarget(addressOf(readPorts() ?? { grpc: 0, ui: 0 }));
+}
+
+/** Connecting only ever times out. One call with no retries gets the reason, such as a certificate that is not trusted. */
+async function whyUnreachable({ address, options }: Target): Promise<string | null> {
+  const probe = Connection.lazy({ ...options, address, interceptors: [] });
+  try {
+    await probe.withDeadline(Date.now() + PROBE_TIMEOUT_MS, () => probe.workflowService.getSystemInfo({}));
+    return null;
+  } catch (error) {
+    if (!isGrpcServiceError(error) || error.code === DEADLINE_EXCEEDED) return null;
+    return error.details.replace(
+      /^No connection established\. Last error: (Error: )?|\.? *(Resolution note:.*|\(\d{4}-.*)?$/gs,
+      '',
+    );
+  } finally {
+    await probe.close();
+  }
 }
 
 /** A connection to the user's cluster, or to the local runtime, which it starts if need be. */
@@ -67,7 +86,8 @@ export class Session {
       const remedy = own
         ? 'Check the address, the TLS settings and that the server runs.'
         : 'See `ralph-client doctor`.';
-      throw new RalphError(`Cannot reach Temporal at ${target.address}: ${messageOf(cause)}. ${remedy}`, { cause });
+      const why = (own && (await whyUnreachable(own))) || messageOf(cause);
+      throw new RalphError(`Cannot reach Temporal at ${target.address}: ${why}. ${remedy}`, { cause });
     }
     return new Session(connection, target, options);
   }

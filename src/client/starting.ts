@@ -1,5 +1,5 @@
 // Starts a loop in a folder on this machine, or by name on another.
-import { WorkflowExecutionAlreadyStartedError, WorkflowFailedError } from '@temporalio/client';
+import { ApplicationFailure, WorkflowExecutionAlreadyStartedError, WorkflowFailedError } from '@temporalio/client';
 import { taskQueueOf } from '../host/home.js';
 import { seal } from '../host/seal.js';
 import { messageOf, RalphError, UsageError } from '../loop/errors.js';
@@ -101,10 +101,10 @@ export async function startThere(loop: Loop, { words, flags, stdin, resume, clea
     throw new RalphError(launched.skipped);
   } catch (cause) {
     if (!(cause instanceof WorkflowFailedError)) throw cause;
-    const silent = cause.cause?.name === 'TimeoutFailure';
-    throw new RalphError(
-      silent ? `No worker took up the start of ${name} within ${LAUNCH_TIMEOUT}.` : messageOf(cause),
-      { cause },
-    );
+    if (cause.cause?.name === 'TimeoutFailure')
+      throw new RalphError(`No worker took up the start of ${name} within ${LAUNCH_TIMEOUT}.`, { cause });
+    const inner = cause.cause?.cause;
+    const isUsage = inner instanceof ApplicationFailure && inner.type === 'UsageError';
+    throw new (isUsage ? UsageError : RalphError)(messageOf(cause), { cause });
   }
 }

@@ -3,20 +3,26 @@ import { SEARCH_ATTRIBUTES } from '../workflows/messages.js';
 
 const KEYWORD = 2;
 const RETENTION_SECONDS = 90 * 86_400;
+const NAMES = Object.values(SEARCH_ATTRIBUTES);
 
 /** Registers our search attributes where that is allowed, and says whether the namespace has them. */
 export async function ensureSearchAttributes(
-  { operatorService }: NativeConnection,
+  { operatorService, workflowService }: NativeConnection,
   namespace: string,
 ): Promise<boolean> {
   try {
     const { customAttributes } = await operatorService.listSearchAttributes({ namespace });
-    const missing = Object.values(SEARCH_ATTRIBUTES).filter((name) => Number(customAttributes[name]) !== KEYWORD);
+    const missing = NAMES.filter((name) => Number(customAttributes[name]) !== KEYWORD);
     const searchAttributes = Object.fromEntries(missing.map((name) => [name, KEYWORD]));
     if (missing.length > 0) await operatorService.addSearchAttributes({ namespace, searchAttributes });
     return missing.every((name) => !(name in customAttributes));
   } catch {
-    return false;
+    // Where the operator service is closed to us, an administrator may have added them. Only then is this query valid.
+    const query = NAMES.map((name) => `${name} = 'any'`).join(' AND ');
+    return workflowService.listWorkflowExecutions({ namespace, query, pageSize: 1 }).then(
+      () => true,
+      () => false,
+    );
   }
 }
 

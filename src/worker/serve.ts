@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@temporalio/client';
-import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { DefaultLogger, NativeConnection, Runtime, Worker, type NativeConnectionOptions } from '@temporalio/worker';
 import type { Cluster } from '../activities/cluster.js';
 import { createActivities } from '../activities/index.js';
 import { homePath, hostName, shortHash, taskQueueOf } from '../host/home.js';
@@ -20,17 +20,23 @@ export interface ServeOptions {
 
 const PATROL_EVERY_MS = 5000;
 
+/** The native client waits far longer for a server that accepts a connection and then says nothing. */
+function promptly<T>(work: Promise<T>, timeoutMs: number): Promise<T> {
+  if (timeoutMs === Infinity) return work;
+  const late = sleep(timeoutMs, null, { ref: false }).then(() => Promise.reject(new Error('no answer in time')));
+  return Promise.race([work, late]);
+}
+
 async function reach({ address, namespace, options }: Target, patienceMs: number): Promise<[NativeConnection, string]> {
+  const all = { address, ...options } as NativeConnectionOptions;
   let connection: NativeConnection | undefined;
   for (const untilMs = Date.now() + patienceMs; ; await sleep(50)) {
     try {
-      connection ??= await NativeConnection.connect({ address, ...options } as Parameters<
-        typeof NativeConnection.connect
-      >[0]);
-      const { namespaceInfo } = await connection.workflowService.describeNamespace({ namespace });
+      connection ??= await promptly(NativeConnection.connect(all), patienceMs);
+      const { namespaceInfo } = await promptly(connection.workflowService.describeNamespace({ namespace }), patienceMs);
       return [connection, namespaceInfo?.id ?? address];
     } catch (cause) {
-      if (Date.now() > untilMs)
+      if (Date.now() >= untilMs)
         throw new RalphError(`Cannot reach Temporal at ${address}: ${messageOf(cause)}`, { cause });
     }
   }

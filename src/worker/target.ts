@@ -30,14 +30,20 @@ function mayHaveProfile(env: NodeJS.ProcessEnv): boolean {
   return Object.keys(env).some((name) => name.startsWith('TEMPORAL_')) || existsSync(file);
 }
 
+type Named = Pick<Settings, 'address' | 'namespace'>;
+
 /** The user's own cluster, or null for the local runtime. */
-export async function findTarget(
-  settings: Pick<Settings, 'address' | 'namespace'>,
-  env: NodeJS.ProcessEnv,
-): Promise<Target | null> {
+export async function findTarget(settings: Named, env: NodeJS.ProcessEnv): Promise<Target | null> {
+  const target = await configuredTarget(settings, env);
+  if (!target && settings.namespace && settings.namespace !== 'default')
+    throw new UsageError(`The namespace "${settings.namespace}" needs a server. Name one with --address.`);
+  return target;
+}
+
+async function configuredTarget(settings: Named, env: NodeJS.ProcessEnv): Promise<Target | null> {
   // The library is slow to load, and most commands have no use for it.
   if (!settings.address && !mayHaveProfile(env)) return null;
-  const { loadClientConnectConfig } = await import('@temporalio/envconfig');
+  const { loadClientConnectConfig } = await import('./profile.js');
   try {
     const { connectionOptions, namespace } = loadClientConnectConfig({
       overrideEnvVars: env as Record<string, string>,

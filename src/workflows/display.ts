@@ -6,8 +6,6 @@ import { blankStatus, type LoopStatus } from '../loop/status.js';
 import { labelled } from './activities.js';
 import { SEARCH_ATTRIBUTES, STATUS_MEMO, STATUS_QUERY } from './messages.js';
 
-/** Each memo is an event in history, so a fast loop does not write one for every iteration. */
-const MEMO_EVERY_MS = 2000;
 const LONG_WAIT_MS = 5 * 60_000;
 const NOTIFY_RETRY = { retry: { initialInterval: '1s', maximumAttempts: 4 } } as const;
 
@@ -51,7 +49,7 @@ function detailsOf(status: LoopStatus): string {
 
 export class Display {
   status: LoopStatus;
-  private memo = { text: '', atMs: 0 };
+  private memo = '';
   private attributes = '';
   private notified = '';
   private readonly deliveries: Promise<unknown>[] = [];
@@ -66,8 +64,8 @@ export class Display {
     setCurrentDetails(detailsOf(status));
     const brief = { ...status, recent: [], intro: [], warnings: [], question: null };
     const text = JSON.stringify(brief);
-    if (text !== this.memo.text && (status.state !== 'running' || Date.now() - this.memo.atMs >= MEMO_EVERY_MS)) {
-      this.memo = { text, atMs: Date.now() };
+    if (text !== this.memo) {
+      this.memo = text;
       upsertMemo({ [STATUS_MEMO]: brief });
     }
     if (indexed) this.index(status);
@@ -94,7 +92,7 @@ export class Display {
     const { state, wakeAt, question, approval, iterations } = status;
     const waitsLong =
       wakeAt !== null && status.reason !== 'cooldown' && Date.parse(wakeAt) - Date.now() >= LONG_WAIT_MS;
-    const occasion = `${state} ${wakeAt} ${iterations}`;
+    const occasion = `${state === 'ended'} ${wakeAt} ${iterations}`;
     if (!(state === 'ended' || waitsLong || question || approval) || occasion === this.notified) return;
     this.notified = occasion;
     for (const channel of ['webhook', 'command'] as const) {

@@ -29,9 +29,18 @@ export function stderrOf({ stderr }: { stderr: Readable | null }): () => string 
   return () => text;
 }
 
+/** Ends a command with the test file. One that ended later would call back into a Jest environment that is gone. */
+export function background<T extends Promise<unknown> & { kill: (signal: 'SIGKILL') => unknown }>(command: T): T {
+  atEnd(() => {
+    command.kill('SIGKILL');
+    return command;
+  });
+  return command;
+}
+
 /** Starts `ralph-client worker`, and gives what it said until it was serving. */
 export async function startWorker(machine: Machine): Promise<string> {
-  const said = stderrOf(machine.cli(['worker']));
+  const said = stderrOf(background(machine.cli(['worker'])));
   await until(() => /Serving|error:/.test(said()));
   if (said().includes('error:')) throw new Error(said());
   return said();

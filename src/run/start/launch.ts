@@ -2,7 +2,7 @@
 import { homeKey } from '../../host/home.js';
 import { once } from '../../host/records.js';
 import { unseal } from '../../host/seal.js';
-import { messageOf, RalphError } from '../../loop/errors.js';
+import { messageOf, RalphError, UsageError } from '../../loop/errors.js';
 import { oneLine } from '../../loop/format.js';
 import type { Launch, Launched } from '../../loop/launch.js';
 import { Run } from '../run.js';
@@ -22,11 +22,13 @@ async function createRun(loop: string, request: StartRequest): Promise<Launched>
   if (unendedRuns(loop).length > 0) return { skipped: 'Another loop is running in this checkout.' };
   const planned = await planRun(request);
   const { record } = planned;
-  const intro = await preflight(planned);
+  const run = new Run(record, record.phases[0] ?? 'build');
+  const intro = await preflight(planned).catch((error: unknown) => {
+    throw new (error instanceof UsageError ? UsageError : RalphError)(run.redact(messageOf(error)));
+  });
   saveRun(record);
   // The checks are named with their arguments, which stay out of history.
   const shown = intro.filter((line) => !line.startsWith('Checks,'));
-  const run = new Run(record, record.phases[0] ?? 'build');
   return {
     ref: { loop: record.loop, run: record.run },
     phases: record.phases,
