@@ -1,5 +1,6 @@
 // Puts a loop's questions and approvals to the person at the terminal.
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Git } from '../host/git/git.js';
 import { showCommit } from '../host/git/repository.js';
 import { messageOf } from '../loop/errors.js';
@@ -11,12 +12,14 @@ import { findSite } from '../run/place/site.js';
 import { INTERVIEW_FILE } from '../run/project.js';
 import { findMemory } from '../run/store/memory.js';
 import type { Loop } from './loop.js';
+import { isOutage } from './session.js';
 import { say } from './terminal.js';
 import { askingLines, howToReply } from './views/status-text.js';
 
 const MOST_LINES = 400;
 /** An empty line that more text follows this soon is part of a paste, and does not send the answer. */
 const PASTE_MS = 150;
+const RETRY_MS = 500;
 
 async function uncommitted(dir: string): Promise<string[]> {
   const git = new Git(dir, process.env);
@@ -83,6 +86,22 @@ export class Conversation {
     this.leave?.();
   }
 
+  /** Only the look is repeated: a signal that timed out may have arrived, and would then be taken twice. */
+  private async untilReachable(release: () => void): Promise<void> {
+    for (let told = false; ; told = true) {
+      try {
+        return void (await this.loop.isRunning());
+      } catch (error) {
+        if (!isOutage(error)) throw error;
+        if (!told) {
+          release();
+          say('Temporal does not answer. Your answer is sent as soon as it does.', 'yellow');
+        }
+        await sleep(RETRY_MS);
+      }
+    }
+  }
+
   /** `lines` holds what was typed and is not sent yet. */
   private prompt(status: LoopStatus, lines: string[], release: () => void): void {
     const { question, approval } = status;
@@ -103,9 +122,11 @@ export class Conversation {
     const send = (sending: Promise<void>): void => {
       leave();
       const kept = lines.length > 0 ? ' What you typed is kept: an empty line sends it again.' : '';
-      sending.catch((error: unknown) => askAgain(messageOf(error) + kept));
+      sending.catch((error: unknown) =>
+        askAgain((isOutage(error) ? 'Temporal did not answer.' : messageOf(error)) + kept),
+      );
     };
-    const sendAnswer = (): void => send(this.loop.answer(lines.join('\n')));
+    const sendAnswer = (): void => send(this.untilReachable(release).then(() => this.loop.answer(lines.join('\n'))));
     const onEndOfInput = (): void => {
       if (lines.length > 0) return sendAnswer();
       leave();

@@ -99,6 +99,7 @@ describe('--dry-run', () => {
   const plan = { 'PLAN.md': '- [ ] T1: Print {{SCOPE}}\n' };
   test.each<[string, string[], Files, RegExp]>([
     ['a file', ['-p', 'a.md'], { 'a.md': '\uFEFF---\r\nmodel: x\r\n---\r\nFrom a file.' }, /^From a file\./],
+    ['a file with CR line ends', ['-p', 'a.md'], { 'a.md': '---\rmodel: x\r---\rFrom a file.' }, /^From a file\./],
     ["the user's folder", ['mine'], {}, /^From my home\./],
     ["the project's folder first", ['mine'], { '.ralph/prompts/mine.md': 'From here.' }, /^From here\./],
     ['--prompts-dir', ['mine', '--prompts-dir', 'p'], { 'p/mine.md': 'From p.' }, /^From p\./],

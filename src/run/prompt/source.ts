@@ -29,7 +29,7 @@ const PROJECT_FILES = new Map([
 ]);
 
 function fromText(from: string, text: string): PromptSource {
-  const source = { from, ...splitFrontMatter(from, withoutBom(text)) };
+  const source = { from, ...splitFrontMatter(from, withoutBom(text).replace(/\r\n?/g, '\n')) };
   if (source.body.trim() === '') throw new UsageError(`The prompt from ${from} is empty.`);
   return source;
 }

@@ -42,7 +42,7 @@ function openProposal(scene: Scene): { files: Spec[]; gate: Gate } | null {
   if (files.length === 0) return null;
   const replaces = listSome(files.flatMap((file) => (file.replaces ? file.path : []))) || undefined;
   const paths = files.map(({ path }) => path);
-  const text = `Write ${listSome(paths, 8)}, as ${INTERVIEW_FILE} shows them.`;
+  const text = `Write ${listSome(paths, 8)}, as proposed in ${INTERVIEW_FILE}.`;
   const id = `specs-${shortHash(turn, 32)}`;
   return { files, gate: { id, text: replaces ? `${text} ${REPLACES} ${replaces}.` : text, replaces } };
 }

@@ -15,6 +15,7 @@ interface ProposedFile {
 const FILE_BLOCK = /^[ \t]*\[\[FILE:(.*)\]\][ \t]*\n((?:(?!^[ \t]*\[\[FILE:)[^])*?)^[ \t]*\[\[END FILE\]\][ \t]*$/gm;
 const SPEAKER =
   /^##[ \t\u00A0]+(?:(You|User|Human|Me)|Ralph|Aku|Claude|Agent|Assistant|AI|Interviewer)\b(?: ?\(.*\)| Loop)?:?[ \t\u00A0]*$/gim;
+const HOW_TO_APPROVE = 'Run `ralph-client approve` to write these, or answer with what to change.';
 const HINT = '<!-- Write your answer here and save. -->';
 
 const normalise = (text: string): string => withoutBom(text).replace(/\r\n?/g, '\n');
@@ -51,7 +52,9 @@ export function proposedFiles(reply: string): ProposedFile[] {
   }));
 }
 
-export const withoutFiles = (reply: string): string => normalise(reply).replace(FILE_BLOCK, '').trim();
+/** The agent's own words in a reply or a turn. */
+export const withoutFiles = (reply: string): string =>
+  normalise(reply).replace(FILE_BLOCK, '').replace(HOW_TO_APPROVE, '').trim();
 
 export const hasUnclosedFile = (reply: string): boolean => /^[ \t]*\[\[FILE:/m.test(withoutFiles(reply));
 
@@ -67,7 +70,7 @@ function append(text: string, addition: string): string {
 
 export function withReply(text: string, reply: string): string {
   const files = proposedFiles(reply).map(({ path, content }) => `[[FILE: ${path}]]\n${content}[[END FILE]]`);
-  const approval = files.length > 0 ? 'Run `ralph-client approve` to write these, or answer with what to change.' : [];
+  const approval = files.length > 0 ? HOW_TO_APPROVE : [];
   return append(
     text,
     ['## Ralph', demote(withoutFiles(reply)) || [], files, approval, '## You', HINT].flat().join('\n\n'),
