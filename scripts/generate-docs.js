@@ -20,9 +20,13 @@ function table(head, rows) {
   return [head, head.map(() => '---'), ...rows].map(line).join('\n');
 }
 
-function settingRow([key, { kind, help, short, live, noVar, default: fallback }]) {
+function settingRow([key, { kind, help, short, live, noVar, vars, default: fallback }]) {
   const flag = `${short ? `-${short}, ` : ''}--${key}${kind.placeholder ? ` <${kind.placeholder}>` : ''}`;
-  const notes = [kind.repeatable && 'repeatable', live && 'live', noVar && 'no variable'].filter(Boolean);
+  const notes = [
+    kind.repeatable && 'repeatable',
+    live && 'live',
+    noVar && (vars ? `variable ${codes(vars)}` : 'no variable'),
+  ].filter(Boolean);
   const shown = fallback === undefined || typeof fallback === 'object' ? '' : code(fallback);
   return [code(flag), shown, notes.length > 0 ? `${help} (${notes.join(', ')})` : help];
 }

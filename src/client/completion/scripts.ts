@@ -60,7 +60,7 @@ function zsh(nodes: Node[]): string {
   const body = ({ words, flags, takesFile }: Node): string[] => {
     const described = words.map(([word, help]) => `${word}\\:"${escape(help)}"`).join(' ');
     const first = takesFile ? ['1:file:_files'] : words.length > 0 ? [`1:word:((${described}))`] : [];
-    return ['specs=(', ...[...flags.flatMap(flagSpecs), ...first, '*: : '].map((spec) => `  ${quote(spec)}`), ')'];
+    return ['specs=(', ...[...flags.flatMap(flagSpecs), ...first, '*: :()'].map((spec) => `  ${quote(spec)}`), ')'];
   };
   return `#compdef ${NAME}
 ${FUNCTION}() {
