@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
 import { writePrivate } from '../host/files.js';
 import { RalphError } from '../loop/errors.js';
 import type { Limits, Phase, PhaseRef, Totals } from '../loop/facts.js';
@@ -96,7 +97,7 @@ export class Run {
 
   /** Text from a user, an agent or a program, made fit for workflow history: one short line with no secret. */
   safe(text: string, length = 300): string {
-    return clip(oneLine(this.redact(text)), length);
+    return clip(oneLine(this.redact(stripVTControlCharacters(text))), length);
   }
 
   /** Ends whatever this run has running, and lets nothing more start. */

@@ -1,0 +1,89 @@
+// Saves what this version leaves behind, for later versions to open: `RELEASE=name npm run record`.
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from '@jest/globals';
+import { Machine } from '../support/machine.js';
+import { planOf, Project } from '../support/project.js';
+import { until, write } from '../support/scratch.js';
+
+const target = join('test/histories', process.env.RELEASE ?? '');
+const machine = new Machine({ RALPH_AGENT_OUTPUT: 'claude', RALPH_NOTIFY_CMD: 'true' });
+write(machine.home, { host: 'laptop\n' });
+const done = 'work; tick; bill 0.1';
+
+async function troubledBuild() {
+  const agent = `[ $CALL != 1 ] || fail "Claude AI usage limit reached|9999999999"; [ $TASK != two ] || touch broken; ${done}`;
+  const project = new Project(machine, { tasks: ['one', 'two', 'three'], agent });
+  const ending = project.start('build', '--max-attempts=2', '--cooldown=50ms');
+  await project.status(({ state }) => state === 'waiting');
+  for (const args of [['pause'], ['steer', 'Be brief.'], ['set', 'max-cost=5'], ['resume']]) await project.cli(args);
+  return ending;
+}
+
+async function pipeline() {
+  const agent = `case $RALPH_PHASE-$RALPH_ROLE-$CALL in
+    specs-work-1) bill 0.1 "What is it for?" ;;
+    specs-*) bill 0.1 '[[FILE: a.md]]\\nA spec\\n[[END FILE]]' ;;
+    plan-*) echo '${planOf('one', 'two')}' >"$RALPH_TASK_FILE"; bill 0.1 ;;
+    *-review-*) bill 0.1 "<review>pass</review>" ;;
+    *) ${done} ;;
+  esac`;
+  const project = new Project(machine, { agent });
+  const ending = project.start('all', '--parallel=2', '--review', '--yes');
+  await project.status(({ question }) => question);
+  await project.cli(['answer', 'Notes.']);
+  await project.status(({ approval }) => approval);
+  await project.cli(['approve']);
+  return ending;
+}
+
+async function longAndStopped() {
+  const project = new Project(machine, { agent: 'echo $CALL >churn; [ $CALL != 60 ] || hold a; bill 0' });
+  const ending = project.start('--prompt', 'Go on.', '--max-iterations=0');
+  await project.held('a');
+  await project.cli(['stop', '--now']);
+  return ending;
+}
+
+async function scheduled() {
+  const project = new Project(machine, { tasks: ['one'], agent: done });
+  await project.cli(['schedule', 'create', 'nightly', '--at', '04:00', '--timezone', 'UTC']);
+  await project.cli(['schedule', 'trigger', 'nightly']);
+  await until(() => project.commits().length === 1);
+  return project.json('watch');
+}
+
+/** Keeps the records and drops the folders that they were made in. */
+function saveCheckout(loop: string): void {
+  const dir = join(target, 'home/checkouts', loop);
+  cpSync(join(machine.home, 'checkouts', loop), dir, {
+    recursive: true,
+    filter: (path) => !/\.pid$|uptime$|stdin$/.test(path),
+  });
+  for (const name of readdirSync(dir, { recursive: true, encoding: 'utf8' }).filter((each) => each.endsWith('.json'))) {
+    const text = readFileSync(join(dir, name), 'utf8').replace(/\/[\w/]*ralph-test-\w+\/d-\w+/g, '/home/user');
+    writeFileSync(join(dir, name), text.replaceAll(machine.env.RALPH_TEMPORAL_BIN, 'temporal'));
+  }
+}
+
+test('each kind of workflow and a run folder are saved', async () => {
+  expect(existsSync(target) && 'Set RELEASE to the name of a new folder.').toBe(false);
+  const ends = [await troubledBuild(), await pipeline(), await longAndStopped(), await scheduled()];
+  expect(ends.map(({ outcome }) => outcome)).toEqual(['needs-human', 'complete', 'stopped', 'complete']);
+
+  mkdirSync(target, { recursive: true });
+  const listed = await until(async () => {
+    const found = JSON.parse((await machine.temporal('workflow', 'list', '--output', 'json')).stdout);
+    return found.every(({ closeTime }) => closeTime) && found;
+  });
+  for (const [index, { execution, type }] of listed.reverse().entries()) {
+    const ids = ['--workflow-id', execution.workflowId, '--run-id', execution.runId];
+    const history = JSON.parse((await machine.temporal('workflow', 'show', ...ids, '--output', 'json')).stdout);
+    const text = JSON.stringify({ workflowId: execution.workflowId, history }, (key, value) =>
+      key === 'identity' ? 'laptop' : value,
+    );
+    writeFileSync(join(target, `${index + 1}-${type.name}.json.gz`), gzipSync(text));
+  }
+  saveCheckout(ends[0].workflowId);
+}, 600_000);
