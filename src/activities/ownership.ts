@@ -1,4 +1,5 @@
 // Anyone who reaches Temporal can schedule our activities, so each one checks whose workflow is asking.
+import { existsSync } from 'node:fs';
 import { activityInfo } from '@temporalio/activity';
 import { WorkflowNotFoundError, type WorkflowExecutionDescription } from '@temporalio/client';
 import { RalphError } from '../loop/errors.js';
@@ -30,6 +31,16 @@ async function rootOfCaller({ client }: Cluster, loop: string): Promise<string |
   return roots.get(key) ?? null;
 }
 
+/** Even the owner may not skip a phase, go back to one, or bring text to any but the interview. */
+function requireTurn(run: Run, mayHaveEnded: boolean): void {
+  const { phases } = run.record;
+  const hasEnded = (phase: string): boolean => existsSync(run.path(`${phase}.end.json`));
+  if (!phases.slice(0, phases.indexOf(run.phase)).every(hasEnded) || (!mayHaveEnded && hasEnded(run.phase)))
+    throw new RalphError('Refused: this run is in another phase.');
+  if (activityInfo().activityType === 'recordAnswer' && run.phase !== 'specs')
+    throw new RalphError('Refused: no interview is running.');
+}
+
 /** The run, if it belongs to the calling workflow. The first workflow to `adopt` a run is its owner. */
 export async function ownRun(cluster: Cluster, ref: PhaseRef, { adopt = false, ended = false } = {}): Promise<Run> {
   const run = Run.open(ref);
@@ -38,6 +49,7 @@ export async function ownRun(cluster: Cluster, ref: PhaseRef, { adopt = false, e
     readOwner(ref) ?? (adopt && firstRunId ? writeOwner(ref, { cluster: cluster.label, firstRunId }) : null);
   if (!owner || owner.firstRunId !== firstRunId) throw new RalphError('Refused: this run belongs to another workflow.');
   if (!ended && readEnd(ref)) throw new RalphError('Refused: this run has ended.');
+  requireTurn(run, ended);
   return run;
 }
 
