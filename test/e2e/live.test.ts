@@ -1,7 +1,9 @@
 // The live view, in a pseudo-terminal.
 import { expect, test } from '@jest/globals';
+import { execa } from 'execa';
 import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
+import { until } from '../support/scratch.js';
 import { inTerminal } from '../support/terminal.js';
 
 const machine = new Machine();
@@ -12,6 +14,14 @@ const [HIDE_CURSOR, SHOW_CURSOR] = ['\x1b[?25l', '\x1b[?25h'];
 const checked = (command: string): string =>
   `before=$(stty -g); ${command}; code=$?; [ "$before" = "$(stty -g)" ] && echo restored; exit $code`;
 
+/** The view shows a key at once, so only the history tells that its signal has arrived. */
+async function signalled(project: Project, name: string): Promise<void> {
+  const [{ address }, { workflowId }] = await Promise.all([machine.runtime(), project.status()]);
+  const args = ['workflow', 'show', '--address', address, '--workflow-id', workflowId, '--output', 'json'];
+  const history = () => execa(machine.env.RALPH_TEMPORAL_BIN!, args, { env: machine.env, extendEnv: false });
+  await until(async () => new RegExp(`"signalName": *"${name}"`).test((await history()).stdout));
+}
+
 test("it shows a running call's spend, and its keys pause, resume and stop the loop", async () => {
   const project = new Project(machine, {
     tasks: [...tasks, 'three'],
@@ -21,7 +31,7 @@ test("it shows a running call's spend, and its keys pause, resume and stop the l
   await terminal.shows('$0.50 estimated of $5.00 · 500K tokens');
   terminal.type('p');
   await terminal.shows('It will pause after this iteration.');
-  await project.cli(['status']);
+  await signalled(project, 'pause');
   project.release('one');
   await terminal.shows('#1 done: one.');
   await terminal.shows('Paused.');
@@ -31,7 +41,7 @@ test("it shows a running call's spend, and its keys pause, resume and stop the l
   await terminal.shows('$1.25 estimated of $5.00');
   terminal.type('s');
   await terminal.shows('It will stop after this iteration.');
-  await project.cli(['status']);
+  await signalled(project, 'STOP');
   project.release('two');
   expect(await terminal.exitCode()).toBe(6);
   expect(project.commits()).toEqual(tasks);

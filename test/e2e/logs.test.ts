@@ -19,12 +19,13 @@ function following(project: Project, ...args: string[]) {
 }
 
 test("an agent's events read as actions, with the review after them", async () => {
-  const agent = `if [ $RALPH_ROLE = review ]; then bill 0.01 "Looks right."; else cat ${RECORDING}; work; tick; fi`;
+  const agent = `if [ $RALPH_ROLE = review ]; then bill 0.01 "Looks right."; else cat ${RECORDING}; echo '{"torn'; work; tick; fi`;
   const project = new Project(machine, { tasks: ['one'], agent });
   await project.start('--agent-output', 'claude', '--review');
   const { stdout } = await project.cli(['logs']);
   expect(stdout).toMatch(/^#1 one\n[^]*#1 {3}> Write .*hello\.txt\n[^]*#1 {3}review: Looks right\.\n[^]*#1 done: /);
   expect(stdout).not.toContain('"type"');
+  expect(stdout).toContain('#1   {"torn');
   expect((await project.cli(['logs', '--raw'])).stdout).toContain(readFileSync(RECORDING, 'utf8'));
 });
 

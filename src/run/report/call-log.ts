@@ -1,9 +1,11 @@
 // One call's output, read again into what the agent did and said.
 import { join } from 'node:path';
+import { parseObject } from '../../agents/json.js';
 import { openTranscript } from '../../agents/transcript.js';
 import type { AgentEvent, Transcript } from '../../agents/types.js';
 import { LineReader } from '../../host/lines.js';
 import { readRecord } from '../../host/records.js';
+import { clip } from '../../loop/format.js';
 import type { CallResult } from '../agent/call.js';
 import { adapterOf } from '../agent/choice.js';
 import { scratchOf, type CallSpec } from '../agent/command.js';
@@ -16,6 +18,7 @@ export interface Said {
 
 /** Reading in steps, each of which is printed before the next, keeps memory flat. */
 const STEP_BYTES = 64 * 1024;
+const LINE_CHARS = 16 * 1024;
 const COMPARED_CHARS = 200;
 
 export class CallLog {
@@ -32,7 +35,7 @@ export class CallLog {
     this.transcript = openTranscript(adapter, options);
     this.readers = [
       new LineReader(join(dir, 'stdout'), (line) => this.onLine(line)),
-      new LineReader(join(dir, 'stderr'), (text) => text.trim() && this.said.push({ type: 'stderr', text })),
+      new LineReader(join(dir, 'stderr'), (text) => text.trim() && this.addLine('stderr', text)),
     ];
   }
 
@@ -64,7 +67,11 @@ export class CallLog {
       if (event.type === 'text') this.lastText = event.text;
       this.said.push({ type: event.type, text: describeEvent(event) });
     }
-    // A wrapper or a crash prints plain text between the events.
-    if (events.length === 0 && /^\s*[^\s{]/.test(line)) this.said.push({ type: 'text', text: line });
+    // A wrapper prints plain text between the events, and a crash leaves half of one.
+    if (events.length === 0 && line.trim() && !parseObject(line)) this.addLine('text', line);
+  }
+
+  private addLine(type: Said['type'], line: string): void {
+    this.said.push({ type, text: clip(line, LINE_CHARS) });
   }
 }
