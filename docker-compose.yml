@@ -1,0 +1,113 @@
+# Temporal on PostgreSQL, with its Web UI. `--profile worker` adds a ralph-client worker. See docs/docker.md.
+name: ralph
+
+x-password: &password ${POSTGRES_PASSWORD:-temporal}
+
+x-setup: &setup
+  image: temporalio/admin-tools:1.31.0
+  entrypoint: [/bin/sh]
+  restart: on-failure:5
+  volumes:
+    - ./docker:/ralph:ro
+
+services:
+  postgres:
+    image: postgres:16.9
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: temporal
+      POSTGRES_PASSWORD: *password
+    networks: [database]
+    volumes:
+      - database:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, because the server that only initialises the folder answers on the socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=temporal]
+      interval: 3s
+      retries: 40
+
+  schema:
+    <<: *setup
+    command: [/ralph/schema.sh]
+    environment:
+      SQL_PASSWORD: *password
+    networks: [database]
+    depends_on:
+      postgres: { condition: service_healthy }
+
+  temporal:
+    image: temporalio/server:1.31.0
+    restart: unless-stopped
+    environment:
+      DB: postgres12
+      DB_PORT: 5432
+      POSTGRES_SEEDS: postgres
+      POSTGRES_USER: temporal
+      POSTGRES_PWD: *password
+      BIND_ON_IP: 0.0.0.0
+      DYNAMIC_CONFIG_FILE_PATH: config/dynamicconfig/ralph.yaml
+    networks: [default, database]
+    ports:
+      - ${BIND_ADDRESS:-127.0.0.1}:${GRPC_PORT:-7233}:7233
+    volumes:
+      - ./docker/dynamic-config.yaml:/etc/temporal/config/dynamicconfig/ralph.yaml:ro
+    healthcheck:
+      test: [CMD, nc, -z, 127.0.0.1, '7233']
+      interval: 3s
+      retries: 60
+    depends_on:
+      schema: { condition: service_completed_successfully }
+
+  namespace:
+    <<: *setup
+    command: [/ralph/namespace.sh]
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+    depends_on:
+      temporal: { condition: service_healthy }
+
+  ui:
+    image: temporalio/ui:2.49.1
+    restart: unless-stopped
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+    ports:
+      - ${BIND_ADDRESS:-127.0.0.1}:${UI_PORT:-8080}:8080
+    healthcheck:
+      test: [CMD, nc, -z, 127.0.0.1, '8080']
+      interval: 5s
+      retries: 20
+    depends_on:
+      namespace: { condition: service_completed_successfully }
+
+  worker:
+    profiles: [worker]
+    build:
+      context: .
+      args:
+        AGENT_PACKAGES: ${AGENT_PACKAGES:-@anthropic-ai/claude-code}
+        USER_ID: ${USER_ID:-1000}
+    restart: unless-stopped
+    hostname: docker
+    # Agent calls are detached, so something has to reap them.
+    init: true
+    cap_drop: [ALL]
+    security_opt: [no-new-privileges:true]
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+      ANTHROPIC_API_KEY:
+      OPENAI_API_KEY:
+      GEMINI_API_KEY:
+    volumes:
+      - worker-home:/home/node
+      - ${PROJECT_DIR:-.}:/project
+    depends_on:
+      namespace: { condition: service_completed_successfully }
+
+networks:
+  database:
+    internal: true
+
+volumes:
+  database:
+  worker-home:
