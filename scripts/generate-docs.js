@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { format, resolveConfig } from 'prettier';
 import { CATALOGUE } from '../dist/client/catalogue.js';
-import { NAME } from '../dist/client/program.js';
+import { NAME } from '../dist/client/options.js';
 import { packagePath } from '../dist/host/install.js';
 import { GROUPS, KEYS, TABLE, variablesOf } from '../dist/settings/table.js';
 

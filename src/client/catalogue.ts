@@ -1,6 +1,7 @@
 // Every command, once. Help, completion and the reference page derive from this list. Handlers load on demand.
+import type { Command } from 'commander';
 import { KEYS, type Key } from '../settings/table.js';
-import type { Handler } from './invocation.js';
+import type { Handler, Invocation } from './invocation.js';
 import { CONNECTION_KEYS } from './options.js';
 
 export interface CommandSpec {
@@ -11,7 +12,7 @@ export interface CommandSpec {
   /** The settings that it takes as flags. */
   settings?: Key[];
   examples?: string[];
-  load?: () => Promise<Handler>;
+  load?: () => Promise<(invocation: Invocation, program: Command) => ReturnType<Handler>>;
 }
 
 const JSON_OUT = { '--json': 'print one JSON object' };

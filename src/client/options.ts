@@ -1,8 +1,9 @@
-// The settings table as command-line options.
+// The parts of the command line: its name, and the settings table as options.
 import { Option, type Command } from 'commander';
 import type { Flags } from '../settings/resolve.js';
 import { GROUPS, TABLE, type Key, type Setting } from '../settings/table.js';
 
+export const NAME = 'ralph-client';
 export const CONNECTION_KEYS = Object.keys(GROUPS.Connection) as Key[];
 
 function optionFor(key: Key, name: string, { kind, help, short, hidden, default: fallback }: Setting): Option {
@@ -35,4 +36,17 @@ export function addSettings(command: Command, keys: Key[]): Flags {
   }
   command.option('-c, --config <path>', 'the config file (default: ralph.toml)', (path) => (flags.config = path));
   return flags;
+}
+
+const undeclared = new WeakMap<Command, () => void>();
+
+export function declareLater(command: Command, declare: () => void): void {
+  undeclared.set(command, declare);
+}
+
+/** Declares a command's options if that is still to do. Declaring every command's would slow each start. */
+export function withOptions(command: Command): Command {
+  undeclared.get(command)?.();
+  undeclared.delete(command);
+  return command;
 }

@@ -2,9 +2,7 @@ import { Command } from 'commander';
 import { packageVersion } from '../host/install.js';
 import { CATALOGUE, type CommandSpec } from './catalogue.js';
 import type { Handler, Invocation } from './invocation.js';
-import { addSettings } from './options.js';
-
-export const NAME = 'ralph-client';
+import { addSettings, declareLater, NAME, withOptions } from './options.js';
 
 const EXAMPLES = [
   'demo',
@@ -19,15 +17,19 @@ const examplesText = (examples: string[]): string =>
 
 type Run = (handler: Handler, invocation: Invocation) => Promise<void>;
 
-const undeclared = new WeakMap<Command, () => void>();
-
-function declare(command: Command, { options = {}, settings, examples, load }: CommandSpec, run: Run): void {
+function declare(
+  program: Command,
+  command: Command,
+  { options = {}, settings, examples, load }: CommandSpec,
+  run: Run,
+): void {
   for (const [flags, help] of Object.entries(options)) command.option(flags, help);
   const flags = settings ? addSettings(command, settings) : {};
   if (examples) command.addHelpText('after', examplesText(examples));
   command.action(async () => {
     const invocation = { args: command.args, options: command.opts(), flags, dir: process.cwd(), env: process.env };
-    if (load) await run(await load(), invocation);
+    const handler = await load?.();
+    await run((given) => handler?.(given, program), invocation);
   });
 }
 
@@ -38,15 +40,8 @@ function addCommand(program: Command, group: string, spec: CommandSpec, run: Run
     ? parent.command([second, ...rest].join(' '))
     : program.command(spec.usage).helpGroup(`${group}:`);
   command.description(spec.help);
-  if (spec.load) undeclared.set(command, () => declare(command, spec, run));
+  if (spec.load) declareLater(command, () => declare(program, command, spec, run));
   else command.hook('preSubcommand', (_, sub) => void withOptions(sub));
-}
-
-/** Declares a command's options if that is still to do. Declaring every command's would slow each start. */
-export function withOptions(command: Command): Command {
-  undeclared.get(command)?.();
-  undeclared.delete(command);
-  return command;
 }
 
 export function buildProgram(run: Run): Command {

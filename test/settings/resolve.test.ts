@@ -128,6 +128,7 @@ describe('front matter', () => {
       { model: '4.10', 'agent-mode': 'plan' },
       'Go',
     ],
+    ['A bare CR ends a line too', '---\rmodel: m\ragent-mode: a\r---\rGo', { model: 'm', 'agent-mode': 'a' }, 'Go'],
     ['A BOM and CRLF read the same', '\uFEFF---\r\nmodel: m\r\n---\r\nGo\r\n', { model: 'm' }, 'Go\r\n'],
     ['An empty block is dropped', '---\n---\nGo', {}, 'Go'],
     ['An empty value is unset', '---\nmodel:\n---', {}, ''],

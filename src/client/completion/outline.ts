@@ -2,7 +2,7 @@
 import type { Command, Option } from 'commander';
 import { PHASE_WORDS } from '../../run/start/request.js';
 import { TABLE, type Key } from '../../settings/table.js';
-import { buildProgram, withOptions } from '../program.js';
+import { withOptions } from '../options.js';
 
 export interface Flag {
   long: string;
@@ -29,7 +29,7 @@ function flagOf(option: Option): Flag {
   return { long, short, help, value: (Object.hasOwn(TABLE, key) && TABLE[key as Key].kind.choices) || [] };
 }
 
-export function outlineCommands(shells: string[]): Node[] {
+export function outlineCommands(program: Command, shells: string[]): Node[] {
   const usual: Record<string, string[]> = { phase: PHASE_WORDS, shell: shells };
   const walk = (command: Command, path: string[]): Node[] => {
     const first = command.registeredArguments[0]?.name() ?? '';
@@ -41,8 +41,5 @@ export function outlineCommands(shells: string[]): Node[] {
     const below = command.commands.flatMap((sub) => walk(sub, [...path, sub.name()]));
     return [{ path, words, takesFile: first === 'file', flags }, ...below];
   };
-  return walk(
-    buildProgram(() => Promise.resolve()),
-    [],
-  );
+  return walk(program, []);
 }

@@ -1,5 +1,5 @@
 // One completion script for each shell. They hold every word, so completing never runs the program.
-import { NAME } from '../program.js';
+import { NAME } from '../options.js';
 import type { Flag, Node } from './outline.js';
 
 const FUNCTION = `_${NAME.replaceAll('-', '_')}`;
