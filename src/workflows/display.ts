@@ -1,7 +1,7 @@
 // What people see of a loop: the status query, the Web UI's details and filters, and notifications.
 import { defineQuery, setCurrentDetails, setHandler, upsertMemo, upsertSearchAttributes } from '@temporalio/workflow';
 import type { PhaseRef } from '../loop/facts.js';
-import { escapeMarkdown, formatCost } from '../loop/format.js';
+import { escapeMarkdown, formatCost, plural } from '../loop/format.js';
 import { blankStatus, type LoopStatus } from '../loop/status.js';
 import { labelled } from './activities.js';
 import { SEARCH_ATTRIBUTES, STATUS_MEMO, STATUS_QUERY } from './messages.js';
@@ -32,7 +32,7 @@ function detailsOf(status: LoopStatus): string {
     State: [outcome ?? state, reason, wakeAt && `until ${wakeAt}`].filter(Boolean).join(': '),
     'Working on': current.map(({ title }) => title).join('; '),
     Tasks: !child && `${tasks.done} of ${tasks.total} done`,
-    Spend: !child && `${formatCost(status)} in ${iterations} iterations`,
+    Spend: !child && `${formatCost(status)} in ${plural(iterations, 'iteration')}`,
     'Last verdict': last && `${last.verdict}: ${last.task.title}. ${last.summary}`,
     'Waits for approval': approval,
   };

@@ -1,0 +1,54 @@
+// What the Web UI shows and sends, through the HTTP API that its pages use.
+import { expect, test } from '@jest/globals';
+import { Machine } from '../support/machine.js';
+import { Project } from '../support/project.js';
+import { until } from '../support/scratch.js';
+
+const machine = new Machine();
+
+/** Gives a response as text, with its payloads decoded. With a body, it posts. */
+async function api(url: string, body?: object): Promise<string> {
+  const [cookie = ''] = (await fetch(new URL('/api/v1/settings', url))).headers.getSetCookie()[0]?.split(';') ?? [];
+  const headers = { cookie, 'x-csrf-token': cookie.replace('_csrf=', '') };
+  const response = await fetch(url, body && { method: 'POST', headers, body: JSON.stringify(body) });
+  expect(response.status).toBe(200);
+  return (await response.text()).replace(/"data": ?"([^"]*)"/g, (_, data: string) =>
+    Buffer.from(data, 'base64').toString(),
+  );
+}
+
+test('a loop can be found, read, paused, resumed and stopped', async () => {
+  const agent = 'echo "Looking at $TASK"; hold $TASK; work; tick';
+  const project = new Project(machine, { tasks: ['one', 'two', 'three'], agent });
+  const { workflowId } = await project.start('build', '--detach');
+  const page = (await project.cli(['ui'])).stdout;
+  expect(page).toBe(
+    `${(await machine.runtime()).uiUrl}/namespaces/default/workflows/${encodeURIComponent(workflowId)}`,
+  );
+  const loop = page.replace('/namespaces', '/api/v1/namespaces');
+  const details = () => api(`${loop}/query/__temporal_workflow_metadata`, {});
+  const finds = (query: string) =>
+    until(async () =>
+      (await api(loop.replace(/\/[^/]*$/, `?query=${encodeURIComponent(query)}`))).includes(workflowId),
+    );
+
+  await until(async () => (await api(loop)).includes('Looking at one'));
+  expect(await api(loop)).toContain('project: build');
+  expect(await api(`${loop}/history`)).toContain('1. Invoke agent: one');
+  expect(await details()).toMatch(/Project:\W+project.*Phase:\W+build.*Working on:\W+one.*0 of 3 done/);
+
+  await api(`${loop}/signal/pause`, {});
+  project.release('one');
+  await finds("RalphProject = 'project' AND RalphPhase = 'build' AND RalphState = 'paused'");
+  expect(await details()).toMatch(/State:\W+paused.*1 of 3 done.*in 1 iteration\b.*Last verdict:\W+done: one/);
+
+  await api(`${loop}/signal/resume`, {});
+  await project.held('two');
+  await api(`${loop}/signal/STOP`, {});
+  project.release('two');
+  await finds("RalphOutcome = 'stopped'");
+  expect(project.commits()).toEqual(['one', 'two']);
+
+  const given = await machine.cli(['ui', workflowId, '--url', 'https://temporal.example.com/']);
+  expect(given.stdout).toBe(page.replace(new URL(page).origin, 'https://temporal.example.com'));
+});
