@@ -1,4 +1,4 @@
-// Builds dist/: the library and worker with tsc, the workflow bundle, and the command as a bundle that starts fast.
+// Builds dist/: the library with tsc, the workflow bundle, and the command and worker as bundles that start fast.
 import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,6 +6,7 @@ import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
 import { execa } from 'execa';
 
+/** Only the SDK version that made this bundle can run it, which is why package.json pins the SDK exactly. */
 async function bundleWorkflows() {
   const workflowsPath = join(process.cwd(), 'src/workflows/index.ts');
   const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger('ERROR') });
@@ -25,29 +26,30 @@ const inlineAgentNames = {
   },
 };
 
+const PROGRAM = {
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  minifyWhitespace: true,
+  logLevel: 'warning',
+  banner: {
+    js: [
+      '#!/usr/bin/env node',
+      "import { createRequire as makeRequire } from 'node:module';",
+      'const require = makeRequire(import.meta.url), __filename = import.meta.url, __dirname = "";',
+    ].join('\n'),
+  },
+};
+
 async function bundleCommand() {
-  await build({
-    entryPoints: ['src/client/main.ts'],
-    outdir: 'dist/cli',
-    bundle: true,
-    splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20',
-    mainFields: ['module', 'main'],
-    minifyWhitespace: true,
-    plugins: [inlineAgentNames],
-    logLevel: 'warning',
-    banner: {
-      js: [
-        '#!/usr/bin/env node',
-        "import { createRequire as makeRequire } from 'node:module';",
-        'const require = makeRequire(import.meta.url), __filename = import.meta.url, __dirname = "";',
-      ].join('\n'),
-    },
-  });
+  await build({ ...PROGRAM, entryPoints: ['src/client/main.ts'], outdir: 'dist/cli', splitting: true, plugins: [inlineAgentNames] });
   chmodSync('dist/cli/main.js', 0o755);
 }
+
+/** It takes the place of tsc's file. The SDK stays outside, because it loads native code and a thread by path. */
+const bundleWorker = () => build({ ...PROGRAM, entryPoints: ['src/worker/main.ts'], outdir: 'dist/worker', external: ['@temporalio/*'] });
 
 function hashOfSource() {
   const hash = createHash('sha256');
@@ -59,4 +61,5 @@ function hashOfSource() {
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
 await Promise.all([execa('tsc', { preferLocal: true, stdio: 'inherit' }), bundleWorkflows(), bundleCommand()]);
+await bundleWorker();
 writeFileSync('dist/build-id', hashOfSource());

@@ -8,6 +8,7 @@ import { liveOf } from '../run/agent/live.js';
 import { notify, type Channel } from '../run/publish/notify.js';
 import { Run } from '../run/run.js';
 import { launch } from '../run/start/launch.js';
+import { runAhead } from '../run/steps/ahead.js';
 import { commit } from '../run/steps/commit.js';
 import { finish } from '../run/steps/finish.js';
 import { awaitAnswer, recordAnswer } from '../run/steps/interview.js';
@@ -40,6 +41,16 @@ export interface Activities {
   dropRun: (ref: RunRef) => Promise<void>;
 }
 
+async function invokeAgent(iteration: Iteration): Promise<void> {
+  await invoke(iteration);
+  runAhead(iteration);
+}
+
+/** The commit may be on record from earlier, and an order may have come since. */
+async function commitAndReport(iteration: Iteration): Promise<IterationFacts> {
+  return { ...(await commit(iteration)), ...(await refresh(iteration.run.ref, false)) };
+}
+
 export function createActivities(cluster: Cluster): Activities {
   const orphaned = (loop: string) => (): void => void sweep(cluster, loop).catch(console.error);
 
@@ -65,10 +76,10 @@ export function createActivities(cluster: Cluster): Activities {
 
   return {
     prepare: (ref) => onRun(ref, open, { adopt: true }),
-    invokeAgent: (assignment) => onRun(assignment, async () => void (await invoke(new Iteration(assignment)))),
+    invokeAgent: (assignment) => onRun(assignment, () => invokeAgent(new Iteration(assignment))),
     validate: (assignment) => onRun(assignment, () => judgeStep(new Iteration(assignment), 'validate')),
     review: (assignment) => onRun(assignment, () => judgeStep(new Iteration(assignment), 'review')),
-    commit: (assignment) => onRun(assignment, () => commit(new Iteration(assignment))),
+    commit: (assignment) => onRun(assignment, () => commitAndReport(new Iteration(assignment))),
     setAside: (givingUp) => onRun(givingUp, () => setAside(givingUp)),
     refresh: (ref, readFiles) => onRun(ref, () => refresh(ref, readFiles)),
     finish: (ref, status) => onRun(ref, (run) => finish(run, status), { ended: true }),

@@ -37,7 +37,7 @@ export function repository(files: Files | null) {
       base,
       holdBack: () => holdBack(workspace, base),
       async land(): Promise<string[]> {
-        const managed = await workspace.committable(['PLAN.md']);
+        const managed = ['PLAN.md'];
         const { restage, notes } = await stageWork(workspace, base, change.unlanded, managed, scratch());
         sh('git diff --cached --quiet || git commit -qm landed');
         await workspace.restage(restage);

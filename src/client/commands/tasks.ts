@@ -50,7 +50,8 @@ export function tasks({ args, options, flags, dir, env }: Invocation): void {
   const reasons = new Map(held.map(({ task, why }) => [task, why]));
   const line = (task: Task): string => {
     const note = task === ready[0] ? 'next' : !task.done && (reasons.get(task) ?? task.hold);
-    return `[${task.done ? 'x' : ' '}] ${task.hasOwnId ? `${task.id} ` : ''}${task.title}${note ? ` (${note})` : ''}`;
+    const suffix = note && !task.title.endsWith(`(${note})`) ? ` (${note})` : '';
+    return `[${task.done ? 'x' : ' '}] ${task.hasOwnId ? `${task.id} ` : ''}${task.title}${suffix}`;
   };
   if (total > 0) print(plan.tasks.map(line).join('\n'));
   print(

@@ -68,12 +68,6 @@ export class GitWorkspace implements Workspace {
     return Math.max(newestChangeMs(this.root, paths), newestChangeMs(this.gitDir, ['logs/HEAD']));
   }
 
-  /** Those of `paths` that git tracks or does not ignore. */
-  async committable(paths: string[]): Promise<string[]> {
-    if (paths.length === 0) return [];
-    return this.git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ...paths]);
-  }
-
   unlock(ref?: string): Promise<void> {
     return clearLocks(this.root, this.gitDir, ref);
   }

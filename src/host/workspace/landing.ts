@@ -46,7 +46,7 @@ export async function stageWork(
   // As with `git add -A`, a file that the agent took out of the index and into .gitignore stays out.
   const unstaged = new Set(await git.list(['ls-files', '-z', '--modified', '--others', '--exclude-standard']));
   const whole = unlanded.paths.filter((path) => unstaged.has(path) && !users.has(path) && !entries.has(path));
-  await stage(git, [...whole, ...inputs, ...managed]);
+  await stage(git, [...whole, ...inputs, ...managed.filter((path) => unstaged.has(path))]);
   return { restage: [...users.values()], notes };
 }
 

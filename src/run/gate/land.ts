@@ -31,7 +31,7 @@ export function land(run: Run, tree: Tree, dir: string, { base, head, unlanded, 
   return once(join(dir, 'landing.json'), async () => {
     const { restage, notes } = await once(join(dir, 'staged.json'), async () => {
       await workspace.unlock();
-      return stageWork(workspace, base, unlanded, await workspace.committable(tree.managed), makePrivateDir(dir));
+      return stageWork(workspace, base, unlanded, tree.managed, makePrivateDir(dir));
     });
     const argv = ['git', 'commit', '--quiet', '--cleanup=whitespace', '--file=-'];
     const command = sandboxed(run, tree, { argv, cwd: git.root, env: git.env, stdin: message, timeoutMs: 0 });
