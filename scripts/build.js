@@ -44,12 +44,19 @@ const PROGRAM = {
 };
 
 async function bundleCommand() {
-  await build({ ...PROGRAM, entryPoints: ['src/client/main.ts'], outdir: 'dist/cli', splitting: true, plugins: [inlineAgentNames] });
+  await build({
+    ...PROGRAM,
+    entryPoints: ['src/client/main.ts'],
+    outdir: 'dist/cli',
+    splitting: true,
+    plugins: [inlineAgentNames],
+  });
   chmodSync('dist/cli/main.js', 0o755);
 }
 
 /** It takes the place of tsc's file. The SDK stays outside, because it loads native code and a thread by path. */
-const bundleWorker = () => build({ ...PROGRAM, entryPoints: ['src/worker/main.ts'], outdir: 'dist/worker', external: ['@temporalio/*'] });
+const bundleWorker = () =>
+  build({ ...PROGRAM, entryPoints: ['src/worker/main.ts'], outdir: 'dist/worker', external: ['@temporalio/*'] });
 
 function hashOfSource() {
   const hash = createHash('sha256');

@@ -57,7 +57,8 @@ test('stuck exits 4 when the agent keeps failing', async () => {
 });
 
 test('needs-human exits 5 and lists what only a person can do', async () => {
-  const agent = 'if [ "$TASK" = dns ]; then echo "<needs-human>It needs the dashboard.</needs-human>"; else work; tick; fi';
+  const agent =
+    'if [ "$TASK" = dns ]; then echo "<needs-human>It needs the dashboard.</needs-human>"; else work; tick; fi';
   const project = new Project(machine, { tasks: ['dns', 'Manual: sign the contract', 'one'], agent });
   const result = await project.start('build');
   expect(result).toMatchObject({ exitCode: 5, outcome: 'needs-human', tasks: { done: 1, blocked: 2 } });

@@ -10,7 +10,8 @@ import { scratch, until, write, type Files } from './scratch.js';
 
 const AGENT_LIBRARY = fileURLToPath(new URL('agent.sh', import.meta.url));
 
-export const planOf = (...titles: string[]): string => `# Plan\n\n${titles.map((title) => `- [ ] ${title}\n`).join('')}`;
+export const planOf = (...titles: string[]): string =>
+  `# Plan\n\n${titles.map((title) => `- [ ] ${title}\n`).join('')}`;
 
 /** Fails while a file called `broken` exists. */
 export const CHECK = 'if [ -e broken ]; then echo "FAIL: expected 4, got 5"; exit 1; fi\n';
@@ -36,10 +37,15 @@ export class Project {
     { tasks, files = {}, agent = 'work; tick', git = true, env = {} }: ProjectOptions = {},
   ) {
     mkdirSync(this.dir);
-    if (tasks) this.write({ 'PLAN.md': planOf(...tasks), 'check.sh': CHECK, 'ralph.toml': 'validate = "sh check.sh"\n' });
+    if (tasks)
+      this.write({ 'PLAN.md': planOf(...tasks), 'check.sh': CHECK, 'ralph.toml': 'validate = "sh check.sh"\n' });
     this.write(files);
     this.script(agent ?? '');
-    this.env = { CONTROL: this.control, ...(agent !== null && { RALPH_AGENT_CMD: `sh ${this.control}/agent.sh` }), ...env };
+    this.env = {
+      CONTROL: this.control,
+      ...(agent !== null && { RALPH_AGENT_CMD: `sh ${this.control}/agent.sh` }),
+      ...env,
+    };
     if (!git) return;
     this.git('init');
     this.git('add', '--all');
@@ -96,11 +102,13 @@ export class Project {
   /** The agent's calls so far, in order. */
   calls() {
     const numbers = listNames(join(this.control, 'calls')).map(Number);
-    return numbers.sort((a, b) => a - b).map((number) => {
-      const read = (name: string): string => readText(join(this.control, 'calls', String(number), name)) ?? '';
-      const [pid, phase, role, task] = read('about').split('\n');
-      return { pid: Number(pid), phase, role, task, prompt: read('prompt') };
-    });
+    return numbers
+      .sort((a, b) => a - b)
+      .map((number) => {
+        const read = (name: string): string => readText(join(this.control, 'calls', String(number), name)) ?? '';
+        const [pid, phase, role, task] = read('about').split('\n');
+        return { pid: Number(pid), phase, role, task, prompt: read('prompt') };
+      });
   }
 
   /** Waits until the agent is in `hold NAME`, and gives its pid. */
