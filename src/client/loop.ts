@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   WorkflowNotFoundError,
@@ -55,15 +56,15 @@ export class Loop {
     let last: Snapshot = { status: memoStatus(first), live: [], outage: null };
     const watching = new AbortController();
     const ended = this.outcomeOf(first, watching.signal).then((status) => ({ status, live: [], outage: null }));
-    // The race below reports a failure; this keeps one after the caller has left from counting as unhandled.
-    ended.catch(() => {});
+    // The end cuts the sleep short. A race against it would hold every snapshot of the night in memory.
+    const cutShort = (): void => watching.abort();
+    ended.then(cutShort, cutShort);
     try {
       for (let delayMs = 0; ; delayMs = POLL_MS) {
         const earlier = last;
-        const next = sleep(delayMs, null, { signal: watching.signal }).then(() => this.poll(earlier));
-        next.catch(() => {});
-        last = await Promise.race([ended, next]);
-        if (last.status.state === 'ended') last = await ended;
+        const isDue = await sleep(delayMs, true, { signal: watching.signal }).catch(() => false);
+        if (isDue) last = await this.poll(earlier);
+        if (!isDue || last.status.state === 'ended') last = await ended;
         const { child } = earlier.status;
         if (child && child !== last.status.child && last.status.state !== 'ended') yield* this.closing(child);
         yield last;
@@ -150,6 +151,8 @@ export class Loop {
   }
 
   private async outcomeOf(described: WorkflowExecutionDescription, signal: AbortSignal): Promise<LoopStatus> {
+    // The SDK adds a listener for each long poll and removes none.
+    setMaxListeners(0, signal);
     for (;;) {
       try {
         return await this.session.client.withAbortSignal(signal, () => finalStatus(this.session, described));
