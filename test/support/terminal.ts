@@ -20,14 +20,14 @@ export function inTerminal(project: Project, command: string, env: Record<string
     /** All that was written, escape codes included. */
     output: () => output,
     type: (keys: string) => void child.stdin.write(keys),
-    /** Waits for text that comes after the last text waited for. */
-    async shows(text: string): Promise<void> {
-      const found = await until(() => stripVTControlCharacters(output).indexOf(text, seen) + 1).catch((cause) => {
-        throw new Error(`The terminal never showed "${text}":\n${stripVTControlCharacters(output).slice(-2000)}`, {
-          cause,
-        });
+    /** Waits for output that matches, after the last match. */
+    async shows(wanted: string | RegExp): Promise<void> {
+      const rest = (): string => stripVTControlCharacters(output).slice(seen);
+      const find = () => (typeof wanted === 'string' ? rest().includes(wanted) && wanted : wanted.exec(rest())?.[0]);
+      const found = await until(find).catch((cause) => {
+        throw new Error(`The terminal never showed ${wanted}:\n${rest().slice(-2000)}`, { cause });
       });
-      seen = found - 1 + text.length;
+      seen += rest().indexOf(found) + found.length;
     },
     exitCode: async () => (await child).exitCode,
   };
