@@ -5,6 +5,7 @@ import { WorkflowNotFoundError, type WorkflowExecutionDescription } from '@tempo
 import { RalphError } from '../loop/errors.js';
 import type { PhaseRef, RunRef } from '../loop/facts.js';
 import { TERMINATED } from '../loop/outcomes.js';
+import { isOpen } from '../loop/status.js';
 import { Run } from '../run/run.js';
 import { abandon } from '../run/steps/finish.js';
 import { readEnd, readOwner, runsOn, writeOwner } from '../run/store/run-record.js';
@@ -56,8 +57,7 @@ export async function ownRun(cluster: Cluster, ref: PhaseRef, { adopt = false, e
 async function hasWorkflow({ client }: Cluster, ref: RunRef): Promise<boolean> {
   try {
     const described = await client.workflow.getHandle(ref.loop).describe();
-    const live = ['RUNNING', 'CONTINUED_AS_NEW', 'PAUSED'].includes(described.status.name);
-    return live && firstRunIdOf(described) === readOwner(ref)?.firstRunId;
+    return isOpen(described) && firstRunIdOf(described) === readOwner(ref)?.firstRunId;
   } catch (error) {
     if (error instanceof WorkflowNotFoundError) return false;
     throw error;

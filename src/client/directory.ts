@@ -2,11 +2,11 @@
 import { LOOP_NAME } from '../host/home.js';
 import { RalphError } from '../loop/errors.js';
 import { TERMINATED } from '../loop/outcomes.js';
-import { endedStatus, type LoopStatus } from '../loop/status.js';
+import { endedStatus, isOpen, type LoopStatus } from '../loop/status.js';
 import { WORKFLOWS } from '../workflows/messages.js';
 import { pickName } from './naming.js';
 import type { Session } from './session.js';
-import { isOpen, memoStatus } from './snapshot.js';
+import { memoStatus } from './snapshot.js';
 
 const MOST_READ = 1000;
 

@@ -7,16 +7,16 @@ import {
 } from '@temporalio/client';
 import { seal } from '../host/seal.js';
 import { messageOf, RalphError, UsageError } from '../loop/errors.js';
-import type { LoopStatus } from '../loop/status.js';
+import { isOpen, type LoopStatus } from '../loop/status.js';
 import type { OrderRequest, SealedOrder } from '../run/steps/order.js';
 import { newId } from '../run/store/paths.js';
 import { ORDER_UPDATE, SIGNALS } from '../workflows/messages.js';
 import { isOutage, type Session } from './session.js';
-import { describe, finalStatus, isOpen, memoStatus, takeSnapshot, type Snapshot } from './snapshot.js';
+import { describe, finalStatus, memoStatus, takeSnapshot, type Snapshot } from './snapshot.js';
 
 const POLL_MS = 500;
 /** Keeps every message well inside what Temporal's history should hold. */
-export const LONGEST_MESSAGE = 10_000;
+const LONGEST_MESSAGE = 10_000;
 
 function checkText(what: string, text: string): string {
   if (text.trim() === '') throw new UsageError(`The ${what} is empty.`);

@@ -3,7 +3,7 @@ import { defaultPayloadConverter, WorkflowFailedError, type WorkflowExecutionDes
 import { messageOf } from '../loop/errors.js';
 import type { Live } from '../loop/facts.js';
 import { TERMINATED, type Ending } from '../loop/outcomes.js';
-import { blankStatus, endedStatus, statusIn, type LoopStatus } from '../loop/status.js';
+import { blankStatus, endedStatus, isOpen, statusIn, type LoopStatus } from '../loop/status.js';
 import { laneId, STATUS_MEMO, STATUS_QUERY } from '../workflows/messages.js';
 import type { Session } from './session.js';
 
@@ -16,9 +16,6 @@ export interface Snapshot {
 }
 
 const QUERY_TIMEOUT_MS = 4000;
-
-export const isOpen = ({ status }: Pick<WorkflowExecutionDescription, 'status'>): boolean =>
-  ['RUNNING', 'CONTINUED_AS_NEW', 'PAUSED'].includes(status.name);
 
 export function memoStatus({
   workflowId,

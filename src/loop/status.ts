@@ -108,3 +108,7 @@ export function statusIn(error: unknown): LoopStatus | null {
   const [detail] = (error as { details?: Partial<LoopStatus>[] }).details ?? [];
   return detail?.state === 'ended' ? (detail as LoopStatus) : statusIn(error.cause);
 }
+
+/** Whether a workflow that Temporal describes has yet to end. */
+export const isOpen = ({ status }: { status: { name: string } }): boolean =>
+  ['RUNNING', 'CONTINUED_AS_NEW', 'PAUSED'].includes(status.name);

@@ -10,21 +10,8 @@ const LONG_WAIT_MS = 5 * 60_000;
 const NOTIFY_RETRY = { retry: { initialInterval: '1s', maximumAttempts: 4 } } as const;
 
 function detailsOf(status: LoopStatus): string {
-  const {
-    project,
-    phase,
-    state,
-    outcome,
-    reason,
-    wakeAt,
-    tasks,
-    current,
-    recent,
-    iterations,
-    question,
-    approval,
-    child,
-  } = status;
+  const { project, phase, state, outcome, reason, wakeAt } = status;
+  const { tasks, current, recent, iterations, question, approval, child } = status;
   const last = recent.at(-1);
   const rows = {
     Project: project,

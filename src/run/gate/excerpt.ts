@@ -10,7 +10,7 @@ const LINES_AFTER_A_FAILURE = 6;
 const BUDGET = { head: 1000, failures: 5000, tail: 3000 };
 
 /** Keeps the start, the first failures with the lines after them, and the end of any amount of output. */
-export class Excerpt {
+class Excerpt {
   private readonly early: [number, string][] = [];
   private readonly tail: [number, string][] = [];
   private readonly left = { ...BUDGET };

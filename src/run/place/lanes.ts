@@ -64,10 +64,6 @@ export async function readyLane(run: Run, site: Site, memory: Memory, tree: Tree
 
 const laneNumbers = (run: Run): number[] => listNames(run.path('lanes')).map(Number).filter(Number.isInteger);
 
-export function listLanes(run: Run, site: Site, memory: Memory): Tree[] {
-  return laneNumbers(run).flatMap((lane) => findLane(run, site, memory, lane) ?? []);
-}
-
 /** Removes every lane. Returns the refs that hold work which had not landed. */
 export async function closeLanes(run: Run, site: Site, memory: Memory): Promise<string[]> {
   const refs: string[] = [];

@@ -7,10 +7,13 @@ import type { Run } from '../run.js';
 export type Channel = 'webhook' | 'command';
 
 const WEBHOOK_TIMEOUT_MS = 10_000;
+const SENT_FIELDS: (keyof LoopStatus)[] = [
+  ...(['workflowId', 'run', 'project', 'phase', 'state', 'outcome', 'reason', 'wakeAt'] as const),
+  ...(['iterations', 'costUsd', 'costBasis', 'tasks', 'pullRequest'] as const),
+];
 
 function messageFor(status: LoopStatus): Record<string, unknown> & { text: string } {
-  const { workflowId, run, project, phase, state, outcome, reason, wakeAt, iterations, costUsd, costBasis, tasks } =
-    status;
+  const { project, phase, state, outcome, reason, wakeAt, tasks } = status;
   const asks = status.question ?? status.approval;
   const event = state === 'ended' ? 'ended' : asks ? 'needs-person' : 'waiting';
   const what = {
@@ -19,24 +22,7 @@ function messageFor(status: LoopStatus): Record<string, unknown> & { text: strin
     waiting: `waits until ${wakeAt}: ${reason}`,
   };
   const text = `${project} (${phase}) ${what[event]} ${tasks.done}/${tasks.total} tasks done, ${formatCost(status)}.`;
-  const { pullRequest } = status;
-  return {
-    event,
-    text,
-    workflowId,
-    run,
-    project,
-    phase,
-    state,
-    outcome,
-    reason,
-    wakeAt,
-    iterations,
-    costUsd,
-    costBasis,
-    tasks,
-    pullRequest,
-  };
+  return { event, text, ...Object.fromEntries(SENT_FIELDS.map((field) => [field, status[field]])) };
 }
 
 /** Slack reads these three as markup, and `<!channel>` as a call to everyone. */
