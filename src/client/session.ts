@@ -38,7 +38,7 @@ async function whyUnreachable({ address, options }: Target): Promise<string | nu
     await probe.withDeadline(Date.now() + PROBE_TIMEOUT_MS, () => probe.workflowService.getSystemInfo({}));
     return null;
   } catch (error) {
-    if (!isGrpcServiceError(error) || error.code === DEADLINE_EXCEEDED) return null;
+    if (!isGrpcServiceError(error) || Number(error.code) === DEADLINE_EXCEEDED) return null;
     return error.details.replace(
       /^No connection established\. Last error: (Error: )?|\.? *(Resolution note:.*|\(\d{4}-.*)?$/gs,
       '',

@@ -1,6 +1,5 @@
 // Where things are kept under RALPH_HOME. Names come from workflow input, so each is checked before it is a path.
 import { randomBytes } from 'node:crypto';
-import { join } from 'node:path';
 import { listNames } from '../../host/files.js';
 import { homePath, LOOP_NAME } from '../../host/home.js';
 import { RalphError } from '../../loop/errors.js';
