@@ -29,7 +29,8 @@ export function progressText(status: LoopStatus): string {
   const done =
     tasks.total > 0 &&
     `${tasks.done}/${tasks.total} tasks done${tasks.blocked > 0 ? `, ${tasks.blocked} blocked` : ''}`;
-  return [done, plural(iterations, 'iteration'), formatCost(status) + cap].filter(Boolean).join(', ');
+  const spent = (iterations > 0 || status.costUsd > 0 || cap) && formatCost(status) + cap;
+  return [done, plural(iterations, 'iteration'), spent].filter(Boolean).join(', ');
 }
 
 export function waitText({ state, reason, wakeAt }: LoopStatus): string | null {
