@@ -66,15 +66,6 @@ test('an uncommitted plan and specs go into the first commit', async () => {
   expect(project.git('status', '--porcelain')).toBe('');
 });
 
-test('--branch works on that branch, and --worktree leaves the checkout alone', async () => {
-  const project = new Project(machine, { tasks });
-  expect((await project.start('build', '--worktree')).exitCode).toBe(0);
-  expect([project.commits(), project.commits('ralph/main'), project.read('one.txt')]).toEqual([[], tasks, null]);
-  expect(project.git('worktree', 'list').split('\n')).toHaveLength(1);
-  expect((await project.start('build', '--branch', 'night')).exitCode).toBe(0);
-  expect([project.commits('main'), project.commits('night')]).toEqual([[], tasks]);
-});
-
 describe('with a remote', () => {
   function withRemote(options: ProjectOptions) {
     const project = new Project(machine, options);

@@ -7,10 +7,10 @@ import { findRepository, pushRemote, type Repository } from '../../host/git/repo
 import { once, readRecord } from '../../host/records.js';
 import { RalphError } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
-import type { Settings } from '../../settings/table.js';
 import { findTaskFile } from '../project.js';
 import type { Run } from '../run.js';
 import { checkoutPath, runPath } from '../store/paths.js';
+import { readyBranch, workBranch } from './branch.js';
 import { claimCheckout, claimPath } from './claim.js';
 import { isInput } from './roles.js';
 import { addWorktree, furnish } from './worktrees.js';
@@ -27,6 +27,8 @@ export interface Site {
   claim: string;
   /** Variables that give git an identity, where the user has none. */
   identity: Record<string, string>;
+  /** What a person should know about the branch. */
+  notes?: string[];
 }
 
 const NAME = 'ralph-client';
@@ -41,13 +43,6 @@ const OUR_IDENTITY = {
 export async function identityFor(git: Git): Promise<Record<string, string>> {
   const known = await Promise.all(['AUTHOR', 'COMMITTER'].map((role) => git.attempt(['var', `GIT_${role}_IDENT`])));
   return known.every(({ ok }) => ok) ? {} : OUR_IDENTITY;
-}
-
-/** The branch to work on, when it is not simply the current one. */
-export function workBranch(settings: Settings, current: string | null): string | null {
-  if (settings.branch) return settings.branch;
-  const needsOwn = settings.worktree || (settings.pr && /^(main|master|trunk|develop)$/.test(current ?? 'main'));
-  return needsOwn ? `ralph/${current ?? 'work'}` : null;
 }
 
 export const findSite = (ref: RunRef): Site | null => readRecord(runPath(ref, 'site.json'));
@@ -74,19 +69,13 @@ export function openSite(run: Run): Promise<Site> {
     const onGit: Site = { ...site, userBranch: repo.branch, remote, identity: await identityFor(git) };
     const branch = workBranch(settings, repo.branch);
     if (!branch) return onGit;
-    const fresh = branch !== repo.branch && (await catchUp(git, branch));
-    if (settings.worktree) return openWorktree(run, onGit, git, branch, fresh);
+    const author = new Git(repo.root, { ...run.env, ...onGit.identity });
+    const { fresh, notes } =
+      branch === repo.branch ? { fresh: false, notes: [] } : await readyBranch(run, author, branch, repo.branch);
+    if (settings.worktree) return openWorktree(run, { ...onGit, notes }, git, branch, fresh);
     await git.run(['switch', '--quiet', ...((await git.resolve(branch)) ? [branch] : ['-C', branch])]);
-    return { ...onGit, repo: { ...repo, branch } };
+    return { ...onGit, notes, repo: { ...repo, branch } };
   });
-}
-
-/** Starts the branch at HEAD unless it holds work that HEAD lacks. Returns whether it did. */
-async function catchUp(git: Git, branch: string): Promise<boolean> {
-  const [head, tip] = [await git.resolve('HEAD'), await git.resolve(`refs/heads/${branch}`)];
-  if (!head || (tip && !(await git.isAncestor(tip, head)))) return false;
-  if (tip !== head) await git.run(['branch', '--force', branch, head]);
-  return true;
 }
 
 async function openWorktree(run: Run, site: Site, git: Git, branch: string, fresh: boolean): Promise<Site> {

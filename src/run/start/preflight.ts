@@ -13,7 +13,7 @@ import { adapterOf, chooseAgent, requireEnforceable, type AgentRole } from '../a
 import { planOf } from '../gate/tracking.js';
 import { MODES } from '../modes/registry.js';
 import type { Scene } from '../modes/types.js';
-import { workBranch } from '../place/site.js';
+import { workBranch } from '../place/branch.js';
 import { findChecks } from '../project.js';
 import { promptSourceOf } from '../prompt/source.js';
 import { Run } from '../run.js';
@@ -60,7 +60,11 @@ async function checkGit(run: Run, repo: Repository | null, settings: Settings): 
       throw new RalphError('HEAD is detached, so there is no branch to push. Name one with --branch.');
   }
   if (settings.pr && !findProgram('gh', run.env)) throw new RalphError('--pr needs the GitHub CLI, gh, on PATH.');
-  return branch ? [`Branch: ${branch}${settings.worktree ? ', in a worktree of its own' : ''}`] : [];
+  if (!branch) return [];
+  const tip = await git.resolve(`refs/heads/${branch}`);
+  const earlier =
+    tip && !(await git.isAncestor(tip, 'HEAD')) ? '. It has earlier work, and tasks done there stay done.' : '';
+  return [`Branch: ${branch}${settings.worktree ? ', in a worktree of its own' : ''}${earlier}`];
 }
 
 function checkAgents(run: Run): string[] {

@@ -19,6 +19,7 @@ import { Run } from '../run.js';
 import { removeStopFiles, stopFileEnding } from '../stop-file.js';
 import { listIterations } from '../store/iterations.js';
 import { findMemory } from '../store/memory.js';
+import { pendingGuidance } from '../store/orders.js';
 import { loadRun, readEnd, writeEnd } from '../store/run-record.js';
 import { commit } from './commit.js';
 import { Iteration } from './iteration.js';
@@ -52,12 +53,22 @@ async function closePhase(scene: Scene): Promise<string[]> {
       ? [`Work that was not accepted waits, uncommitted, in ${listSome(paths)}.`]
       : []),
     ...memory.warnings,
+    ...(run.isLastPhase
+      ? pendingGuidance(run.ref).map(({ text }) => `The run ended before this guidance reached a prompt: ${text}`)
+      : []),
   ];
 }
 
-async function leaveSite(run: Run, site: Site): Promise<void> {
+/** Returns where the work is, when the user's checkout does not show it. */
+async function leaveSite(run: Run, site: Site, { pullRequest }: LoopStatus): Promise<string[]> {
   removeStopFiles(run, site.dir);
-  if (site.userRoot && site.repo) await removeWorktree(new Git(site.userRoot, run.env), site.repo.root);
+  const notes = (site.notes ?? []).map((note) => run.safe(note, 400));
+  if (!site.userRoot || !site.repo?.branch) return notes;
+  const { root, branch } = site.repo;
+  const git = new Git(site.userRoot, run.env);
+  await removeWorktree(git, root);
+  if (pullRequest || (await git.isAncestor(branch, 'HEAD'))) return notes;
+  return [...notes, `The work is on the branch ${branch}. Take it with \`git merge ${branch}\`.`];
 }
 
 /** Whatever fails here is a warning: the run must still end. */
@@ -80,7 +91,7 @@ export function finish(run: Run, given: LoopStatus): Promise<LoopStatus> {
 
     if (site) {
       status = await publish(run, site, status);
-      status.warnings.push(...(await attempt(() => leaveSite(run, site).then(() => []))));
+      status.warnings.push(...(await attempt(() => leaveSite(run, site, status))));
     }
     writeEnd(run.ref, status);
     if (site) releaseCheckout(run, site.claim);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { readText, writePrivate } from '../../../host/files.js';
 import type { Git } from '../../../host/git/git.js';
+import { mergeText } from '../../../host/git/merge-text.js';
 import { RalphError } from '../../../loop/errors.js';
 import { markTask } from '../../../tasks/registry.js';
 import { judgeText, reopened } from '../../gate/task-file.js';
@@ -27,13 +27,8 @@ export async function carryTasks(called: Called, judgement: Judgement, git: Git,
   let merged: TrackedTasks | null = before;
   if (edited !== ready.tasks.text) {
     const versions = { ours: before.text, base: ready.tasks.text, theirs: edited };
-    for (const [name, text] of Object.entries(versions)) writePrivate(join(dir, name), text ?? '');
-    const { ok } = await git.attempt([
-      'merge-file',
-      '--quiet',
-      ...Object.keys(versions).map((name) => join(dir, name)),
-    ]);
-    merged = ok ? sound(file, before, readText(join(dir, 'ours')), iteration.name) : null;
+    const text = await mergeText(git, dir, versions);
+    merged = text === null ? null : sound(file, before, text, iteration.name);
   }
   const notes = merged ? [] : [`The agent's other edits to ${file} did not merge. They are in ${join(dir, 'theirs')}.`];
   const open = merged ?? before;
@@ -42,7 +37,7 @@ export async function carryTasks(called: Called, judgement: Judgement, git: Git,
   return { before, after, notes };
 }
 
-function sound(file: string, before: TrackedTasks, text: string | null, tag: string): TrackedTasks | null {
+function sound(file: string, before: TrackedTasks, text: string, tag: string): TrackedTasks | null {
   try {
     const { tasks, fault } = judgeText(file, before, text, '', tag);
     return fault ? null : tasks;

@@ -1,0 +1,114 @@
+// Readies the branch that a run works on, when that is not the one checked out.
+import { join, relative } from 'node:path';
+import { readText, writeUserText } from '../../host/files.js';
+import { Git } from '../../host/git/git.js';
+import { mergeText } from '../../host/git/merge-text.js';
+import { readRecord, writeRecord } from '../../host/records.js';
+import { RalphError } from '../../loop/errors.js';
+import { listSome } from '../../loop/format.js';
+import type { Settings } from '../../settings/table.js';
+import { findProgressFile, findTaskFile, readTaskText } from '../project.js';
+import type { Run } from '../run.js';
+import { checkoutPath } from '../store/paths.js';
+import { joinPlans } from './join-plans.js';
+import { addWorktree, removeWorktree } from './worktrees.js';
+
+export interface Readied {
+  /** Whether the branch starts at HEAD, with no work of its own. */
+  fresh: boolean;
+  notes: string[];
+}
+
+/** By branch, the checkout's plan as it was when that branch last took it. */
+type PlansTaken = Record<string, string | null>;
+
+/** The branch to work on, when it is not simply the current one. */
+export function workBranch(settings: Settings, current: string | null): string | null {
+  if (settings.branch) return settings.branch;
+  const needsOwn = settings.worktree || (settings.pr && /^(main|master|trunk|develop)$/.test(current ?? 'main'));
+  return needsOwn ? `ralph/${current ?? 'work'}` : null;
+}
+
+/** Starts the branch at HEAD. One that holds work of its own takes in what is new here, unless the user named it. */
+export async function readyBranch(run: Run, git: Git, branch: string, current: string | null): Promise<Readied> {
+  const [head, tip] = [await git.resolve('HEAD'), await git.resolve(`refs/heads/${branch}`)];
+  if (!head) return { fresh: false, notes: [] };
+  const fresh = !tip || (await git.isAncestor(tip, head));
+  const behind = !fresh && !(await git.isAncestor(head, tip));
+  if (fresh && tip !== head) await git.run(['branch', '--force', branch, head]);
+  if (run.settings().branch) {
+    const note = `${branch} lacks commits of ${current ?? 'HEAD'}, so it follows its own plan. Merge them into it to change that.`;
+    return { fresh, notes: behind ? [note] : [] };
+  }
+
+  const takenPath = checkoutPath(run.ref.loop, 'plans-taken.json');
+  const taken = readRecord<PlansTaken>(takenPath) ?? {};
+  const file = findTaskFile(run.record.dir, run.settings(), current);
+  const plan = { file, base: taken[branch] ?? null, text: await usersText(run, git, file) };
+  const notes = !fresh && (behind || plan.text !== plan.base) ? await takeIn(run, git, branch, head, plan) : [];
+  writeRecord(takenPath, { ...taken, [branch]: plan.text });
+  return { fresh, notes };
+}
+
+/** Without a worktree, uncommitted edits go along with the switch of branch, so only the committed plan counts. */
+async function usersText(run: Run, git: Git, file: string | null): Promise<string | null> {
+  if (run.settings().worktree || file === null) return readTaskText(run.record.dir, file);
+  const committed = `HEAD:${relative(git.root, join(run.record.dir, file))}`;
+  return git.bytes(['cat-file', '--filters', committed]).then(
+    (bytes) => Buffer.from(bytes).toString(),
+    () => null,
+  );
+}
+
+interface UsersPlan {
+  file: string | null;
+  base: string | null;
+  text: string | null;
+}
+
+/** Merges `head` and the user's plan into the branch, in a worktree, so that a failure leaves nothing half done. */
+async function takeIn(run: Run, main: Git, branch: string, head: string, plan: UsersPlan): Promise<string[]> {
+  const git = new Git(checkoutPath(run.ref.loop, 'worktree'), main.env);
+  const inRepo = (file: string): string => relative(main.root, join(run.record.dir, file));
+  const read = (path: string): string | null => readText(join(git.root, path));
+  const put = async (path: string, text: string): Promise<void> => {
+    writeUserText(join(git.root, path), text);
+    await git.attempt(['add', '--', path]);
+  };
+  const conflicts = (): Promise<string[]> => git.list(['diff', '-z', '--name-only', '--diff-filter=U']);
+  const scratchDir = run.path('branch');
+  await addWorktree(main, git.root, [branch]);
+  try {
+    const planPath = plan.file && !inRepo(plan.file).startsWith('..') ? inRepo(plan.file) : null;
+    const ours = planPath && read(planPath);
+    const merge = await git.attempt(['merge', '--quiet', '--no-ff', '--no-commit', head]);
+    if (!merge.ok && (await conflicts()).length === 0)
+      throw new RalphError(`git could not bring ${branch} up to date: ${merge.stderr}`);
+
+    // Both sides edit neighbouring lines of these two files, which git calls a conflict.
+    const progress = inRepo(findProgressFile(run.record.dir, run.settings(), plan.file));
+    if ((await conflicts()).includes(progress)) {
+      const stage = async (number: number): Promise<string> =>
+        (await git.attempt(['show', `:${number}:${progress}`])).stdout.replace(/.$/s, '$&\n');
+      const versions = { base: await stage(1), ours: await stage(2), theirs: await stage(3) };
+      await put(progress, (await mergeText(git, scratchDir, versions, true)) ?? versions.ours);
+    }
+    const joined =
+      planPath && ours && plan.text
+        ? await joinPlans(git, scratchDir, planPath, { ours, base: plan.base, theirs: plan.text })
+        : null;
+    if (planPath && joined) await put(planPath, joined.text);
+
+    const left = await conflicts();
+    if (left.length > 0) {
+      throw new RalphError(
+        `The earlier work on ${branch} conflicts with your commits, in ${listSome(left)}. Merge ${branch}, or drop that work with \`git branch -D ${branch}\`.`,
+      );
+    }
+    if ((await git.resolve('MERGE_HEAD')) || !(await git.attempt(['diff', '--cached', '--quiet'])).ok)
+      await git.run(['commit', '--quiet', '--no-verify', '--message', `Bring ${branch} up to date`]);
+    return joined?.notes ?? [];
+  } finally {
+    await removeWorktree(main, git.root);
+  }
+}

@@ -1,0 +1,59 @@
+// Runs on a branch of their own, night after night.
+import { expect, test } from '@jest/globals';
+import { Machine } from '../support/machine.js';
+import { planOf, Project } from '../support/project.js';
+
+const machine = new Machine();
+const tasks = ['one', 'two'];
+
+async function afterOneNight(...flags: string[]) {
+  const project = new Project(machine, { tasks });
+  const ended = await project.start('build', '--worktree', ...flags);
+  expect(ended.exitCode).toBe(0);
+  const commit = (files: Record<string, string>) => {
+    project.write(files);
+    project.git('add', '--all');
+    project.git('commit', '--message', 'Mine');
+  };
+  return { project, ended, commit, called: () => project.calls().map(({ task }) => task) };
+}
+
+test('--worktree leaves the checkout alone and says where the work is, and --branch works on that branch', async () => {
+  const { project, ended } = await afterOneNight();
+  expect([project.commits(), project.commits('ralph/main'), project.read('one.txt')]).toEqual([[], tasks, null]);
+  expect(ended.warnings).toEqual([expect.stringContaining('git merge ralph/main')]);
+  expect(project.git('worktree', 'list').split('\n')).toHaveLength(1);
+  expect((await project.start('build', '--branch', 'night')).exitCode).toBe(0);
+  expect([project.commits('main'), project.commits('night')]).toEqual([[], tasks]);
+});
+
+test('new tasks and commits reach the unmerged branch, and no task is done twice', async () => {
+  const { project, commit, called } = await afterOneNight();
+  commit({ 'PLAN.md': planOf(...tasks, 'three'), 'mine.txt': 'mine\n', 'progress.txt': 'A note of mine.\n' });
+  expect(await project.start('build', '--worktree')).toMatchObject({ exitCode: 0, tasks: { done: 3 } });
+  expect(project.git('show', 'ralph/main:mine.txt')).toBe('mine');
+  expect(project.git('show', 'ralph/main:progress.txt')).toMatch(/two.*\nA note of mine\.\n.*three/);
+
+  project.write({ 'PLAN.md': planOf(...tasks, 'three', 'four') });
+  expect(await project.start('build', '--worktree')).toMatchObject({ exitCode: 0, tasks: { done: 4 } });
+  const tip = project.git('rev-parse', 'ralph/main');
+  expect(await project.start('build', '--worktree')).toMatchObject({ exitCode: 0, iterations: 0 });
+  expect([project.git('rev-parse', 'ralph/main'), called()]).toEqual([tip, [...tasks, 'three', 'four']]);
+});
+
+test('a conflict with the earlier work is named before any call, and the branch is untouched', async () => {
+  const { project, commit, called } = await afterOneNight();
+  commit({ 'PLAN.md': planOf(...tasks, 'three'), 'one.txt': 'another\n' });
+  expect(await project.start('build', '--worktree')).toMatchObject({
+    exitCode: 1,
+    reason: expect.stringMatching(/ralph\/main conflicts .* one\.txt/),
+  });
+  expect([project.commits('ralph/main'), called()]).toEqual([tasks, tasks]);
+});
+
+test('a branch that the user named is not merged into, and the result says that it is behind', async () => {
+  const { project, commit } = await afterOneNight('--branch', 'night');
+  commit({ 'PLAN.md': planOf(...tasks, 'three') });
+  const { warnings } = await project.start('build', '--worktree', '--branch', 'night');
+  expect([project.commits('night'), warnings[0]]).toEqual([tasks, expect.stringContaining('lacks commits of main')]);
+});
