@@ -143,3 +143,21 @@ test('a title with shell syntax and escape codes stays text', async () => {
   expect(project.commits()[0]).toContain('$(touch pwned)');
   expect(stderr + project.commits()[0]).not.toContain('\x1b');
 });
+
+test("a commit that lacks an edit tangled with the user's is unverified, and a ref leaves the user's edit out", async () => {
+  const lines = 'a\nb\nc\nd\ne\n';
+  const agent = `tick; if [ $TASK = one ]; then echo agent >>near.txt; else sed -i 1s/a/agent/ far.txt; touch broken; fi`;
+  const project = new Project(machine, {
+    tasks: ['one', 'two'],
+    agent,
+    files: { 'near.txt': lines, 'far.txt': lines },
+  });
+  project.write({ 'near.txt': `${lines}mine\n`, 'far.txt': `${lines}mine\n` });
+  const { recent } = await project.start('build', '--max-attempts=1');
+  expect(recent[0]).toMatchObject({ verdict: 'done', verified: false, summary: expect.stringContaining('unverified') });
+  expect(project.git('log', '-1', '--format=%b')).toContain('near.txt');
+  expect(project.refs().map((ref) => project.git('show', `${ref}:far.txt`))).toEqual(
+    Array(2).fill('agent\nb\nc\nd\ne'),
+  );
+  expect(project.read('far.txt')).toBe(`${lines}mine\n`);
+});

@@ -6,12 +6,14 @@ import { withdraw } from '../git/agent-commits.js';
 import { buildTree, commitTree, readStatus, setEntries, stage, type Entry } from '../git/index-file.js';
 import { byPath } from './file-state.js';
 import type { GitWorkspace } from './git.js';
-import { separate } from './shared-file.js';
+import { inScratchDir, separate } from './shared-file.js';
 import type { Base, FileState, Unlanded } from './types.js';
 
 export interface Staged {
   /** The user's files, to stage again as they were once the commit is made. */
   restage: FileState[];
+  /** Files with edits of the agent's that could not be told from the user's, and so are not staged. */
+  withheld?: string[];
   notes: string[];
 }
 
@@ -30,15 +32,17 @@ export async function stageWork(
   for (const { path, head, index } of users.values()) if (head !== index) entries.set(path, head);
 
   const notes: string[] = [];
+  const withheld: string[] = [];
   for (const file of unlanded.shared.filter(({ path }) => users.has(path))) {
     const merged = await agentsPartOf(workspace, file, scratchDir);
     if (merged) {
       entries.set(file.path, merged);
       users.delete(file.path);
     } else {
+      withheld.push(file.path);
       const saved = workspace.copies.whereIs(file);
       notes.push(
-        `${file.path} holds uncommitted work of yours, so the agent's edit to it is left uncommitted. ${saved}`,
+        `${file.path} holds uncommitted work of yours, so the agent's edit to it is left uncommitted, and the commit may fail without it. ${saved}`,
       );
     }
   }
@@ -47,7 +51,7 @@ export async function stageWork(
   const unstaged = new Set(await git.list(['ls-files', '-z', '--modified', '--others', '--exclude-standard']));
   const whole = unlanded.paths.filter((path) => unstaged.has(path) && !users.has(path) && !entries.has(path));
   await stage(git, [...whole, ...inputs, ...managed.filter((path) => unstaged.has(path))]);
-  return { restage: [...users.values()], notes };
+  return { restage: [...users.values()], withheld, notes };
 }
 
 /** HEAD's version of a file with the agent's edits but not the user's; null where the two cannot be told apart. */
@@ -75,7 +79,13 @@ export async function keepOnRef(
   const { git } = workspace;
   if (unlanded.paths.length === 0) return false;
   const head = await git.resolve('HEAD');
-  const tree = await buildTree(git, head, (env) => stage(git, unlanded.paths, env));
+  const tree = await buildTree(git, head, async (env) => {
+    await stage(git, unlanded.paths, env);
+    for (const file of unlanded.shared) {
+      const own = await inScratchDir((dir) => agentsPartOf(workspace, file, dir));
+      if (own) await setEntries(git, [[file.path, own]], env);
+    }
+  });
   await workspace.unlock(ref);
   await git.run(['update-ref', ref, await commitTree(git, tree, head, message)]);
   return true;

@@ -19,6 +19,15 @@ const merge = async (git: Git, into: string, from: string, to: string): Promise<
 
 const isSame = (a: string, b: string): boolean => readFileSync(a).equals(readFileSync(b));
 
+export async function inScratchDir<T>(work: (dir: string) => Promise<T>): Promise<T> {
+  const dir = mkdtempSync(join(tmpdir(), 'ralph-merge-'));
+  try {
+    return await work(dir);
+  } finally {
+    rmSync(dir, { recursive: true });
+  }
+}
+
 /** Null where the two people's edits cannot be told apart. */
 export async function separate({ git, copies }: Place, file: FileState, scratchDir: string): Promise<Versions | null> {
   const [users, current] = [copies.pathOf(file), join(git.root, file.path)];
@@ -31,16 +40,13 @@ export async function separate({ git, copies }: Place, file: FileState, scratchD
 }
 
 /** Puts the user's edits back into a file that the agent reset and then edited. Returns whether they were missing. */
-export async function reapplyUsersEdits(place: Place, file: FileState): Promise<boolean> {
-  const scratchDir = mkdtempSync(join(tmpdir(), 'ralph-merge-'));
-  try {
+export function reapplyUsersEdits(place: Place, file: FileState): Promise<boolean> {
+  return inScratchDir(async (scratchDir) => {
     const versions = await separate(place, file, scratchDir);
     if (!versions) return false;
     const { head, users, agents, current } = versions;
     if (!isSame(agents, current) || isSame(head, users) || !(await merge(place.git, agents, head, users))) return false;
     writeFileSync(current, readFileSync(agents));
     return true;
-  } finally {
-    rmSync(scratchDir, { recursive: true });
-  }
+  });
 }

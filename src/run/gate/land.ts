@@ -3,6 +3,7 @@ import { makePrivateDir } from '../../host/files.js';
 import { once } from '../../host/records.js';
 import { stageWork } from '../../host/workspace/landing.js';
 import type { Base, Unlanded } from '../../host/workspace/types.js';
+import { listSome } from '../../loop/format.js';
 import type { Tree } from '../place/tree.js';
 import type { Run } from '../run.js';
 import { runCommand, sandboxed, type CommandResult } from './commands.js';
@@ -12,6 +13,8 @@ export interface Landing {
   commit: string | null;
   /** Set when git or a hook refused the commit. */
   refusal: CommandResult | null;
+  /** Whether the commit lacks edits that were in the tree that was checked. */
+  partial?: boolean;
   notes: string[];
 }
 
@@ -29,12 +32,20 @@ export function land(run: Run, tree: Tree, dir: string, { base, head, unlanded, 
   if (!workspace) return Promise.resolve({ commit: null, refusal: null, notes: [] });
   const { git } = workspace;
   return once(join(dir, 'landing.json'), async () => {
-    const { restage, notes } = await once(join(dir, 'staged.json'), async () => {
+    const {
+      restage,
+      withheld = [],
+      notes,
+    } = await once(join(dir, 'staged.json'), async () => {
       await workspace.unlock();
       return stageWork(workspace, base, unlanded, tree.managed, makePrivateDir(dir));
     });
+    const partial = withheld.length > 0;
+    const stdin = partial
+      ? `${message}\nThe checked tree also had edits to ${listSome(withheld)}, which stay uncommitted.\n`
+      : message;
     const argv = ['git', 'commit', '--quiet', '--cleanup=whitespace', '--file=-'];
-    const command = sandboxed(run, tree, { argv, cwd: git.root, env: git.env, stdin: message, timeoutMs: 0 });
+    const command = sandboxed(run, tree, { argv, cwd: git.root, env: git.env, stdin, timeoutMs: 0 });
     const isDone = async (): Promise<boolean> => {
       await workspace.unlock();
       return (await git.resolve('HEAD')) !== head;
@@ -46,6 +57,6 @@ export function land(run: Run, tree: Tree, dir: string, { base, head, unlanded, 
     await workspace.unlock();
     if (refused) await git.run(head ? ['reset', '--quiet'] : ['read-tree', '--empty']);
     await workspace.restage(refused ? base.users : restage);
-    return { commit: refused || now === base.head ? null : now, refusal: refused ? result : null, notes };
+    return { commit: refused || now === base.head ? null : now, refusal: refused ? result : null, partial, notes };
   });
 }

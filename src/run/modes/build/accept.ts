@@ -21,6 +21,7 @@ export interface Accepted {
   commit: string | null;
   tasks: TrackedTasks;
   results: CheckResult[];
+  partial?: boolean;
   notes: string[];
 }
 
@@ -42,9 +43,12 @@ export interface Passed {
 export const isVerified = (results: CheckResult[]): boolean =>
   results.length > 0 && results.every(({ passed }) => passed);
 
-export function acceptedSummary(claimed: boolean, results: CheckResult[]): string {
-  const proof = results.length === 0 ? 'unverified: no checks are known' : 'unverified: a check does not pass yet';
-  return `${claimed ? 'Done' : 'Not finished yet'}, ${isVerified(results) ? 'and the checks pass' : proof}.`;
+export function acceptedSummary(claimed: boolean, results: CheckResult[], partial = false): string {
+  const doubt =
+    (results.length === 0 && 'no checks are known') ||
+    (!isVerified(results) && 'a check does not pass yet') ||
+    (partial && 'the checks pass, but not all of the work could be committed');
+  return `${claimed ? 'Done' : 'Not finished yet'}, ${doubt ? `unverified: ${doubt}` : 'and the checks pass'}.`;
 }
 
 function nameOf({ iteration, memory, ready }: Called): string {
@@ -76,11 +80,11 @@ export async function accept(called: Called, judgement: Judgement, passed: Passe
   if (iteration.assignment.lane !== null) writeTasks(site.dir, memory.taskFile, tasks);
   if (changed || unlanded.paths.length > 0) await noteProgress(called, judgement, summary);
   const message = `${run.redact(nameOf(called))}${claimed ? '' : ' (in progress)'}\n\n${summary}\n`;
-  const { commit, refusal, notes } = await land(run, new Tree(run, site, memory), iteration.dir, {
+  const { commit, refusal, partial, notes } = await land(run, new Tree(run, site, memory), iteration.dir, {
     ...passed,
     message,
   });
-  if (!refusal) return { kind: 'accepted', commit, tasks, results, notes };
+  if (!refusal) return { kind: 'accepted', commit, tasks, results, partial, notes };
   const said = refusal.excerpt.trim().split('\n').at(-1) || 'a hook gave no reason';
   return {
     kind: 'rejected',

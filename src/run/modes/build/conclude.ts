@@ -48,7 +48,7 @@ function afterAccepting(called: Called, judgement: Judgement, accepted: Accepted
   const { iteration, memory, ready } = called;
   const { key } = iteration.assignment.task;
   const { claimed, changed, flags, change } = judgement;
-  const { tasks, results, commit } = accepted;
+  const { tasks, results, commit, partial } = accepted;
   const ticked = iteration.assignment.lane === null ? [...newlyDone(memory.taskFile, ready.tasks, tasks)] : [];
   const others = ticked.flatMap(([each, { title }]) => (each === key ? [] : `"${title}"`));
   const touched = change.unlanded.paths.length + change.created.length + change.edited.length + change.deleted.length;
@@ -61,10 +61,10 @@ function afterAccepting(called: Called, judgement: Judgement, accepted: Accepted
   const finished = memory.finished || (key === FREE_KEY && claimed);
   return {
     verdict: claimed ? 'done' : 'progress',
-    summary: acceptedSummary(claimed, results),
+    summary: acceptedSummary(claimed, results, partial),
     changed: changed || claimed,
     memory: { ...withResults(withFeedback(memory, key, null), results), tasks, finished },
-    facts: { commit, notes, verified: isVerified(results), attempt: !claimed && key !== FREE_KEY },
+    facts: { commit, notes, verified: isVerified(results) && !partial, attempt: !claimed && key !== FREE_KEY },
     unlanded: NOTHING_UNLANDED,
     checks: results,
   };
