@@ -19,7 +19,7 @@ const project = (displayName, folders, more = {}) => ({
 
 export default {
   testTimeout: 180_000,
-  maxWorkers: 2,
+  maxWorkers: 3,
   projects: [
     project('unit', ['agents', 'tasks', 'settings', 'host', 'loop', 'run', 'client', 'workflows']),
     project('e2e', ['e2e', 'chaos'], withServer),

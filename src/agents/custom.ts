@@ -42,7 +42,8 @@ function read(tally: Tally, { prompt }: TranscriptOptions): StreamReader {
 export const custom: AgentAdapter = {
   name: 'custom',
   programs: [],
-  install: 'Set --agent-cmd to a shell command that exists and is executable.',
+  install:
+    'Set --agent-cmd to a shell command that exists and is executable. A worktree has only what is committed or named with --copy.',
   login: 'Log in to the tool that --agent-cmd runs, or set its API key.',
   reports: 'nothing',
   acceptsBudget: false,

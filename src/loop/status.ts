@@ -2,7 +2,7 @@ import type { Decision } from './decide.js';
 import type { IterationSummary, Phase, PhaseRef, TaskCounts } from './facts.js';
 import type { Ending, Outcome } from './outcomes.js';
 import { NO_SPEND, type Spend } from './spend.js';
-import type { LoopState } from './state.js';
+import type { LoopState, Requests } from './state.js';
 
 /** The answer to the `status` query, the workflow's result, and what `--json` prints. */
 export interface LoopStatus extends Spend {
@@ -15,6 +15,8 @@ export interface LoopStatus extends Spend {
   outcome: Outcome | null;
   /** Why it ended or waits. */
   reason: string | null;
+  /** What was asked for, and happens once the running iterations end. */
+  pending: 'stop' | 'pause' | null;
   /** When a timed wait ends, as an ISO date. */
   wakeAt: string | null;
   startedAt: string | null;
@@ -46,6 +48,7 @@ export function blankStatus({ loop, run, phase }: PhaseRef): LoopStatus {
     state: 'running',
     outcome: null,
     reason: null,
+    pending: null,
     wakeAt: null,
     startedAt: null,
     iterations: 0,
@@ -65,7 +68,7 @@ export function blankStatus({ loop, run, phase }: PhaseRef): LoopStatus {
   };
 }
 
-export function statusOf(state: LoopState, decision: Decision): LoopStatus {
+export function statusOf(state: LoopState, decision: Decision, { stop, paused }: Requests): LoopStatus {
   const waiting = (decision.kind === 'wait' || decision.kind === 'ask') && decision.why && state.running.length === 0;
   const timed = waiting && state.wait?.why === decision.why ? state.wait.untilMs : null;
   return {
@@ -73,6 +76,7 @@ export function statusOf(state: LoopState, decision: Decision): LoopStatus {
     project: state.project,
     state: waiting ? (decision.why === 'paused' ? 'paused' : 'waiting') : 'running',
     reason: waiting ? decision.why : null,
+    pending: state.running.length === 0 ? null : stop ? 'stop' : paused ? 'pause' : null,
     wakeAt: timed ? new Date(timed).toISOString() : null,
     startedAt: new Date(state.startedAtMs).toISOString(),
     iterations: state.iterations,
@@ -94,6 +98,7 @@ export function endedStatus(status: LoopStatus, ending: Ending): LoopStatus {
     ...status,
     ...ending,
     state: 'ended',
+    pending: null,
     wakeAt: null,
     current: [],
     question: null,

@@ -59,3 +59,18 @@ export function logFileOf(settings: Settings): string | null {
   if (settings['no-log']) return null;
   return settings['log-file'] ?? (settings['no-log'] === false && !settings['log-dir'] ? 'ralph.log' : null);
 }
+
+export const PLAN_FIRST = 'Write one with `ralph-client start plan`, or name one with --task-file.';
+
+/** What to do where there is no task file. The usual cause is a shell in a subfolder of the project. */
+export function noTaskFileRemedy(dir: string, settings: Settings): string {
+  const specsDir = settings['specs-dir'];
+  for (let above = dir; !existsSync(join(above, '.git')) && dirname(above) !== above;) {
+    above = dirname(above);
+    const exists = (path: string): boolean => existsSync(resolve(above, path));
+    const [file] = taskFileCandidates({ branch: null, specsDir, specFolders: [], exists });
+    if (file)
+      return `There is ${file} in ${above}: run the command there. For a plan of this folder alone, run \`ralph-client start plan\`.`;
+  }
+  return PLAN_FIRST;
+}

@@ -49,7 +49,7 @@ export class Display {
   show(status: LoopStatus, { indexed = false, notify = false } = {}): void {
     this.status = status;
     setCurrentDetails(detailsOf(status));
-    const brief = { ...status, recent: [], intro: [], warnings: [], question: null };
+    const brief = { ...status, recent: [], intro: [], warnings: [], question: null, pending: null };
     const text = JSON.stringify(brief);
     if (text !== this.memo) {
       this.memo = text;

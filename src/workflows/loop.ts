@@ -184,9 +184,10 @@ class Loop {
 
   private show(decision: Decision): void {
     const state = this.update((same) => same);
-    if (decision.kind === 'wait' || decision.kind === 'ask') {
-      this.display.show(statusOf(state, decision), { indexed: state.indexed, notify: state.limits.notify });
-    } else this.display.status = statusOf(state, decision);
+    const status = statusOf(state, decision, this.inbox.requests);
+    if (decision.kind === 'wait' || decision.kind === 'ask')
+      this.display.show(status, { indexed: state.indexed, notify: state.limits.notify });
+    else this.display.status = status;
   }
 
   private update(change: (state: LoopState) => LoopState): LoopState {

@@ -110,3 +110,14 @@ test('no guidance is lost or given twice across continue-as-new', async () => {
   const { stdout } = await machine.temporal('workflow', 'show', '--workflow-id', workflowId, '--output', 'json');
   expect(JSON.parse(stdout).events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId).toBeTruthy();
 });
+
+test('status shows a stop that is on its way, and guidance that came too late is named', async () => {
+  const project = new Project(machine, { tasks, agent: 'hold a; work; tick' });
+  const ending = project.start('build');
+  await project.held('a');
+  await project.cli(['steer', 'Use tabs.']);
+  await project.cli(['stop']);
+  expect((await project.cli(['status'])).stdout).toContain('It will stop after this iteration.');
+  project.release('a');
+  expect(await ending).toMatchObject({ pending: null, warnings: [expect.stringContaining('Use tabs.')] });
+});

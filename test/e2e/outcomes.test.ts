@@ -88,3 +88,11 @@ test('Ctrl+C exits 130, ends the agent and keeps its work', async () => {
   expect(machine.processes(/RALPH_CALL=/)).toEqual([]);
   expect(project.read('one.txt')).toBe('one\n');
 });
+
+test('a mistyped command, the wrong folder and a mistyped check each get a hint', async () => {
+  const project = new Project(machine, { tasks: ['one'], files: { 'sub/a.txt': '' } });
+  expect((await project.cli(['stauts'])).stderr).toContain('did you mean "status"?');
+  const { stderr } = await project.cli(['start', 'build'], { cwd: `${project.dir}/sub` });
+  expect(stderr).toContain(`There is PLAN.md in ${project.dir}`);
+  expect((await project.start('build', '1', '--validate', 'sh chek.sh')).intro[1]).toMatch(/last line: .*chek\.sh/);
+});

@@ -62,7 +62,7 @@ test.each<[string, Partial<LoopState>, Partial<Requests>, RegExp]>([
 
 test('The status of a timed wait gives its reason and its end', () => {
   const state = loop({ wait });
-  expect(statusOf(state, decide(state, NO_REQUESTS, NOW))).toMatchObject({
+  expect(statusOf(state, decide(state, NO_REQUESTS, NOW), NO_REQUESTS)).toMatchObject({
     state: 'waiting',
     outcome: null,
     reason: 'cooldown',

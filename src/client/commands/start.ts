@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers';
+import type { Command } from 'commander';
 import { UsageError } from '../../loop/errors.js';
 import { MAX_PROMPT_BYTES } from '../../run/prompt/source.js';
 import { dryRun } from '../../run/start/dry-run.js';
@@ -42,7 +43,7 @@ async function begin(invocation: Invocation, request: StartRequest): Promise<Sta
   return startHere(planned, () => (session ??= openSession(invocation)));
 }
 
-export async function start(invocation: Invocation): Promise<number | void> {
+export async function start(invocation: Invocation, program?: Command): Promise<number | void> {
   const { args, options, flags, dir, env } = invocation;
   const json = options.json === true;
   const request: StartRequest = {
@@ -52,6 +53,7 @@ export async function start(invocation: Invocation): Promise<number | void> {
     env,
     resume: options.resume === true,
     clear: options.clear === true,
+    commands: program?.commands.map((command) => command.name()),
   };
   if (options.dryRun && options.loop)
     throw new UsageError('--dry-run needs the checkout, so it cannot go with --loop.');

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { RalphError } from '../../loop/errors.js';
-import { findChecks, findTaskFile, readTaskText } from '../../run/project.js';
+import { findChecks, findTaskFile, noTaskFileRemedy, readTaskText } from '../../run/project.js';
 import { resolveSettings } from '../../settings/resolve.js';
 import { parsePlan } from '../../tasks/registry.js';
 import { survey } from '../../tasks/select.js';
@@ -22,8 +22,7 @@ function currentBranch(dir: string): string | null {
 export function tasks({ args, options, flags, dir, env }: Invocation): void {
   const { settings } = resolveSettings(dir, flags, env);
   const file = args[0] ?? findTaskFile(dir, settings, currentBranch(dir));
-  if (file === null)
-    throw new RalphError('No task file was found. Write one with `ralph-client start plan`, or name one.');
+  if (file === null) throw new RalphError(`No task file was found. ${noTaskFileRemedy(dir, settings)}`);
   const text = readTaskText(dir, file);
   if (text === null) throw new RalphError(`The task file ${file} does not exist.`);
   const plan = parsePlan(file, text);

@@ -1,6 +1,6 @@
 // What a loop needs of the project.
 import { findRepository } from '../../host/git/repository.js';
-import { findChecks, findTaskFile, readTaskText } from '../../run/project.js';
+import { findChecks, findTaskFile, noTaskFileRemedy, PLAN_FIRST, readTaskText } from '../../run/project.js';
 import { preflight } from '../../run/start/preflight.js';
 import { planRun } from '../../run/start/request.js';
 import type { Resolved } from '../../settings/resolve.js';
@@ -11,8 +11,6 @@ import type { Invocation } from '../invocation.js';
 import { ok, problem, warning, type Finding } from './finding.js';
 import { missingProgram } from './programs.js';
 
-const PLAN_FIRST = 'Write one with `ralph-client start plan`, or name one with --task-file.';
-
 export function checkConfig({ sources }: Resolved): Finding[] {
   const places = new Set(Object.values(sources).map((source) => source.replace(/:(\d+| \w+)$/, '')));
   places.delete('default');
@@ -21,7 +19,7 @@ export function checkConfig({ sources }: Resolved): Finding[] {
 
 export async function checkTasks(settings: Settings, dir: string, env: NodeJS.ProcessEnv): Promise<Finding[]> {
   const file = findTaskFile(dir, settings, (await findRepository(dir, env))?.branch ?? null);
-  if (file === null) return [warning('No task file was found.', PLAN_FIRST)];
+  if (file === null) return [warning('No task file was found.', noTaskFileRemedy(dir, settings))];
   const text = readTaskText(dir, file);
   if (text === null) return [warning(`${file} does not exist.`, PLAN_FIRST)];
   const plan = parsePlan(file, text);
@@ -56,5 +54,5 @@ export function checkChecks(settings: Settings, dir: string, env: NodeJS.Process
 export async function checkStart({ dir, flags, env }: Invocation): Promise<Finding[]> {
   const planned = await planRun({ dir, flags, env, words: ['all'] });
   await preflight(planned);
-  return [ok(`Nothing stands in the way of: ${planned.record.phases.join(', ')}.`)];
+  return [ok(`\`ralph-client start all\` can begin, and would run: ${planned.record.phases.join(', ')}.`)];
 }

@@ -110,7 +110,7 @@ function noticeOf({ status, outage }: Picture, { nowMs, keys }: Screen): string 
     const wake = new Date(wakeAt);
     return `Going on in ${seconds(wake.getTime() - nowMs + 999)}, at ${wake.toTimeString().slice(0, 5)}: ${reason}`;
   }
-  return waitText(status) ?? (keys?.asked ? `It will ${keys.asked} after this iteration.` : null);
+  return waitText({ ...status, pending: state === 'running' ? (keys?.asked ?? status.pending) : null });
 }
 
 function keyRows({ state, wakeAt }: LoopStatus, { keys }: Screen, cells: number): Row[] {

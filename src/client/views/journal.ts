@@ -34,7 +34,7 @@ export class Journal {
       if (fresh > 0) lines.push(...actions.slice(-fresh).map((action): Line => [`#${iteration}   ${action}`, 'dim']));
       if (actionCount > 0) this.actionsSeen.set(seq, actionCount);
     }
-    const situation = outage ?? (waitText(status) && `${status.reason} ${status.wakeAt}`);
+    const situation = outage ?? (waitText(status) && `${status.pending} ${status.reason} ${status.wakeAt}`);
     if (situation && situation !== this.situation) lines.push([outage ?? waitText(status) ?? '', 'yellow']);
     this.situation = situation;
     return lines;

@@ -33,7 +33,8 @@ export function progressText(status: LoopStatus): string {
   return [done, plural(iterations, 'iteration'), spent].filter(Boolean).join(', ');
 }
 
-export function waitText({ state, reason, wakeAt }: LoopStatus): string | null {
+export function waitText({ state, reason, wakeAt, pending }: LoopStatus): string | null {
+  if (pending) return `It will ${pending} after this iteration.`;
   if (state === 'paused') return 'Paused. Go on with `ralph-client resume`.';
   if (state !== 'waiting') return null;
   if (!wakeAt) return reason === 'approval' || reason === 'an answer' ? `Waiting for ${reason}.` : reason;

@@ -32,7 +32,9 @@ const CUTS = {
 /** Why a call did not end by itself and well; null when it did. */
 export function mishapOf({ cut, trouble }: CallResult): string | null {
   if (cut && cut !== 'fatal') return `The call ended early: ${CUTS[cut]}.`;
-  return trouble ? `The agent failed: ${trouble.message}` : null;
+  return (
+    trouble && (trouble.message.startsWith('The agent ') ? trouble.message : `The agent failed: ${trouble.message}`)
+  );
 }
 
 /** Whether something other than the agent's own work ended the call, so that it is no attempt at the task. */

@@ -25,6 +25,8 @@ export interface StartRequest {
   stdin?: string | null;
   resume?: boolean;
   clear?: boolean;
+  /** The names of the other commands, to suggest for a mistyped word. */
+  commands?: string[];
 }
 
 export interface PlannedRun {
@@ -55,7 +57,7 @@ function hasPlan(dir: string, settings: Settings, branch: string | null): boolea
 
 function phasesFor(
   name: string | undefined,
-  { dir, env, stdin, clear }: StartRequest,
+  { dir, env, stdin, clear, commands = [] }: StartRequest,
   settings: Settings,
   branch: string | null,
 ): Phase[] {
@@ -78,14 +80,19 @@ function phasesFor(
   }
   if (given || (/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(name) && hasOwnPrompt(dir, name, settings, env)))
     return ['prompt'];
-  const known = [...PHASE_WORDS, ...listNamedPrompts(dir, settings, env)].filter((each) => each !== name);
+  const known = [...PHASE_WORDS, ...listNamedPrompts(dir, settings, env), ...commands].filter((each) => each !== name);
   throw new UsageError(`There is no phase or prompt called "${name}"; ${hintFor(name, known)}`);
 }
 
 /** A mistyped command ends up here too, since `start` may be left out. */
 function hintFor(name: string, known: string[]): string {
   if (/\s/.test(name)) return 'pass a prompt with --prompt, or an idea to `start all`.';
-  const nearest = closest(name, known);
+  // Of two that are as near, the one of the same length is the likelier: two letters were swapped.
+  const gap = (word: string): number => Math.abs(word.length - name.length);
+  const nearest = closest(
+    name,
+    known.toSorted((a, b) => gap(a) - gap(b)),
+  );
   return distance(name, nearest) <= 2 ? `did you mean "${nearest}"?` : '`ralph-client --help` lists the commands.';
 }
 

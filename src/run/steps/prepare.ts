@@ -23,7 +23,11 @@ export function prepare(run: Run): Promise<Omit<Opening, 'indexed'>> {
       const memory = writeMemory(run.ref, (await mode.open?.({ run, site, memory: found })) ?? found);
       const failing = listSome(failingChecks(memory).map((command) => `\`${commandLabel(command)}\``));
       if (!failing || run.halted) return [];
-      return [run.safe(`Failing before any work: ${failing}. The loop cannot end complete until that passes.`)];
+      const said = memory.failures.split('\n').findLast((line) => line.trim() !== '' && !line.startsWith('`'));
+      return [
+        `Failing before any work: ${failing}. The loop cannot end complete until that passes.`,
+        ...(said ? [`Its last line: ${said}`] : []),
+      ].map((line) => run.safe(line));
     });
     const { dir, startedAtMs } = run.record;
     const project = run.safe(basename(dir), 80);

@@ -2,7 +2,14 @@
 import { RalphError } from '../../../loop/errors.js';
 import { plural } from '../../../loop/format.js';
 import { planOf, track } from '../../gate/tracking.js';
-import { findChecks, findProgressFile, findTaskFile, readTaskText } from '../../project.js';
+import {
+  findChecks,
+  findProgressFile,
+  findTaskFile,
+  noTaskFileRemedy,
+  PLAN_FIRST,
+  readTaskText,
+} from '../../project.js';
 import { BLANK_MEMORY, type Memory } from '../../store/memory.js';
 import type { Mode } from '../types.js';
 import { recheck, takeBaseline } from './baseline.js';
@@ -12,8 +19,6 @@ import { concludeBuild } from './conclude.js';
 import { judge } from './judge.js';
 import { review } from './review.js';
 
-const PLAN_FIRST = 'Write one with `ralph-client start plan`, or name a file with --task-file.';
-
 export const build: Mode = {
   keepsWork: true,
 
@@ -22,8 +27,10 @@ export const build: Mode = {
     const taskFile = run.phase === 'build' ? findTaskFile(site.dir, settings, site.userBranch) : null;
     const text = readTaskText(site.dir, taskFile);
     if (run.phase === 'build' && (text === null || planOf(taskFile, text).reading === 'empty')) {
+      if (!taskFile)
+        throw new RalphError(`No task file was found in ${site.dir}. ${noTaskFileRemedy(site.dir, settings)}`);
       const problem = text === null ? `The task file ${taskFile} does not exist.` : `${taskFile} has no tasks yet.`;
-      throw new RalphError(`${taskFile ? problem : `No task file was found in ${site.dir}.`} ${PLAN_FIRST}`);
+      throw new RalphError(`${problem} ${PLAN_FIRST}`);
     }
     const memory: Memory = {
       ...BLANK_MEMORY,
