@@ -6,7 +6,7 @@ import { cli, makeProject, median, repeat, runtime, timeMs, until } from './rig.
 const seconds = (values) =>
   `median ${(median(values) / 1000).toFixed(2)} s, worst ${(Math.max(...values) / 1000).toFixed(2)} s`;
 
-/** Kills a part at a random moment of a busy loop, and waits for the next agent call. */
+/** Kills a part at a random moment of a busy loop, and waits for two more agent calls. */
 async function recoveryMs(part) {
   const project = await makeProject({ tasks: 200, work: 'sleep 0.2' });
   await project.start('--detach');
@@ -15,8 +15,8 @@ async function recoveryMs(part) {
   const pid = (await runtime())[part];
   const killedAtMs = Date.now();
   process.kill(pid, 'SIGKILL');
-  // A call that was already on its way says nothing about recovery.
-  const next = () => project.callTimes().find((atMs) => atMs > killedAtMs + 100);
+  // The first may already have been on its way, and then says nothing about recovery.
+  const next = () => project.callTimes().filter((atMs) => atMs > killedAtMs)[1];
   await until(next);
   await cli(['stop'], project.dir);
   await cli(['watch'], project.dir, { reject: false });
@@ -24,13 +24,9 @@ async function recoveryMs(part) {
 }
 
 export async function* crash() {
+  yield ['kill -9 of the worker until the loop moves', seconds(await repeat(15, () => recoveryMs('workerPid'))), '5 s'];
   yield [
-    'kill -9 of the worker to the next agent call',
-    seconds(await repeat(15, () => recoveryMs('workerPid'))),
-    '5 s',
-  ];
-  yield [
-    'kill -9 of the server to the next agent call',
+    'kill -9 of the server until the loop moves',
     seconds(await repeat(15, () => recoveryMs('serverPid'))),
     '15 s',
   ];
@@ -39,7 +35,8 @@ export async function* crash() {
 /** From the moment that `stop --now` has sent its signal. */
 async function stopMs(prelude) {
   const project = await makeProject({ tasks: 1, work: `${prelude} setsid sleep 600 & echo $$ $! >../pids; sleep 600` });
-  const ending = project.start().catch(() => {});
+  // With exec, no shell stands above the agent that would give way to a signal.
+  const ending = project.start('--agent-cmd', 'exec sh ../agent.sh').catch(() => {});
   await until(() => project.read('pids'));
   const pids = project.read('pids').trim().split(' ');
   const stop = cli(['stop', '--now'], project.dir);
