@@ -125,7 +125,7 @@ describe('--dry-run', () => {
 
   test.each<[string[], Files, RegExp]>([
     [['tidi'], { '.ralph/prompts/tidy.md': 'Tidy.' }, /did you mean "tidy"/],
-    [['docter'], {}, /--help/],
+    [['nonsense'], {}, /--help/],
     [['Fix the tests'], {}, /--prompt/],
     [['-p', 'gone.md'], {}, /gone\.md does not exist/],
     [['-p', 'a.md'], { 'a.md': '\n' }, /a\.md is empty/],
