@@ -2,13 +2,18 @@ import {
   accessSync,
   closeSync,
   constants,
+  copyFileSync,
   fstatSync,
+  lstatSync,
   mkdirSync,
   openSync,
-  readdirSync,
   readFileSync,
   readSync,
+  readdirSync,
+  readlinkSync,
+  rmSync,
   statSync,
+  symlinkSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -101,4 +106,13 @@ export function writeUserText(path: string, text: string): void {
 export function writePrivate(path: string, text: string): void {
   makePrivateDir(dirname(path));
   writeFileAtomic.sync(path, text, { mode: 0o600, fsync: false });
+}
+
+/** Copies a file, or a symbolic link as a link. Node 24's `cpSync` fails on a link to a folder or to nothing. */
+export function copyEntry(from: string, to: string): void {
+  const isLink = lstatSync(from).isSymbolicLink();
+  mkdirSync(dirname(to), { recursive: true });
+  rmSync(to, { force: true });
+  if (isLink) symlinkSync(readlinkSync(from), to);
+  else copyFileSync(from, to, constants.COPYFILE_FICLONE);
 }

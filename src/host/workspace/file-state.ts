@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { constants, cpSync, lstatSync, readFileSync, readlinkSync, rmSync, statSync, type Stats } from 'node:fs';
+import { lstatSync, readFileSync, readlinkSync, rmSync, statSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isReadable, makePrivateDir, unlessMissing } from '../files.js';
+import { copyEntry, isReadable, makePrivateDir, unlessMissing } from '../files.js';
 import type { Change, FileState } from './types.js';
 
 /** Larger files, and those we may not read, are known by size and time alone, and no copy is saved. */
@@ -62,7 +62,7 @@ export class SavedCopies {
     // A crash can leave a copy short.
     if (!copy || file.stat.startsWith(`${lstat(copy)?.size} `)) return;
     makePrivateDir(this.dir);
-    unlessMissing(() => this.copy(join(this.root, file.path), copy));
+    unlessMissing(() => copyEntry(join(this.root, file.path), copy));
   }
 
   /** Puts the file back as the user had it; false when it has no copy or something else is in its way. */
@@ -70,7 +70,7 @@ export class SavedCopies {
     const copy = this.pathOf(file);
     const path = join(this.root, file.path);
     if ((!copy && file.stamp !== null) || lstat(path)?.isDirectory() || !canBeFolder(dirname(path))) return false;
-    if (copy) this.copy(copy, path);
+    if (copy) copyEntry(copy, path);
     else rmSync(path, { force: true });
     return true;
   }
@@ -79,11 +79,6 @@ export class SavedCopies {
   whereIs(file: FileState): string {
     const copy = this.pathOf(file);
     return copy ? `Your version is saved as ${copy}.` : 'No copy of it is saved.';
-  }
-
-  private copy(from: string, to: string): void {
-    rmSync(to, { force: true });
-    cpSync(from, to, { verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
   }
 }
 

@@ -1,7 +1,7 @@
 // The worktrees of `--parallel`. Each lane keeps its worktree from task to task, so `setup` runs once a lane.
-import { cpSync, existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { listNames, readText, writeUserText } from '../../host/files.js';
+import { copyEntry, listNames, readText, writeUserText } from '../../host/files.js';
 import { Git } from '../../host/git/git.js';
 import type { Repository } from '../../host/git/repository.js';
 import { once, readRecord } from '../../host/records.js';
@@ -58,7 +58,7 @@ export async function readyLane(run: Run, site: Site, memory: Memory, tree: Tree
   const { taskFile, progressFile, tasks } = memory;
   if (taskFile && tasks.text !== null) writeUserText(join(tree.dir, taskFile), tasks.text);
   if (progressFile && existsSync(join(site.dir, progressFile))) {
-    cpSync(join(site.dir, progressFile), join(tree.dir, progressFile));
+    copyEntry(join(site.dir, progressFile), join(tree.dir, progressFile));
   }
 }
 

@@ -1,6 +1,7 @@
 // Where a run works: the checkout as it is, the checkout on another branch, or a worktree of its own.
-import { cpSync, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { copyEntry } from '../../host/files.js';
 import { Git } from '../../host/git/git.js';
 import { readStatus } from '../../host/git/index-file.js';
 import { findRepository, pushRemote, type Repository } from '../../host/git/repository.js';
@@ -88,7 +89,7 @@ async function openWorktree(run: Run, site: Site, git: Git, branch: string, fres
   for (const path of [...dirty.map((file) => file.path), ...(taskFile ? [join(prefix, taskFile)] : [])]) {
     // A branch that has work of its own also has the newer plan.
     const wanted = existsSync(join(git.root, path)) && (fresh || !existsSync(join(root, path)));
-    if (wanted && !path.startsWith('..')) cpSync(join(git.root, path), join(root, path));
+    if (wanted && !path.startsWith('..')) copyEntry(join(git.root, path), join(root, path));
   }
   const dir = join(root, prefix);
   const moved = { ...site, dir, repo: await findRepository(root, run.env), userRoot: git.root };
