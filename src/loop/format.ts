@@ -50,6 +50,6 @@ export function commandLabel(command: string): string {
     .trim()
     .replace(/^(?:\w+=(?:"[^"\\]*"|'[^']*'|[^\s"'`(\\])*\s+)+/, '')
     .split(/\s+/);
-  const end = rest.findIndex((word, index) => index > 2 || !/^[\w./:@+-]{1,60}$/.test(word));
+  const end = rest.findIndex((word, index) => index > 2 || !/^([\w./:@+-]{1,60}|[![])$/.test(word));
   return end < 0 ? rest.join(' ') : `${rest.slice(0, end).join(' ')} …`.trim();
 }

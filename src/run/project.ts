@@ -23,7 +23,10 @@ export function findTaskFile(dir: string, settings: Settings, branch: string | n
   const specsDir = settings['specs-dir'];
   const exists = (path: string): boolean => existsSync(resolve(dir, path));
   const specFolders = listNames(resolve(dir, specsDir)).filter((name) => exists(join(specsDir, name, 'tasks.md')));
-  const found = taskFileCandidates({ branch, specsDir, specFolders, exists }).map((path) => inProject(dir, path));
+  const feature = settings.branch && specFolders.includes(settings.branch) ? settings.branch : branch;
+  const found = taskFileCandidates({ branch: feature, specsDir, specFolders, exists }).map((path) =>
+    inProject(dir, path),
+  );
   const [first = null, ...others] = new Set(found);
   if (others.length === 0) return first;
   throw new RalphError(`Several files could be the task file: ${found.join(', ')}. Name one with --task-file.`);

@@ -1,5 +1,6 @@
 // Runs on a branch of their own, night after night.
 import { expect, test } from '@jest/globals';
+import { FUNNEL_AGENT } from '../support/funnel.js';
 import { Machine } from '../support/machine.js';
 import { planOf, Project } from '../support/project.js';
 
@@ -56,4 +57,19 @@ test('a branch that the user named is not merged into, and the result says that 
   commit({ 'PLAN.md': planOf(...tasks, 'three') });
   const { warnings } = await project.start('build', '--worktree', '--branch', 'night');
   expect([project.commits('night'), warnings[0]]).toEqual([tasks, expect.stringContaining('lacks commits of main')]);
+});
+
+test('a branch that was squashed into main is not in the way of later edits', async () => {
+  const { project, commit, called } = await afterOneNight();
+  project.git('merge', '--squash', 'ralph/main');
+  commit({});
+  commit({ 'PLAN.md': `${project.read('PLAN.md')}- [ ] three\n`, 'one.txt': 'another\n' });
+  expect((await project.start('build', '--worktree')).exitCode).toBe(0);
+  expect([project.git('show', 'ralph/main:one.txt'), called()]).toEqual(['another', [...tasks, 'three']]);
+});
+
+test('plan-build does not plan again when its plan is on the unmerged branch', async () => {
+  const project = new Project(machine, { agent: FUNNEL_AGENT, files: { 'specs/a.md': '# A\n' } });
+  expect(await project.start('plan-build', '--worktree')).toMatchObject({ exitCode: 0, iterations: 4 });
+  expect(await project.start('plan-build', '--worktree')).toMatchObject({ exitCode: 0, iterations: 0 });
 });

@@ -161,3 +161,17 @@ test("a commit that lacks an edit tangled with the user's is unverified, and a r
   );
   expect(project.read('far.txt')).toBe(`${lines}mine\n`);
 });
+
+test.each([
+  ['goes first in the next run', '- [ ] zero\n- [ ] one\n', ['one', 'zero'], 0],
+  ['moves to a ref when its task is blocked', '- [ ] one (blocked)\n- [ ] zero\n', ['zero'], 1],
+])('work that a run left unfinished %s', async (_, plan, commits, warned) => {
+  const project = new Project(machine, { tasks: ['one'], agent: 'work; tick; touch broken' });
+  await project.start('build', '1');
+  project.write({ 'PLAN.md': plan });
+  project.script('work; tick; [ $TASK != one ] || rm broken');
+  const { warnings } = await project.start('build');
+  expect(project.commits()).toEqual(commits);
+  expect(project.git('show', '--name-only', '--format=', 'HEAD')).toBe('PLAN.md\nprogress.txt\nzero.txt');
+  expect(warnings).toEqual(Array(warned).fill(expect.stringMatching(/work on "one" is kept on refs/)));
+});

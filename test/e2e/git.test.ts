@@ -36,6 +36,31 @@ test("a hook's silent refusal is fed back like a failed check", async () => {
   expect(project.calls()[1].prompt).toContain('hooks refused the commit');
 });
 
+test('work that a hook rewrites is checked again, and the next task does not take the blame', async () => {
+  const agent = 'case $TASK in Make*) rm one.txt;; *) work; tick;; esac';
+  const project = new Project(machine, { tasks, agent, files: { 'check.sh': '! grep -qs formatted one.txt\n' } });
+  project.write({
+    '.git/hooks/pre-commit': '#!/bin/sh\n[ ! -e one.txt ] || { echo formatted >one.txt; git add one.txt; }\n',
+  });
+  chmodSync(join(project.dir, '.git/hooks/pre-commit'), 0o755);
+  const { exitCode, recent } = await project.start('build');
+  expect(recent[0]).toMatchObject({ verified: false, notes: [expect.stringContaining('A git hook changed')] });
+  expect([exitCode, ...recent.map(({ verdict }) => verdict)]).toEqual([0, 'done', 'done', 'done']);
+});
+
+test.each([[[]], [['--worktree']], [['--parallel=2']]])('work in a submodule is not lost with %j', async (flags) => {
+  const project = new Project(machine, { tasks: ['one'], agent: 'echo new >lib/new.txt; work; tick' });
+  project.git('-c', 'protocol.file.allow=always', 'submodule', 'add', new Project(machine).dir, 'lib');
+  project.git('commit', '--message', 'Add lib');
+  const setup = ['--setup', 'git -c protocol.file.allow=always submodule update --init'];
+  const { exitCode, warnings } = await project.start('build', ...setup, ...flags);
+  expect([exitCode, warnings[0]]).toEqual([0, expect.stringContaining('submodule lib')]);
+  const fetch = /`git (fetch .*)`/.exec(warnings[0]!)?.[1]!.split(' ');
+  if (fetch) project.git('-C', 'lib', ...fetch);
+  if (fetch) project.git('-C', 'lib', 'checkout', 'FETCH_HEAD');
+  expect([project.read('lib/new.txt'), project.git('worktree', 'list').split('\n').length]).toEqual(['new\n', 1]);
+});
+
 test('the locks of a killed git do not block the commit', async () => {
   const project = new Project(machine, {
     tasks,
@@ -93,11 +118,23 @@ describe('with a remote', () => {
     expect(pushed('main')).toEqual(['Start', 'Bad', expect.stringMatching(/^Revert/), 'one']);
   });
 
-  test('a push that fails is no success', async () => {
-    const { project, remote } = withRemote({ tasks });
+  test('a push that fails is no success, and the next run makes it', async () => {
+    const { project, remote, pushed } = withRemote({ tasks });
     rmSync(remote, { recursive: true });
     const reason = expect.stringMatching(/2 of 2 tasks done.*push to origin failed.*commits are on main/);
     expect(await project.start('build', '--push')).toMatchObject({ exitCode: 1, reason });
+    project.git('init', '--bare', remote);
+    expect(await project.start('build', '--push')).toMatchObject({ exitCode: 0, iterations: 0 });
+    expect(pushed('main')).toEqual(['Start', ...tasks]);
+  });
+
+  test("a reviewer's commit on the branch is taken in before the next push", async () => {
+    const { project, pushed } = withRemote({ tasks });
+    await project.start('build', '1', '--worktree', '--push');
+    const review = project.git('commit-tree', 'ralph/main^{tree}', '-p', 'ralph/main', '-m', 'Review');
+    project.git('push', 'origin', `${review}:refs/heads/ralph/main`);
+    expect((await project.start('build', '--worktree', '--push')).exitCode).toBe(0);
+    expect(pushed('ralph/main')).toEqual(['Start', 'one', 'Review', 'two']);
   });
 
   test('--pr opens one pull request, also when the worker dies just after, and later runs update it', async () => {
@@ -105,7 +142,7 @@ describe('with a remote', () => {
       'gh',
       `echo "$*" >>"$CONTROL/gh"
       case $2 in
-        list) if [ -e "$CONTROL/body" ]; then echo '[{"number":7,"url":"https://git.example/pull/7"}]'; else echo '[]'; fi ;;
+        list) if [ -e "$CONTROL/body" ]; then echo '[{"number":7,"url":"https://git.example/pull/7","title":"project: 1 of 2 tasks done"}]'; else echo '[]'; fi ;;
         create) cat >"$CONTROL/body"; kill -9 "$(cat "$RALPH_HOME/runtime/worker.pid")" ;;
         edit) cat >"$CONTROL/body" ;;
       esac`,
@@ -117,10 +154,10 @@ describe('with a remote', () => {
     });
     expect(await project.start('build', '--pr', '--worktree')).toMatchObject({ exitCode: 0 });
 
-    const list = 'pr list --head ralph/main --state open --json number,url';
+    const list = 'pr list --head ralph/main --state open --json number,url,title';
     const create = 'pr create --head ralph/main --base main --title project: 1 of 2 tasks done --body-file -';
-    const edit = 'pr edit 7 --body-file -';
-    expect(recorded('gh').split('\n')).toEqual([list, create, list, edit, list, edit]);
+    const edit = (done: number) => `pr edit 7 --title project: ${done} of 2 tasks done --body-file -`;
+    expect(recorded('gh').split('\n')).toEqual([list, create, list, edit(1), list, edit(2)]);
     expect(recorded('body')).toContain('2 of 2 tasks done');
     expect([pushed('main'), pushed('ralph/main')]).toEqual([['Start'], ['Start', ...tasks]]);
     expect(existsSync(join(project.dir, 'one.txt'))).toBe(false);

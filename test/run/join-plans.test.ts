@@ -26,3 +26,10 @@ test("the agent's own task is kept where the lines merge, and named where they d
     notes: [expect.stringContaining('"Handle time zones"')],
   });
 });
+
+test('a task that the user opened again stays open', async () => {
+  const dir = scratch();
+  const plans = { base: base.replace('[ ]', '[x]'), ours: base.replaceAll('[ ]', '[x]'), theirs: base };
+  const { text } = await joinPlans(new Git(dir, process.env), dir, 'PLAN.md', plans);
+  expect(text).toBe(plan('[ ] Parse dates', '[x] Rename files'));
+});

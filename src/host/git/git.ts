@@ -65,6 +65,10 @@ export class Git {
     return (await this.attempt(['merge-base', '--is-ancestor', older, newer])).ok;
   }
 
+  async hasSameTree(one: string, other: string): Promise<boolean> {
+    return (await this.attempt(['diff', '--quiet', one, other, '--'])).ok;
+  }
+
   /** A commit, or the empty tree for a branch that has none yet. */
   async treeish(commit: string | null): Promise<string> {
     return commit ?? this.run(['mktree']);

@@ -13,7 +13,7 @@ export interface Staged {
   /** The user's files, to stage again as they were once the commit is made. */
   restage: FileState[];
   /** Files with edits of the agent's that could not be told from the user's, and so are not staged. */
-  withheld?: string[];
+  withheld: string[];
   notes: string[];
 }
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { makePrivateDir } from '../../host/files.js';
 import { once } from '../../host/records.js';
+import { stampOf } from '../../host/workspace/file-state.js';
 import { stageWork } from '../../host/workspace/landing.js';
 import type { Base, Unlanded } from '../../host/workspace/types.js';
 import { listSome } from '../../loop/format.js';
@@ -15,6 +16,8 @@ export interface Landing {
   refusal: CommandResult | null;
   /** Whether the commit lacks edits that were in the tree that was checked. */
   partial?: boolean;
+  /** Whether a hook changed the work after it was checked. */
+  rewritten?: boolean;
   notes: string[];
 }
 
@@ -31,14 +34,11 @@ export function land(run: Run, tree: Tree, dir: string, { base, head, unlanded, 
   const workspace = tree.git;
   if (!workspace) return Promise.resolve({ commit: null, refusal: null, notes: [] });
   const { git } = workspace;
+  const stamps = (): string => unlanded.paths.map((path) => stampOf(join(git.root, path)).stamp).join();
   return once(join(dir, 'landing.json'), async () => {
-    const {
-      restage,
-      withheld = [],
-      notes,
-    } = await once(join(dir, 'staged.json'), async () => {
+    const { restage, withheld, notes, checked } = await once(join(dir, 'staged.json'), async () => {
       await workspace.unlock();
-      return stageWork(workspace, base, unlanded, tree.managed, makePrivateDir(dir));
+      return { ...(await stageWork(workspace, base, unlanded, tree.managed, makePrivateDir(dir))), checked: stamps() };
     });
     const partial = withheld.length > 0;
     const stdin = partial
@@ -57,6 +57,12 @@ export function land(run: Run, tree: Tree, dir: string, { base, head, unlanded, 
     await workspace.unlock();
     if (refused) await git.run(head ? ['reset', '--quiet'] : ['read-tree', '--empty']);
     await workspace.restage(refused ? base.users : restage);
-    return { commit: refused || now === base.head ? null : now, refusal: refused ? result : null, partial, notes };
+    return {
+      commit: refused || now === base.head ? null : now,
+      refusal: refused ? result : null,
+      partial,
+      rewritten: stamps() !== checked,
+      notes,
+    };
   });
 }

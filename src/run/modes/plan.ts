@@ -8,7 +8,7 @@ import { writeTasks } from '../gate/task-file.js';
 import { planOf } from '../gate/tracking.js';
 import { DEFAULT_TASK_FILE, findTaskFile, readTaskText } from '../project.js';
 import { specsPointer } from '../prompt/brief.js';
-import { notePlanned } from '../start/planned.js';
+import { notePlanned, specsChangedSincePlan } from '../start/planned.js';
 import { BLANK_MEMORY, withFeedback, withWarnings, type Memory } from '../store/memory.js';
 import { EMPTY_BOARD, lastWords, mishapOf, undoStrays, wasInterrupted } from './common.js';
 import type { Conclusion, Mode } from './types.js';
@@ -43,7 +43,11 @@ export const plan: Mode = {
 
   read(run, site) {
     const taskFile = findTaskFile(site.dir, run.settings(), site.userBranch) ?? DEFAULT_TASK_FILE;
-    return { ...BLANK_MEMORY, taskFile, tasks: { text: readTaskText(site.dir, taskFile), keys: {} } };
+    const memory = { ...BLANK_MEMORY, taskFile, tasks: { text: readTaskText(site.dir, taskFile), keys: {} } };
+    // The start saw no plan in the checkout, but an earlier run may have left one on this branch.
+    const isCurrent =
+      site.userRoot !== null && !run.record.scope && !specsChangedSincePlan(run.record.dir, run.settings());
+    return { ...memory, finished: isCurrent && accepted(memory) !== null };
   },
 
   board({ memory }) {

@@ -2,11 +2,13 @@
 import { join, relative } from 'node:path';
 import { readText, writeUserText } from '../../host/files.js';
 import { Git } from '../../host/git/git.js';
+import { commitTree } from '../../host/git/index-file.js';
 import { mergeText } from '../../host/git/merge-text.js';
 import { readRecord, writeRecord } from '../../host/records.js';
 import { RalphError } from '../../loop/errors.js';
 import { listSome } from '../../loop/format.js';
 import type { Settings } from '../../settings/table.js';
+import { runCommand } from '../gate/commands.js';
 import { findProgressFile, findTaskFile, readTaskText } from '../project.js';
 import type { Run } from '../run.js';
 import { checkoutPath } from '../store/paths.js';
@@ -22,6 +24,8 @@ export interface Readied {
 /** By branch, the checkout's plan as it was when that branch last took it. */
 type PlansTaken = Record<string, string | null>;
 
+const messageFor = (branch: string): string => `Bring ${branch} up to date`;
+
 /** The branch to work on, when it is not simply the current one. */
 export function workBranch(settings: Settings, current: string | null): string | null {
   if (settings.branch) return settings.branch;
@@ -30,9 +34,19 @@ export function workBranch(settings: Settings, current: string | null): string |
 }
 
 /** Starts the branch at HEAD. One that holds work of its own takes in what is new here, unless the user named it. */
-export async function readyBranch(run: Run, git: Git, branch: string, current: string | null): Promise<Readied> {
-  const [head, tip] = [await git.resolve('HEAD'), await git.resolve(`refs/heads/${branch}`)];
+export async function readyBranch(
+  run: Run,
+  git: Git,
+  branch: string,
+  { userBranch: current, remote }: { userBranch: string | null; remote: string | null },
+): Promise<Readied> {
+  const head = await git.resolve('HEAD');
   if (!head) return { fresh: false, notes: [] };
+  if (!run.settings().branch && (await git.resolve(`refs/heads/${branch}`))) {
+    await joinIfSquashed(git, branch, head);
+    if (remote) await takeInRemote(run, git, branch, remote);
+  }
+  const tip = await git.resolve(`refs/heads/${branch}`);
   const fresh = !tip || (await git.isAncestor(tip, head));
   const behind = !fresh && !(await git.isAncestor(head, tip));
   if (fresh && tip !== head) await git.run(['branch', '--force', branch, head]);
@@ -48,6 +62,27 @@ export async function readyBranch(run: Run, git: Git, branch: string, current: s
   const notes = !fresh && (behind || plan.text !== plan.base) ? await takeIn(run, git, branch, head, plan) : [];
   writeRecord(takenPath, { ...taken, [branch]: plan.text });
   return { fresh, notes };
+}
+
+/** Git does not see a squashed or rebased branch as merged. A merge commit says so, and leaves the next push a fast-forward. */
+async function joinIfSquashed(git: Git, branch: string, head: string): Promise<void> {
+  const tip = `refs/heads/${branch}`;
+  const fork = (await git.attempt(['merge-base', tip, head])).stdout;
+  if (!fork || fork === head || (await git.isAncestor(tip, head))) return;
+  const isInHead = async (commit: string): Promise<boolean> => !(await git.run(['cherry', head, commit])).includes('+');
+  if (!(await isInHead(await commitTree(git, `${tip}^{tree}`, fork, 'Squashed'))) && !(await isInHead(tip))) return;
+  const joined = await git.run(['commit-tree', `${head}^{tree}`, '-p', tip, '-p', head, '-m', messageFor(branch)]);
+  await git.run(['branch', '--force', branch, joined]);
+}
+
+/** A reviewer's commits on the pull request would make every later push fail. */
+async function takeInRemote(run: Run, git: Git, branch: string, remote: string): Promise<void> {
+  const tracking = `refs/remotes/${remote}/${branch}`;
+  const argv = ['git', 'fetch', '--quiet', '--no-tags', remote, `+refs/heads/${branch}:${tracking}`];
+  const { passed } = await runCommand(run, run.path('fetch'), { argv, cwd: git.root, env: git.env });
+  if (!passed || (await git.isAncestor(tracking, `refs/heads/${branch}`))) return;
+  if (await git.isAncestor(`refs/heads/${branch}`, tracking)) await git.run(['branch', '--force', branch, tracking]);
+  else await takeIn(run, git, branch, tracking, { file: null, base: null, text: null });
 }
 
 /** Without a worktree, uncommitted edits go along with the switch of branch, so only the committed plan counts. */
@@ -102,11 +137,11 @@ async function takeIn(run: Run, main: Git, branch: string, head: string, plan: U
     const left = await conflicts();
     if (left.length > 0) {
       throw new RalphError(
-        `The earlier work on ${branch} conflicts with your commits, in ${listSome(left)}. Merge ${branch}, or drop that work with \`git branch -D ${branch}\`.`,
+        `The earlier work on ${branch} conflicts with newer commits, in ${listSome(left)}. Merge ${branch}, or drop that work with \`git branch -D ${branch}\`.`,
       );
     }
     if ((await git.resolve('MERGE_HEAD')) || !(await git.attempt(['diff', '--cached', '--quiet'])).ok)
-      await git.run(['commit', '--quiet', '--no-verify', '--message', `Bring ${branch} up to date`]);
+      await git.run(['commit', '--quiet', '--no-verify', '--message', messageFor(branch)]);
     return joined?.notes ?? [];
   } finally {
     await removeWorktree(main, git.root);

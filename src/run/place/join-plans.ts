@@ -3,6 +3,7 @@ import { mergeText } from '../../host/git/merge-text.js';
 import { listSome } from '../../loop/format.js';
 import { matchTasks } from '../../tasks/identity.js';
 import { markTask } from '../../tasks/registry.js';
+import type { Task } from '../../tasks/types.js';
 import { tasksOf } from '../gate/tracking.js';
 
 interface Plans {
@@ -24,11 +25,13 @@ export async function joinPlans(
 
   const [ours, base, theirs] = [tasksOf(file, plans.ours), tasksOf(file, plans.base), tasksOf(file, plans.theirs)];
   const [inOurs, inBase, kept] = [matchTasks(theirs, ours), matchTasks(theirs, base), matchTasks(base, ours)];
-  const doneIds = new Set(ours.flatMap(({ id, done }) => (done ? id : [])));
+  const doneIn = (tasks: Task[], id: string | undefined): boolean => tasks.some((task) => task.id === id && task.done);
   const isDone = (id: string): boolean => {
     const [now, before] = [inOurs.get(id), inBase.get(id)];
+    // The user has opened it again.
+    if (doneIn(base, before)) return false;
     // The gate lets a task leave the plan only once it is done.
-    return now === undefined ? before !== undefined && !kept.has(before) : doneIds.has(now);
+    return now === undefined ? before !== undefined && !kept.has(before) : doneIn(ours, now);
   };
   const ticks = theirs.filter(({ id, done }) => !done && isDone(id));
   const text = ticks.reduce((current, { id }) => markTask(file, current, id, true), plans.theirs);

@@ -10,6 +10,7 @@ import { RalphError } from '../../loop/errors.js';
 import type { Run } from '../run.js';
 import type { Memory } from '../store/memory.js';
 import type { Site } from './site.js';
+import { saveSubmoduleWork } from './submodules.js';
 import { refFor, Tree } from './tree.js';
 import { addWorktree, furnish, removeWorktree } from './worktrees.js';
 
@@ -53,7 +54,7 @@ export async function readyLane(run: Run, site: Site, memory: Memory, tree: Tree
     const tip = main.branch ? `refs/heads/${main.branch}` : await new Git(main.root, run.env).resolve('HEAD');
     await tree.git?.unlock();
     await tree.git?.git.run(['reset', '--quiet', '--hard', tip ?? 'HEAD']);
-    tree.leave(NOTHING_UNLANDED, key);
+    tree.leave(NOTHING_UNLANDED, { key });
   }
   const { taskFile, progressFile, tasks } = memory;
   if (taskFile && tasks.text !== null) writeUserText(join(tree.dir, taskFile), tasks.text);
@@ -64,15 +65,16 @@ export async function readyLane(run: Run, site: Site, memory: Memory, tree: Tree
 
 const laneNumbers = (run: Run): number[] => listNames(run.path('lanes')).map(Number).filter(Number.isInteger);
 
-/** Removes every lane. Returns the refs that hold work which had not landed. */
+/** Removes every lane. Returns where the work that had not landed is kept. */
 export async function closeLanes(run: Run, site: Site, memory: Memory): Promise<string[]> {
-  const refs: string[] = [];
+  const notes: string[] = [];
   for (const lane of laneNumbers(run)) {
     const tree = findLane(run, site, memory, lane);
     const ref = await tree?.parkLeftover(refFor(run, `unfinished-${tree.leftover().owner}`), 'Unfinished work');
-    if (ref) refs.push(ref);
+    if (ref) notes.push(`Unfinished work is kept on ${ref}.`);
+    if (tree) notes.push(...(await saveSubmoduleWork(run, site, laneRoot(run, lane), `lane${lane}`)));
     rmSync(`${laneRoot(run, lane)}.json`, { force: true });
     await removeWorktree(new Git(mainRepo(site).root, run.env), laneRoot(run, lane));
   }
-  return refs;
+  return notes;
 }

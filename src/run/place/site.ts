@@ -72,7 +72,7 @@ export function openSite(run: Run): Promise<Site> {
     if (!branch) return onGit;
     const author = new Git(repo.root, { ...run.env, ...onGit.identity });
     const { fresh, notes } =
-      branch === repo.branch ? { fresh: false, notes: [] } : await readyBranch(run, author, branch, repo.branch);
+      branch === repo.branch ? { fresh: false, notes: [] } : await readyBranch(run, author, branch, onGit);
     if (settings.worktree) return openWorktree(run, { ...onGit, notes }, git, branch, fresh);
     await git.run(['switch', '--quiet', ...((await git.resolve(branch)) ? [branch] : ['-C', branch])]);
     return { ...onGit, notes, repo: { ...repo, branch } };

@@ -7,6 +7,7 @@ import { GitWorkspace } from '../../host/workspace/git.js';
 import { discard, keepOnRef } from '../../host/workspace/landing.js';
 import { PlainWorkspace } from '../../host/workspace/plain.js';
 import { NOTHING_UNLANDED, type Unlanded, type Workspace } from '../../host/workspace/types.js';
+import type { TaskRef } from '../../loop/facts.js';
 import type { Run } from '../run.js';
 import type { Memory } from '../store/memory.js';
 import { checkoutPath } from '../store/paths.js';
@@ -18,6 +19,8 @@ export interface Leftover {
   unlanded: Unlanded;
   /** The key of the task it belongs to. */
   owner: string | null;
+  /** That task's title, by which a later run knows it. */
+  title?: string;
   /** Each file as the loop left it, to tell whether a person has changed it since. */
   stamps: Record<string, string | null>;
   /** Checks that passed before this work was there. */
@@ -56,16 +59,22 @@ export class Tree {
     return readRecord<Leftover>(this.leftoverPath) ?? NO_LEFTOVER;
   }
 
-  leave(unlanded: Unlanded, owner: string | null, enforced: string[] = []): void {
+  leave(unlanded: Unlanded, task: Partial<TaskRef> | null, enforced: string[] = []): void {
     const stamps = Object.fromEntries(unlanded.paths.map((path) => [path, this.stampOf(path)]));
-    writeRecord(this.leftoverPath, { unlanded, owner, stamps, enforced } satisfies Leftover);
+    writeRecord(this.leftoverPath, {
+      unlanded,
+      owner: task?.key ?? null,
+      title: task?.title,
+      stamps,
+      enforced,
+    } satisfies Leftover);
   }
 
   /** Takes over what an earlier run left. A file that a person has changed since is now that person's. */
   inherit(): Leftover {
-    const { unlanded, stamps, enforced } = this.leftover();
+    const { unlanded, title, stamps, enforced } = this.leftover();
     const paths = unlanded.paths.filter((path) => stamps[path] === this.stampOf(path));
-    this.leave({ paths, shared: unlanded.shared.filter(({ path }) => paths.includes(path)) }, null, enforced);
+    this.leave({ paths, shared: unlanded.shared.filter(({ path }) => paths.includes(path)) }, { title }, enforced);
     return this.leftover();
   }
 

@@ -7,7 +7,7 @@ import type { Site } from '../place/site.js';
 import { collectReport } from '../report/collect.js';
 import { reportMarkdown } from '../report/markdown.js';
 import type { Run } from '../run.js';
-import { listIterations } from '../store/iterations.js';
+import { hasNews, markUnpublished } from './pending.js';
 import { push } from './push.js';
 
 const GH_TIMEOUT_MS = 120_000;
@@ -25,13 +25,15 @@ async function gh(run: Run, site: Site, args: string[], input = ''): Promise<str
 /** Opens the branch's pull request or updates the one that is open, so a retry never makes a second. */
 async function pullRequest(run: Run, site: Site, branch: string, status: LoopStatus): Promise<string> {
   const body = clip(run.redact(reportMarkdown(collectReport(run.ref, status))), BODY_CHARS);
-  const listed = await gh(run, site, ['pr', 'list', '--head', branch, '--state', 'open', '--json', 'number,url']);
-  const [open] = JSON.parse(listed || '[]') as { number: number; url: string }[];
+  const listed = await gh(run, site, ['pr', 'list', '--head', branch, '--state', 'open', '--json', 'number,url,title']);
+  const [open] = JSON.parse(listed || '[]') as { number: number; url: string; title?: string }[];
+  const title = `${status.project}: ${status.tasks.done} of ${plural(status.tasks.total, 'task')} done`;
   if (open) {
-    await gh(run, site, ['pr', 'edit', String(open.number), '--body-file', '-'], body);
+    // A title that a person wrote stays.
+    const retitle = /: \d+ of \d+ tasks? done$/.test(open.title ?? '') ? ['--title', title] : [];
+    await gh(run, site, ['pr', 'edit', String(open.number), ...retitle, '--body-file', '-'], body);
     return open.url;
   }
-  const title = `${status.project}: ${status.tasks.done} of ${plural(status.tasks.total, 'task')} done`;
   const base = site.userBranch && site.userBranch !== branch ? ['--base', site.userBranch] : [];
   return gh(run, site, ['pr', 'create', '--head', branch, ...base, '--title', title, '--body-file', '-'], body);
 }
@@ -40,11 +42,14 @@ export async function publish(run: Run, site: Site, status: LoopStatus): Promise
   const settings = run.settings();
   const branch = site.repo?.branch;
   if (!branch || !(settings.push || settings.pr) || run.halted) return status;
-  if (!listIterations(run.ref).some(({ record }) => record?.facts.commit)) return status;
+  if (!(await hasNews(run, site, branch))) return status;
+  markUnpublished(run, branch, true);
   try {
     const unpushed = await push(run, site, run.path('push'));
     if (unpushed) throw new RalphError(unpushed);
-    return settings.pr ? { ...status, pullRequest: run.safe(await pullRequest(run, site, branch, status)) } : status;
+    const address = settings.pr ? run.safe(await pullRequest(run, site, branch, status)) : null;
+    markUnpublished(run, branch, false);
+    return { ...status, pullRequest: address };
   } catch (error) {
     const problem = run.safe(messageOf(error), 500);
     if (status.outcome !== 'complete') return { ...status, warnings: [problem, ...status.warnings] };

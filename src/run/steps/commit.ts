@@ -63,7 +63,7 @@ async function conclude(called: Called): Promise<IterationRecord> {
 
   const tree = iteration.tree(called.memory);
   const enforced = conclusion.memory.checks.flatMap((check) => (check.enforced ? check.command : []));
-  if (unlanded) tree.leave(unlanded, task.key, enforced);
+  if (unlanded) tree.leave(unlanded, task, enforced);
   if (!isRefundable(call)) markGuidanceUsed(run.ref, ready.guidance);
   const stepping = run.settings().step && verdict !== 'interrupted' && run.phase !== 'specs';
   const gate = stepping

@@ -12,13 +12,14 @@ import type { Scene } from '../modes/types.js';
 import { releaseCheckout } from '../place/claim.js';
 import { closeLanes } from '../place/lanes.js';
 import { findSite, type Site } from '../place/site.js';
+import { nameSubmoduleWork, saveSubmoduleWork } from '../place/submodules.js';
 import { refFor, Tree } from '../place/tree.js';
 import { removeWorktree } from '../place/worktrees.js';
 import { publish } from '../publish/publish.js';
 import { Run } from '../run.js';
 import { removeStopFiles, stopFileEnding } from '../stop-file.js';
 import { listIterations } from '../store/iterations.js';
-import { findMemory } from '../store/memory.js';
+import { BLANK_MEMORY, findMemory } from '../store/memory.js';
 import { pendingGuidance } from '../store/orders.js';
 import { loadRun, readEnd, writeEnd } from '../store/run-record.js';
 import { commit } from './commit.js';
@@ -42,13 +43,13 @@ async function closePhase(scene: Scene): Promise<string[]> {
   const memory = mode.close?.(scene) ?? scene.memory;
   const tree = new Tree(run, site, memory);
   const own = site.userRoot && (await tree.parkLeftover(refFor(run, 'unfinished'), 'Unfinished work'));
-  const refs = [...(await closeLanes(run, site, memory)), ...(own ? [own] : [])];
   const { paths } = tree.leftover().unlanded;
   return [
     ...Object.values(memory.setAside).flatMap(({ title, ref }) =>
       ref ? `The work on "${title}" is kept on ${ref}.` : [],
     ),
-    ...refs.map((ref) => `Unfinished work is kept on ${ref}.`),
+    ...(await closeLanes(run, site, memory)),
+    ...(own ? [`Unfinished work is kept on ${own}.`] : []),
     ...(mode.keepsWork && paths.length > 0
       ? [`Work that was not accepted waits, uncommitted, in ${listSome(paths)}.`]
       : []),
@@ -62,12 +63,14 @@ async function closePhase(scene: Scene): Promise<string[]> {
 /** Returns where the work is, when the user's checkout does not show it. */
 async function leaveSite(run: Run, site: Site, { pullRequest }: LoopStatus): Promise<string[]> {
   removeStopFiles(run, site.dir);
-  const notes = (site.notes ?? []).map((note) => run.safe(note, 400));
-  if (!site.userRoot || !site.repo?.branch) return notes;
+  const notes = [...(site.notes ?? [])];
+  if (!site.repo) return notes;
   const { root, branch } = site.repo;
+  if (!site.userRoot || !branch) return [...notes, ...(await nameSubmoduleWork(run, root))];
+  notes.push(...(await saveSubmoduleWork(run, site, root, 'worktree')));
   const git = new Git(site.userRoot, run.env);
   await removeWorktree(git, root);
-  if (pullRequest || (await git.isAncestor(branch, 'HEAD'))) return notes;
+  if (pullRequest || (await git.isAncestor(branch, 'HEAD')) || (await git.hasSameTree(branch, 'HEAD'))) return notes;
   return [...notes, `The work is on the branch ${branch}. Take it with \`git merge ${branch}\`.`];
 }
 
@@ -82,7 +85,9 @@ export function finish(run: Run, given: LoopStatus): Promise<LoopStatus> {
     const unwound = site ? await windUp(run) : [];
     // The turn comes only once a baseline that is still running has ended.
     const closed = await inTurn(run.ref, () =>
-      attempt(async () => (findMemory(run.ref) ? closePhase(sceneOf(run)) : [])),
+      attempt(async () =>
+        findMemory(run.ref) ? closePhase(sceneOf(run)) : site ? closeLanes(run, site, BLANK_MEMORY) : [],
+      ),
     );
     const byFile = given.outcome === 'stopped' && site ? stopFileEnding(run, site.dir) : null;
     const warnings = [...given.warnings, ...unwound, ...closed].map((warning) => run.safe(warning, 400));
@@ -91,7 +96,8 @@ export function finish(run: Run, given: LoopStatus): Promise<LoopStatus> {
 
     if (site) {
       status = await publish(run, site, status);
-      status.warnings.push(...(await attempt(() => leaveSite(run, site, status))));
+      const left = await attempt(() => leaveSite(run, site, status));
+      status.warnings.push(...left.map((note) => run.safe(note, 400)));
     }
     writeEnd(run.ref, status);
     if (site) releaseCheckout(run, site.claim);

@@ -4,7 +4,7 @@ import { readSlice, sizeOf } from '../../../host/files.js';
 import { once } from '../../../host/records.js';
 import type { Base, Unlanded } from '../../../host/workspace/types.js';
 import { clip, oneLine } from '../../../loop/format.js';
-import type { CheckResult } from '../../gate/checks.js';
+import { nameFailures, runChecks, type CheckResult } from '../../gate/checks.js';
 import { land } from '../../gate/land.js';
 import { putEntry } from '../../gate/progress.js';
 import { writeTasks } from '../../gate/task-file.js';
@@ -72,6 +72,15 @@ export async function noteProgress(called: Called, judgement: Judgement, summary
   putEntry(path, keptBytes, written ? `${written}\n${entry}` : entry);
 }
 
+/** What a hook made of the work is what was committed, so the next task must not take the blame for it. */
+async function checkAgain({ run, site, iteration }: Called, accepted: Accepted): Promise<Accepted> {
+  const commands = accepted.results.map(({ command }) => command);
+  const results = await runChecks(run, site, iteration.path('after-hook'), commands);
+  const failures = results.filter(({ passed, halted }, index) => !passed && !halted && accepted.results[index]?.passed);
+  const notes = failures.length > 0 ? [`A git hook changed the work, and then ${nameFailures(failures)}.`] : [];
+  return { ...accepted, results, notes: [...accepted.notes, ...notes] };
+}
+
 export async function accept(called: Called, judgement: Judgement, passed: Passed): Promise<Accepted | Refused> {
   const { run, site, iteration, memory } = called;
   const { claimed, changed } = judgement;
@@ -80,11 +89,12 @@ export async function accept(called: Called, judgement: Judgement, passed: Passe
   if (iteration.assignment.lane !== null) writeTasks(site.dir, memory.taskFile, tasks);
   if (changed || unlanded.paths.length > 0) await noteProgress(called, judgement, summary);
   const message = `${run.redact(nameOf(called))}${claimed ? '' : ' (in progress)'}\n\n${summary}\n`;
-  const { commit, refusal, partial, notes } = await land(run, new Tree(run, site, memory), iteration.dir, {
+  const { commit, refusal, partial, rewritten, notes } = await land(run, new Tree(run, site, memory), iteration.dir, {
     ...passed,
     message,
   });
-  if (!refusal) return { kind: 'accepted', commit, tasks, results, partial, notes };
+  const accepted: Accepted = { kind: 'accepted', commit, tasks, results, partial, notes };
+  if (!refusal) return rewritten ? checkAgain(called, accepted) : accepted;
   const said = refusal.excerpt.trim().split('\n').at(-1) || 'a hook gave no reason';
   return {
     kind: 'rejected',

@@ -9,6 +9,7 @@ import { refFor, Tree } from '../../place/tree.js';
 import { withWarnings, type Memory } from '../../store/memory.js';
 import type { Scene } from '../types.js';
 import { buildBoard } from './board.js';
+import { clearFor, reclaimLeftover } from './leftover.js';
 
 export function withResults(memory: Memory, results: CheckResult[]): Memory {
   const failures = showFailures(results.filter(({ passed }) => !passed));
@@ -20,12 +21,13 @@ export async function recheck({ run, site, memory }: Scene, logDir: string): Pro
   return withResults(memory, await runChecks(run, site, logDir, commands));
 }
 
-export async function takeBaseline(scene: Scene): Promise<Memory> {
-  const { run, site } = scene;
-  const tree = new Tree(run, site, scene.memory);
-  const { unlanded, enforced } = tree.inherit();
-  if (buildBoard(scene).concurrent && buildBoard(scene).ready.length > 0) return openLanes(scene, tree);
-  const memory = await recheck(scene, run.path('baseline'));
+export async function takeBaseline(found: Scene): Promise<Memory> {
+  const { run, site } = found;
+  const tree = new Tree(run, site, found.memory);
+  const scene = { ...found, memory: reclaimLeftover(found, tree) };
+  if (buildBoard(found).concurrent && buildBoard(found).ready.length > 0) return openLanes(found, tree);
+  const memory = await recheck({ ...scene, memory: await clearFor(scene, tree) }, run.path('baseline'));
+  const { unlanded, enforced } = tree.leftover();
   // Work that an earlier run rejected must not pass for a failure that was always there.
   const held = (command: string): boolean => unlanded.paths.length > 0 && enforced.includes(command);
   return {

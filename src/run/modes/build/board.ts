@@ -13,7 +13,7 @@ export const FREE_KEY = 'free';
 /** More than the most lanes there can be. */
 const MOST_READY = 20;
 const MOST_HELD = 9;
-const TITLE_CHARS = 120;
+export const TITLE_CHARS = 120;
 
 export const failingChecks = ({ checks }: Memory): string[] =>
   checks.flatMap(({ command, passing }) => (passing ? [] : command));
