@@ -4,6 +4,7 @@ import type { Board, IterationFacts } from '../../loop/facts.js';
 import type { CallResult } from '../agent/call.js';
 import type { Site } from '../place/site.js';
 import type { Section } from '../prompt/brief.js';
+import type { Tree } from '../place/tree.js';
 import type { Run } from '../run.js';
 import type { Iteration, Ready } from '../steps/iteration.js';
 import type { Gate, Memory } from '../store/memory.js';
@@ -55,6 +56,8 @@ export interface Mode {
   gate?(scene: Scene): Gate | null;
   /** Whether work that is not accepted stays in the tree for the next iteration. */
   keepsWork: boolean;
+  /** Readies the checkout for a call on the task `key`. */
+  makeWay?(scene: Scene, tree: Tree, key: string): Promise<Memory>;
   brief(scene: Scene, key: string, unlanded: Unlanded): Brief;
   /** The slow part of judging, which lanes do side by side. */
   validate(called: Called): Promise<unknown>;

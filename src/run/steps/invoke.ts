@@ -7,7 +7,6 @@ import { RalphError } from '../../loop/errors.js';
 import { iterationLimit, spentLimit } from '../../loop/limits.js';
 import { STOPPED, type Ending } from '../../loop/outcomes.js';
 import { callAgent } from '../agent/call.js';
-import { clearFor } from '../modes/build/leftover.js';
 import { MODES } from '../modes/registry.js';
 import type { Called, Scene } from '../modes/types.js';
 import { claimCheckout } from '../place/claim.js';
@@ -47,10 +46,8 @@ async function getReady(iteration: Iteration): Promise<Ready | Skip> {
   const tree = lane === null ? iteration.tree(memory) : await openLane(run, site, memory, lane);
   if (lane !== null) await readyLane(run, site, memory, tree, task.key);
   const { keepsWork } = MODES[run.phase];
-  if (lane === null && keepsWork) {
-    const cleared = await clearFor(scene, tree, task.key);
-    if (cleared !== memory) writeMemory(run.ref, cleared);
-  }
+  const cleared = lane === null && (await MODES[run.phase].makeWay?.(scene, tree, task.key));
+  if (cleared && cleared !== memory) writeMemory(run.ref, cleared);
   const unlanded = keepsWork ? tree.leftover().unlanded : NOTHING_UNLANDED;
   const base = await tree.workspace.begin(unlanded);
   if (lane === null && site.repo && base.branch !== site.repo.branch) {

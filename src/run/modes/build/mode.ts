@@ -17,6 +17,7 @@ import { buildBoard } from './board.js';
 import { buildBrief } from './brief.js';
 import { concludeBuild } from './conclude.js';
 import { judge } from './judge.js';
+import { clearFor } from './leftover.js';
 import { review } from './review.js';
 
 export const build: Mode = {
@@ -56,6 +57,7 @@ export const build: Mode = {
   },
 
   board: buildBoard,
+  makeWay: clearFor,
   brief: buildBrief,
   validate: judge,
   review,
