@@ -131,13 +131,14 @@ export class Loop {
   }
 
   private async poll(last: Snapshot): Promise<Snapshot> {
+    if (this.session.isAstray) await this.session.revive();
     try {
       const snapshot = await this.snapshot();
       if (!snapshot.outage) return snapshot;
       await this.session.revive();
       return { ...last, outage: snapshot.outage };
     } catch (error) {
-      if (!isOutage(error)) throw error;
+      if (!isOutage(error) && !this.session.isAstray) throw error;
       await this.session.revive();
       return { ...last, outage: `Temporal at ${this.session.target.address} does not answer. Still trying.` };
     }
@@ -154,10 +155,11 @@ export class Loop {
     // The SDK adds a listener for each long poll and removes none.
     setMaxListeners(0, signal);
     for (;;) {
+      const { client } = this.session;
       try {
-        return await this.session.client.withAbortSignal(signal, () => finalStatus(this.session, described));
+        return await client.withAbortSignal(signal, () => finalStatus(this.session, described));
       } catch (error) {
-        if (!isOutage(error)) throw error;
+        if (!isOutage(error) && !this.session.isAstray && client === this.session.client) throw error;
         await sleep(POLL_MS, null, { signal });
       }
     }

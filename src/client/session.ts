@@ -2,7 +2,7 @@ import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
 import { homeKey, hostName } from '../host/home.js';
 import { messageOf, RalphError } from '../loop/errors.js';
 import type { Settings } from '../settings/table.js';
-import { addressOf, isUp, readPorts, uiUrlOf, wasTakenDown } from '../worker/runtime/state.js';
+import { addressOf, isUp, pidOf, readPorts, uiUrlOf, wasTakenDown } from '../worker/runtime/state.js';
 import { findTarget, labelOf, LOCAL, localTarget, type Target } from '../worker/target.js';
 
 export interface SessionOptions {
@@ -48,15 +48,29 @@ async function whyUnreachable({ address, options }: Target): Promise<string | nu
   }
 }
 
+function connectionTo(target: Target, own: boolean): Connection {
+  return Connection.lazy({
+    ...target.options,
+    address: target.address,
+    connectTimeout: own ? CONNECT_TIMEOUT_MS : LOCAL_TIMEOUT_MS,
+    // By default gRPC waits up to two minutes between tries, long after a link is back.
+    channelArgs: {
+      'grpc.initial_reconnect_backoff_ms': 200,
+      'grpc.max_reconnect_backoff_ms': 1000,
+      'grpc.enable_http_proxy': own ? 1 : 0,
+    },
+  });
+}
+
 /** A connection to the user's cluster, or to the local runtime, which it starts if need be. */
 export class Session {
-  readonly client: Client;
+  client: Client;
   /** Names the cluster as a run's owner record does. */
   readonly label: string;
 
   private constructor(
-    private readonly connection: Connection,
-    readonly target: Target,
+    private connection: Connection,
+    public target: Target,
     private readonly options: SessionOptions,
   ) {
     this.client = new Client({ connection, namespace: target.namespace });
@@ -66,17 +80,7 @@ export class Session {
   static async open(options: SessionOptions): Promise<Session> {
     const own = await findTarget(options.settings, options.env);
     const target = own ?? (await upLocal(options));
-    const connection = Connection.lazy({
-      ...target.options,
-      address: target.address,
-      connectTimeout: own ? CONNECT_TIMEOUT_MS : LOCAL_TIMEOUT_MS,
-      // By default gRPC waits up to two minutes between tries, long after a link is back.
-      channelArgs: {
-        'grpc.initial_reconnect_backoff_ms': 200,
-        'grpc.max_reconnect_backoff_ms': 1000,
-        'grpc.enable_http_proxy': own ? 1 : 0,
-      },
-    });
+    const connection = connectionTo(target, own !== null);
     try {
       await connection.withDeadline(Date.now() + (own ? CONNECT_TIMEOUT_MS : LOCAL_TIMEOUT_MS), () =>
         connection.ensureConnected(),
@@ -114,9 +118,21 @@ export class Session {
     return this.connection.withDeadline(Date.now() + timeoutMs, () => work(this.client));
   }
 
-  /** Brings back a local runtime that died whole, unless a person took it down. */
+  /** Whether the local server is gone or has moved to other ports. Whatever answers at our address is then not it. */
+  get isAstray(): boolean {
+    const ports = this.label === LOCAL ? readPorts() : null;
+    return ports !== null && (!pidOf('server', 'keeper') || addressOf(ports) !== this.target.address);
+  }
+
+  /** Brings back a local runtime that died whole, unless a person took it down, and follows it if its port was taken. */
   async revive(): Promise<void> {
-    if (this.label === LOCAL && !wasTakenDown() && readPorts()) await upLocal(this.options);
+    if (this.label !== LOCAL || wasTakenDown() || !readPorts()) return;
+    const target = await upLocal(this.options);
+    if (target.address === this.target.address) return;
+    // The old connection is left to go idle: closing it would throw in the timers of calls that still retry.
+    this.target = target;
+    this.connection = connectionTo(target, false);
+    this.client = new Client({ connection: this.connection, namespace: target.namespace });
   }
 
   close(): Promise<void> {

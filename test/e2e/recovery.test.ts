@@ -5,7 +5,7 @@ import { expect, test } from '@jest/globals';
 import { signalAll } from '../../src/host/process/table.js';
 import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
-import { until } from '../support/scratch.js';
+import { until, write } from '../support/scratch.js';
 
 const machine = new Machine({ RALPH_AGENT_OUTPUT: 'claude' });
 const tasks = ['one', 'two'];
@@ -114,4 +114,25 @@ test("another install's worker is replaced under a running loop", async () => {
   expect(after.workerPid).not.toBe(before.workerPid);
   project.release('a');
   expect([(await project.json('watch')).outcome, project.calls().length]).toEqual(['complete', 2]);
+});
+
+test('a client follows its runtime to another port when a stranger has taken the old one', async () => {
+  const [own, stranger] = [new Machine(), new Machine()];
+  await own.cli(['runtime', 'up']);
+  const [{ address }, parts] = [await own.runtime(), own.processes()];
+  const project = new Project(own, { tasks: ['one'], agent: 'hold a; work; tick' });
+  const client = project.cli(['start', 'build']);
+  await project.held('a');
+
+  signalAll([client.pid!, ...parts], 'SIGSTOP');
+  signalAll(parts, 'SIGKILL');
+  await until(() => !own.processes().some((pid) => parts.includes(pid)));
+  write(stranger.home, { 'runtime/ports.json': readFileSync(join(own.home, 'runtime/ports.json'), 'utf8') });
+  await stranger.cli(['runtime', 'up']);
+  signalAll([client.pid!], 'SIGCONT');
+  project.release('a');
+
+  expect(await client).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('complete') });
+  expect((await stranger.runtime()).address).toBe(address);
+  expect(project.calls()).toHaveLength(1);
 });
