@@ -125,6 +125,7 @@ describe('--dry-run', () => {
 
   test.each<[string[], Files, RegExp]>([
     [['tidi'], { '.ralph/prompts/tidy.md': 'Tidy.' }, /did you mean "tidy"/],
+    [['docter'], {}, /did you mean "doctor"/],
     [['nonsense'], {}, /--help/],
     [['Fix the tests'], {}, /--prompt/],
     [['-p', 'gone.md'], {}, /gone\.md does not exist/],

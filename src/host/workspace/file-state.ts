@@ -16,8 +16,10 @@ export function byPath<T extends { path: string }>(files: T[]): Map<string, T> {
   return new Map(files.map((file) => [file.path, file]));
 }
 
+type Stamped = Pick<FileState, 'stamp' | 'stat'>;
+
 /** A file's content stamp. `known` spares the reading when the file has not been touched since. */
-export function stampOf(path: string, known?: FileState): Pick<FileState, 'stamp' | 'stat'> {
+export function stampOf(path: string, known?: Stamped): Stamped {
   const stats = lstat(path);
   if (!stats || !(stats.isFile() || stats.isSymbolicLink())) return { stamp: null, stat: '' };
   const stat = `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;

@@ -34,11 +34,12 @@ export function land(run: Run, tree: Tree, dir: string, { base, head, unlanded, 
   const workspace = tree.git;
   if (!workspace) return Promise.resolve({ commit: null, refusal: null, notes: [] });
   const { git } = workspace;
-  const stamps = (): string => unlanded.paths.map((path) => stampOf(join(git.root, path)).stamp).join();
   return once(join(dir, 'landing.json'), async () => {
+    const before = unlanded.paths.map((path) => stampOf(join(git.root, path)));
     const { restage, withheld, notes, checked } = await once(join(dir, 'staged.json'), async () => {
       await workspace.unlock();
-      return { ...(await stageWork(workspace, base, unlanded, tree.managed, makePrivateDir(dir))), checked: stamps() };
+      const staged = await stageWork(workspace, base, unlanded, tree.managed, makePrivateDir(dir));
+      return { ...staged, checked: before.map(({ stamp }) => stamp).join() };
     });
     const partial = withheld.length > 0;
     const stdin = partial
@@ -53,15 +54,16 @@ export function land(run: Run, tree: Tree, dir: string, { base, head, unlanded, 
     // Work that has passed its checks is committed even when a stop comes in between.
     const result = await runCommand(run, join(dir, 'commit'), command, { isDone, stoppable: false });
     const now = await git.resolve('HEAD');
-    const refused = now === head && !(await git.attempt(['diff', '--cached', '--quiet'])).ok;
+    const refused = now === head && (await git.hasStaged());
     await workspace.unlock();
     if (refused) await git.run(head ? ['reset', '--quiet'] : ['read-tree', '--empty']);
     await workspace.restage(refused ? base.users : restage);
+    const after = unlanded.paths.map((path, index) => stampOf(join(git.root, path), before[index]).stamp);
     return {
       commit: refused || now === base.head ? null : now,
       refusal: refused ? result : null,
       partial,
-      rewritten: stamps() !== checked,
+      rewritten: after.join() !== checked,
       notes,
     };
   });

@@ -110,19 +110,18 @@ async function takeIn(run: Run, main: Git, branch: string, head: string, plan: U
     writeUserText(join(git.root, path), text);
     await git.attempt(['add', '--', path]);
   };
-  const conflicts = (): Promise<string[]> => git.list(['diff', '-z', '--name-only', '--diff-filter=U']);
   const scratchDir = run.path('branch');
   await addWorktree(main, git.root, [branch]);
   try {
     const planPath = plan.file && !inRepo(plan.file).startsWith('..') ? inRepo(plan.file) : null;
     const ours = planPath && read(planPath);
     const merge = await git.attempt(['merge', '--quiet', '--no-ff', '--no-commit', head]);
-    if (!merge.ok && (await conflicts()).length === 0)
+    if (!merge.ok && (await git.conflicts()).length === 0)
       throw new RalphError(`git could not bring ${branch} up to date: ${merge.stderr}`);
 
     // Both sides edit neighbouring lines of these two files, which git calls a conflict.
     const progress = inRepo(findProgressFile(run.record.dir, run.settings(), plan.file));
-    if ((await conflicts()).includes(progress)) {
+    if ((await git.conflicts()).includes(progress)) {
       const stage = async (number: number): Promise<string> =>
         (await git.attempt(['show', `:${number}:${progress}`])).stdout.replace(/.$/s, '$&\n');
       const versions = { base: await stage(1), ours: await stage(2), theirs: await stage(3) };
@@ -134,13 +133,13 @@ async function takeIn(run: Run, main: Git, branch: string, head: string, plan: U
         : null;
     if (planPath && joined) await put(planPath, joined.text);
 
-    const left = await conflicts();
+    const left = await git.conflicts();
     if (left.length > 0) {
       throw new RalphError(
         `The earlier work on ${branch} conflicts with newer commits, in ${listSome(left)}. Merge ${branch}, or drop that work with \`git branch -D ${branch}\`.`,
       );
     }
-    if ((await git.resolve('MERGE_HEAD')) || !(await git.attempt(['diff', '--cached', '--quiet'])).ok)
+    if ((await git.resolve('MERGE_HEAD')) || (await git.hasStaged()))
       await git.run(['commit', '--quiet', '--no-verify', '--message', messageFor(branch)]);
     return joined?.notes ?? [];
   } finally {

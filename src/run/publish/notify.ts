@@ -7,10 +7,21 @@ import type { Run } from '../run.js';
 export type Channel = 'webhook' | 'command';
 
 const WEBHOOK_TIMEOUT_MS = 10_000;
-const SENT_FIELDS: (keyof LoopStatus)[] = [
-  ...(['workflowId', 'run', 'project', 'phase', 'state', 'outcome', 'reason', 'wakeAt'] as const),
-  ...(['iterations', 'costUsd', 'costBasis', 'tasks', 'pullRequest'] as const),
-];
+const SENT_FIELDS = [
+  'workflowId',
+  'run',
+  'project',
+  'phase',
+  'state',
+  'outcome',
+  'reason',
+  'wakeAt',
+  'iterations',
+  'costUsd',
+  'costBasis',
+  'tasks',
+  'pullRequest',
+] as const;
 
 function messageFor(status: LoopStatus): Record<string, unknown> & { text: string } {
   const { project, phase, state, outcome, reason, wakeAt, tasks } = status;

@@ -85,9 +85,11 @@ export function finish(run: Run, given: LoopStatus): Promise<LoopStatus> {
     const unwound = site ? await windUp(run) : [];
     // The turn comes only once a baseline that is still running has ended.
     const closed = await inTurn(run.ref, () =>
-      attempt(async () =>
-        findMemory(run.ref) ? closePhase(sceneOf(run)) : site ? closeLanes(run, site, BLANK_MEMORY) : [],
-      ),
+      attempt(async () => {
+        if (findMemory(run.ref)) return closePhase(sceneOf(run));
+        // A baseline that failed may have made a lane.
+        return site ? closeLanes(run, site, BLANK_MEMORY) : [];
+      }),
     );
     const byFile = given.outcome === 'stopped' && site ? stopFileEnding(run, site.dir) : null;
     const warnings = [...given.warnings, ...unwound, ...closed].map((warning) => run.safe(warning, 400));

@@ -25,8 +25,10 @@ export async function takeBaseline(found: Scene): Promise<Memory> {
   const { run, site } = found;
   const tree = new Tree(run, site, found.memory);
   const scene = { ...found, memory: reclaimLeftover(found, tree) };
-  if (buildBoard(found).concurrent && buildBoard(found).ready.length > 0) return openLanes(found, tree);
-  const memory = await recheck({ ...scene, memory: await clearFor(scene, tree) }, run.path('baseline'));
+  const { concurrent, ready } = buildBoard(scene);
+  if (concurrent && ready.length > 0) return openLanes(found, tree);
+  const cleared = ready[0] ? await clearFor(scene, tree, ready[0].key) : scene.memory;
+  const memory = await recheck({ ...scene, memory: cleared }, run.path('baseline'));
   const { unlanded, enforced } = tree.leftover();
   // Work that an earlier run rejected must not pass for a failure that was always there.
   const held = (command: string): boolean => unlanded.paths.length > 0 && enforced.includes(command);

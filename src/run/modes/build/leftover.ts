@@ -4,7 +4,7 @@ import { tasksByKey } from '../../gate/tracking.js';
 import { refFor, type Tree } from '../../place/tree.js';
 import { withFeedback, withWarnings, type Memory } from '../../store/memory.js';
 import type { Scene } from '../types.js';
-import { buildBoard, REPAIR, TITLE_CHARS } from './board.js';
+import { REPAIR, TITLE_CHARS } from './board.js';
 
 const GONE = 'earlier';
 
@@ -20,9 +20,9 @@ export function reclaimLeftover(scene: Scene, tree: Tree): Memory {
 }
 
 /** Moves the waiting work onto a ref when the next task, `key`, is another. */
-export async function clearFor(scene: Scene, tree: Tree, key = buildBoard(scene).ready[0]?.key): Promise<Memory> {
+export async function clearFor(scene: Scene, tree: Tree, key: string): Promise<Memory> {
   const { owner, title, unlanded } = tree.leftover();
-  if (!tree.git || !owner || !key || owner === key || unlanded.paths.length === 0) return scene.memory;
+  if (!tree.git || !owner || owner === key || unlanded.paths.length === 0) return scene.memory;
   // A person may have committed it meanwhile.
   const { files } = await readStatus(tree.git.git);
   if (!files.some(({ path }) => unlanded.paths.includes(path))) return scene.memory;

@@ -42,7 +42,7 @@ async function rebase(lane: GitWorkspace, from: string, work: string, tip: strin
   await git.run(['reset', '--quiet', '--hard', work]);
   await git.run(['reset', '--quiet', '--hard', tip]);
   const picked = await git.attempt(['-c', 'rerere.enabled=false', 'cherry-pick', '--no-commit', work]);
-  const conflicts = picked.ok ? [] : await git.list(['diff', '-z', '--name-only', '--diff-filter=U']);
+  const conflicts = picked.ok ? [] : await git.conflicts();
   if (!picked.ok && conflicts.length === 0) throw new RalphError(`git could not merge ${work}: ${picked.stderr}`);
   const [paths, landed] = await Promise.all([
     git.list(['diff', '-z', '--name-only', '--no-renames', 'HEAD']),
