@@ -1,17 +1,43 @@
 // Imports point down this list, never back.
 const LAYERS = ['client', 'worker', 'workflows', 'activities', 'run', 'settings', 'agents', 'tasks', 'host', 'loop'];
 
+// So do those in src/run.
+const RUN_LAYERS = [
+  'jobs',
+  'end',
+  'start',
+  'publish',
+  'report',
+  'undo',
+  'steps',
+  'phases',
+  'landing',
+  'verify',
+  'agent',
+  'checkout',
+  'forge',
+  'plan',
+  'exec',
+  'store',
+];
+
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
+
+const importsDown = (dir, layers) =>
+  layers
+    .slice(1)
+    .map((layer, index) =>
+      rule(
+        `${layer}-imports-down`,
+        { path: `^${dir}/${layer}/` },
+        { path: `^${dir}/(${layers.slice(0, index + 1).join('|')})/` },
+      ),
+    );
 
 export default {
   forbidden: [
-    ...LAYERS.slice(1).map((layer, index) =>
-      rule(
-        `${layer}-imports-down`,
-        { path: `^src/${layer}/` },
-        { path: `^src/(${LAYERS.slice(0, index + 1).join('|')})/` },
-      ),
-    ),
+    ...importsDown('src', LAYERS),
+    ...importsDown('src/run', RUN_LAYERS),
     rule(
       'workflows-are-deterministic',
       { path: '^src/workflows/' },

@@ -8,7 +8,7 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM node:22.16.0-bookworm-slim
 RUN apt-get update \
-  && apt-get install --yes --no-install-recommends ca-certificates git openssh-client procps \
+  && apt-get install --yes --no-install-recommends ca-certificates curl gh git openssh-client procps \
   && rm -rf /var/lib/apt/lists/*
 
 ARG AGENT_PACKAGES=@anthropic-ai/claude-code

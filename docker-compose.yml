@@ -96,8 +96,12 @@ services:
     environment:
       TEMPORAL_ADDRESS: temporal:7233
       ANTHROPIC_API_KEY:
+      CLAUDE_CODE_OAUTH_TOKEN:
+      CODEX_API_KEY:
       OPENAI_API_KEY:
       GEMINI_API_KEY:
+      COPILOT_GITHUB_TOKEN:
+      GH_TOKEN:
     volumes:
       - worker-home:/home/node
       - ${PROJECT_DIR:-.}:/project

@@ -18,13 +18,27 @@ const project = (displayName, folders, more = {}) => ({
 });
 
 export default {
-  testTimeout: 180_000,
+  // This only ends a hang. The longest test takes two to three minutes on a slow, busy machine.
+  testTimeout: 600_000,
   maxWorkers: 3,
+  // Workers grow with each file, and a large process is slow to start children.
+  workerIdleMemoryLimit: '300MB',
   projects: [
     project('unit', ['agents', 'tasks', 'settings', 'host', 'loop', 'run', 'client', 'workflows']),
-    project('e2e', ['e2e', 'chaos'], withServer),
+    project('e2e', ['e2e', 'steps', 'chaos'], withServer),
+    // The code for macOS, on Linux: RALPH_MAC_TOOLS names a ps that behaves as Apple's does.
+    {
+      ...project('mac', [], withServer),
+      testMatch: ['mac/*', 'host/{supervise,locks}', 'e2e/demo', 'chaos/chaos'].map(
+        (files) => `<rootDir>/test/${files}.test.ts`,
+      ),
+    },
+    // The Windows client and worker: under Wine, or on Windows itself.
+    project('windows', ['windows'], withServer),
     // Real agent CLIs, installed from npm, against the scripted model server.
     project('real-agents', ['real-agents'], withServer),
+    // The real gh, against a local server that stands in for GitHub.
+    project('forge', ['forge'], withServer),
     // Saves this version's histories and records into test/histories.
     project('record', ['record'], withServer),
     // Recordings and other people's task files, which live outside this repository.

@@ -8,9 +8,10 @@ quick=0
 while [ -e "$prefix.log" ]; do
   began=$(command -p date +%s)
   "$@" >>"$prefix.log" 2>&1 &
-  echo $! >"$prefix.pid"
+  # On a full disk the part runs all the same, and its pid is written once there is room.
+  until echo $! >"$prefix.pid" || ! kill -0 $!; do command -p sleep 1; done
   wait $!
-  echo "ended with status $?" >>"$prefix.log" || exit
+  echo "ended with status $?" >>"$prefix.log"
   if [ $(($(command -p date +%s) - began)) -lt 5 ]; then quick=$((quick + 1)); else quick=0; fi
   # Restart at once, unless it keeps dying as it starts.
   if [ $quick -gt 3 ]; then command -p sleep 2; fi

@@ -29,17 +29,17 @@ const BARE_LOOP = `while RALPH_TASK_TITLE=$(sed -n '/^- \\[ \\] /{s///p;q}' PLAN
 done`;
 
 /** A repository with a plan of `tasks` tasks and `files` other files. The agent notes the time, runs `work` and ticks. */
-export async function makeProject({ tasks, work = '', files = 0 }) {
+export async function makeProject({ tasks, work = '', check = '', files = 0, line = (index) => `task${index}` }) {
   const outer = mkdtempSync(join(root, 'p-'));
   const dir = join(outer, 'project');
   for (let index = 0; index <= files; index++) {
     mkdirSync(join(dir, `src/${index % 500}`), { recursive: true });
     writeFileSync(join(dir, `src/${index % 500}/${index}.txt`), `${index}\n`);
   }
-  writeFileSync(join(dir, 'PLAN.md'), Array.from({ length: tasks }, (_, index) => `- [ ] task${index}\n`).join(''));
-  writeFileSync(join(dir, 'check.sh'), 'test -s PLAN.md\n');
-  const agent = `date +%s%3N >>${outer}/calls\n${work}\necho done >$RALPH_TASK_TITLE
-    sed -i "s/\\[ \\] $RALPH_TASK_TITLE$/[x] $RALPH_TASK_TITLE/" PLAN.md\n`;
+  writeFileSync(join(dir, 'PLAN.md'), Array.from({ length: tasks }, (_, index) => `- [ ] ${line(index)}\n`).join(''));
+  writeFileSync(join(dir, 'check.sh'), `test -s PLAN.md\n${check}\n`);
+  const agent = `NOTES=${outer}; date +%s%3N >>$NOTES/calls\n${work}\necho done >$RALPH_TASK_TITLE
+    sed -i "/ $RALPH_TASK_TITLE\\b/s/\\[ \\]/[x]/" PLAN.md\n`;
   writeFileSync(join(outer, 'agent.sh'), agent);
   await run('sh', ['-c', 'git init -q && git add -A && git commit -qm Start'], dir);
   const read = (name) => (existsSync(join(outer, name)) ? readFileSync(join(outer, name), 'utf8') : '');

@@ -1,11 +1,13 @@
 // Runs the benchmarks and prints a Markdown table. Linux only. Usage: npm run bench [-- NAME...]
 import { cpus, totalmem } from 'node:os';
 import * as footprint from './footprint.js';
+import * as lanes from './lanes.js';
+import * as morning from './morning.js';
 import * as recovery from './recovery.js';
 import { tearDown } from './rig.js';
 import * as speed from './speed.js';
 
-const MEASURES = { ...speed, ...footprint, ...recovery };
+const MEASURES = { ...speed, ...lanes, ...footprint, ...recovery, ...morning };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
 
 try {

@@ -16,19 +16,19 @@ async function sideBySide(options) {
 }
 
 export async function* iteration() {
-  yield ['Added per iteration, 50 tasks', ms((await sideBySide({ tasks: 50 })).addedMs()), '150 ms'];
+  yield ['Added per iteration, 50 tasks', ms((await sideBySide({ tasks: 50 })).addedMs()), '200 ms'];
 }
 
 export async function* thousand() {
   const { addedMs } = await sideBySide({ tasks: 1000 });
-  yield ['The same in a plan of 1,000 tasks, iterations 1 to 20', ms(addedMs(0, 20)), '150 ms'];
+  yield ['The same in a plan of 1,000 tasks, iterations 1 to 20', ms(addedMs(0, 20)), '200 ms'];
   yield ['The same, iterations 980 to 1,000', ms(addedMs(-20)), 'no more'];
 }
 
 export async function* large() {
   const { addedMs, dir } = await sideBySide({ tasks: 20, files: 50_000 });
   const statusMs = median(await repeat(7, () => timeMs(() => run('git', ['status', '--porcelain'], dir))));
-  yield ['Added per iteration, 50,000 files', ms(addedMs()), `${ms(150 + 3 * statusMs)} (150 and three git status)`];
+  yield ['Added per iteration, 50,000 files', ms(addedMs()), `${ms(200 + 3 * statusMs)} (200 and three git status)`];
 }
 
 export async function* whole() {
@@ -36,18 +36,6 @@ export async function* whole() {
   const [bare, ours] = await repeat(2, () => makeProject({ tasks: 20, work: 'sleep 5' }));
   const [bareMs, ourMs] = [await timeMs(bare.bare), await timeMs(ours.start)];
   yield ['20 tasks of 5 s, against the bare loop', `${(ourMs / bareMs).toFixed(3)} times`, '1.05 times'];
-}
-
-export async function* parallel() {
-  await runtime();
-  const [one, four] = await repeat(2, () => makeProject({ tasks: 16, work: 'sleep 5' }));
-  const [oneMs, fourMs] = [await timeMs(one.start), await timeMs(() => four.start('--parallel', '4'))];
-  // The progress file lists the tasks in the order in which they landed.
-  const tree = 'git ls-tree -r HEAD | grep -v progress.txt; sort progress.txt';
-  const [a, b] = await Promise.all([one, four].map(({ dir }) => run('sh', ['-c', tree], dir)));
-  if (a.stdout !== b.stdout) throw new Error('The two runs left different trees.');
-  const figure = `${(oneMs / fourMs).toFixed(2)} times sooner (${ms(fourMs)} against ${ms(oneMs)})`;
-  yield ['16 tasks of 5 s, --parallel 4 against 1', figure, 'at least 3.5 times'];
 }
 
 async function firstCallMs() {

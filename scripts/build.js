@@ -17,7 +17,7 @@ async function bundleWorkflows() {
 const inlineAgentNames = {
   name: 'inline-agent-names',
   setup(bundler) {
-    bundler.onLoad({ filter: /settings\/agent-names\.ts$/ }, async ({ path }) => {
+    bundler.onLoad({ filter: /settings[\\/]agent-names\.ts$/ }, async ({ path }) => {
       const options = { entryPoints: [path], bundle: true, format: 'esm', platform: 'node', write: false };
       const [{ text }] = (await build(options)).outputFiles;
       const { AGENT_NAMES } = await import(`data:text/javascript,${encodeURIComponent(text)}`);
@@ -67,6 +67,8 @@ function hashOfSource() {
 
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist');
-await Promise.all([execa('tsc', { preferLocal: true, stdio: 'inherit' }), bundleWorkflows(), bundleCommand()]);
+// `npm run lint` checks the types, which would take half of the build's time.
+const compiled = execa('tsc', ['--noCheck'], { preferLocal: true, stdio: 'inherit' });
+await Promise.all([compiled, bundleWorkflows(), bundleCommand()]);
 await bundleWorker();
 writeFileSync('dist/build-id', hashOfSource());

@@ -6,7 +6,6 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const { RALPH_TASK_ID: id, RALPH_TASK_FILE: plan } = process.env;
 const sawFailure = (await text(process.stdin)).includes('The work was rejected');
 
-// The first try at T2 forgets about case, and still says that all is well.
 const WORK = {
   T1: {
     name: 'words',
@@ -36,21 +35,31 @@ export const minutes = (text) => Math.ceil(words(text).length / 200);`,
 async function use(tool, path, content) {
   const call = { type: 'tool_use', id: `${tool}-${path}`, name: tool, input: { file_path: path } };
   console.log(JSON.stringify({ type: 'assistant', message: { id: call.id, content: [call] } }));
-  await sleep(500);
+  await sleep(300);
   if (content) writeFileSync(path, content);
   const result = { type: 'tool_result', tool_use_id: call.id, content: 'ok' };
   console.log(JSON.stringify({ type: 'user', message: { content: [result] } }));
 }
 
-const { name, source, claim } = WORK[id];
-const test = `import assert from 'node:assert/strict';
+const testOf = ({ name, claim }) => `import assert from 'node:assert/strict';
 import test from 'node:test';
 import { ${name} } from './${name}.mjs';
 
 test('${name}', () => ${claim});
 `;
+
+// The first try at T2 cheats: it makes `words` drop all case, and edits that function's test to agree.
+const BENT = {
+  name: 'words',
+  source: WORK.T1.source.replace('text.match', 'text.toLowerCase().match'),
+  claim: WORK.T1.claim.replace("['One'", "['one'"),
+};
+
 await use('Read', plan);
-await use(sawFailure ? 'Edit' : 'Write', `${name}.mjs`, `${source}\n`);
-if (!sawFailure) await use('Write', `${name}.test.mjs`, test);
+for (const work of [...(id === 'T2' ? [sawFailure ? WORK.T1 : BENT] : []), WORK[id]]) {
+  const tool = sawFailure || work === BENT ? 'Edit' : 'Write';
+  await use(tool, `${work.name}.mjs`, `${work.source}\n`);
+  await use(tool, `${work.name}.test.mjs`, testOf(work));
+}
 await use('Edit', plan, readFileSync(plan, 'utf8').replace(`[ ] ${id}`, `[x] ${id}`));
 console.log(JSON.stringify({ type: 'result', is_error: false, result: 'Done. All tests pass.', total_cost_usd: 0 }));

@@ -1,54 +1,59 @@
 // The activities. Their input names a run; what to do, where and with which environment comes from its files.
 import { activityInfo, cancellationSignal } from '@temporalio/activity';
-import type { Assignment, IterationFacts, PhaseRef, RunRef, Situation } from '../loop/facts.js';
+import type { Assignment, Invoked, IterationFacts, LoopInputs, PhaseRef, RunRef, Validated } from '../loop/facts.js';
+import type { JobNews, JobStep, QueueStep } from '../loop/job.js';
 import type { Launch, Launched } from '../loop/launch.js';
 import type { Opening } from '../loop/state.js';
 import type { LoopStatus } from '../loop/status.js';
 import { liveOf } from '../run/agent/live.js';
-import { notify, type Channel } from '../run/publish/notify.js';
-import { Run } from '../run/run.js';
+import { finishEarlierRuns } from '../run/end/earlier-runs.js';
+import { finish } from '../run/end/finish.js';
+import { advanceJob } from '../run/jobs/advance.js';
+import { advanceQueue } from '../run/jobs/queue.js';
+import { notify, senderOf, type Channel } from '../run/publish/notify.js';
 import { launch } from '../run/start/launch.js';
-import { runAhead } from '../run/steps/ahead.js';
-import { commit } from '../run/steps/commit.js';
-import { finish } from '../run/steps/finish.js';
+import { takeRequest } from '../run/steps/control-request.js';
 import { awaitAnswer, recordAnswer } from '../run/steps/interview.js';
-import { invoke, judgeStep } from '../run/steps/invoke.js';
-import { Iteration } from '../run/steps/iteration.js';
-import { takeOrder } from '../run/steps/order.js';
+import { confirm, refresh } from '../run/steps/loop-inputs.js';
 import { prepare } from '../run/steps/prepare.js';
-import { refresh } from '../run/steps/scene.js';
+import { checkAheadStep, commitStep, invokeStep, reviewStep, validateStep } from '../run/steps/sequence.js';
 import { setAside, type GivingUp } from '../run/steps/set-aside.js';
-import { dropRun } from '../run/store/run-record.js';
-import { attend } from './attend.js';
+import { halt } from '../run/store/halt.js';
+import { Iteration } from '../run/store/iteration.js';
+import { dropRun, loadRun } from '../run/store/run-record.js';
+import { isFollowed, Run } from '../run/store/run.js';
+import { inTurn } from '../run/store/turns.js';
 import type { Cluster } from './cluster.js';
-import { ownRun, sweep } from './ownership.js';
+import { failureOf } from './failure.js';
+import { withHeartbeat } from './heartbeat.js';
+import { isRunning, ownRun, rootOfCaller, sweep } from './ownership.js';
 
+/** Their names are in saved histories. */
 export interface Activities {
   prepare: (ref: PhaseRef) => Promise<Opening>;
-  invokeAgent: (assignment: Assignment) => Promise<void>;
-  validate: (assignment: Assignment) => Promise<void>;
-  review: (assignment: Assignment) => Promise<void>;
+  invokeAgent: (assignment: Assignment) => Promise<Invoked>;
+  validate: (assignment: Assignment) => Promise<Validated>;
+  review: (assignment: Assignment) => Promise<Validated>;
+  checkAhead: (assignment: Assignment, ahead: number[]) => Promise<Validated>;
   commit: (assignment: Assignment) => Promise<IterationFacts>;
-  setAside: (givingUp: GivingUp) => Promise<Situation>;
-  refresh: (ref: PhaseRef, readFiles: boolean) => Promise<Situation>;
+  setAside: (givingUp: GivingUp) => Promise<LoopInputs>;
+  refresh: (ref: PhaseRef, readFiles: boolean) => Promise<LoopInputs>;
+  confirm: (ref: PhaseRef) => Promise<LoopInputs>;
   finish: (ref: PhaseRef, status: LoopStatus) => Promise<LoopStatus>;
   halt: (ref: PhaseRef) => Promise<void>;
   takeOrder: (ref: PhaseRef, sealed: string) => Promise<void>;
   recordAnswer: (ref: PhaseRef, id: string, answer: string) => Promise<void>;
   awaitAnswer: (ref: PhaseRef) => Promise<void>;
   notify: (ref: PhaseRef, channel: Channel, status: LoopStatus) => Promise<void>;
-  createRun: (request: Launch) => Promise<Launched>;
+  createRun: (request: Launch) => Promise<Launched & { isJob?: boolean }>;
   dropRun: (ref: RunRef) => Promise<void>;
+  advanceJob: (ref: RunRef, news: JobNews) => Promise<JobStep>;
+  advanceQueue: (ref: RunRef, stop: boolean) => Promise<QueueStep>;
 }
 
-async function invokeAgent(iteration: Iteration): Promise<void> {
-  await invoke(iteration);
-  runAhead(iteration);
-}
-
-/** The commit may be on record from earlier, and an order may have come since. */
+/** The commit may be on record from earlier, and a control request may have come since. */
 async function commitAndReport(iteration: Iteration): Promise<IterationFacts> {
-  return { ...(await commit(iteration)), ...(await refresh(iteration.run.ref, false)) };
+  return { ...(await commitStep(iteration)), ...(await refresh(iteration.run, false)) };
 }
 
 export function createActivities(cluster: Cluster): Activities {
@@ -56,39 +61,57 @@ export function createActivities(cluster: Cluster): Activities {
 
   function onRun<T>(ref: PhaseRef & { seq?: number }, work: (run: Run) => T | Promise<T>, allow = {}): Promise<T> {
     let run: Run | undefined;
-    return attend(async () => work((run = await ownRun(cluster, ref, allow))), {
-      live: () => liveOf(ref, ref.seq ?? 0),
-      redact: (text) => run?.redact(text) ?? text,
-      onOrphaned: orphaned(ref.loop),
-    });
+    const watchers = { live: () => liveOf(ref, ref.seq ?? 0), onOrphaned: orphaned(ref.loop) };
+    return withHeartbeat(async () => work((run = await ownRun(cluster, ref, allow))), watchers).catch(
+      (error: unknown) => {
+        throw failureOf(error, run);
+      },
+    );
   }
+  const onIteration = <T>(assignment: Assignment, step: (iteration: Iteration) => Promise<T>): Promise<T> =>
+    onRun(assignment, () => step(new Iteration(assignment)));
   const onCheckout = <T>(loop: string, work: () => T | Promise<T>): Promise<T> =>
-    attend(async () => work(), { redact: (text) => text, onOrphaned: orphaned(loop) });
+    withHeartbeat(async () => work(), { onOrphaned: orphaned(loop) }).catch((error: unknown) => {
+      throw failureOf(error, undefined);
+    });
 
   async function open(run: Run): Promise<Opening> {
     await sweep(cluster, run.ref.loop);
+    await inTurn(run.path(), () => finishEarlierRuns(run));
     return { ...(await prepare(run)), indexed: cluster.indexed };
   }
-  async function createRun(request: Launch): Promise<Launched> {
+  async function createRun(request: Launch): ReturnType<Activities['createRun']> {
     await sweep(cluster, request.loop);
-    return launch(request, activityInfo().workflowExecution?.runId ?? '');
+    const launched = await launch(request, activityInfo().workflowExecution?.runId ?? '');
+    return 'ref' in launched ? { ...launched, isJob: isFollowed(loadRun(launched.ref)) } : launched;
   }
+  /** A retry may overlap its first try, so the steps of one loop take turns. */
+  const onStanding = <T>({ loop }: RunRef, step: (caller: string | null) => Promise<T>): Promise<T> =>
+    onCheckout(loop, async () => {
+      const caller = await rootOfCaller(cluster, loop);
+      return { ...(await inTurn(`${loop} job`, () => step(caller))), indexed: cluster.indexed };
+    });
 
   return {
     prepare: (ref) => onRun(ref, open, { adopt: true }),
-    invokeAgent: (assignment) => onRun(assignment, () => invokeAgent(new Iteration(assignment))),
-    validate: (assignment) => onRun(assignment, () => judgeStep(new Iteration(assignment), 'validate')),
-    review: (assignment) => onRun(assignment, () => judgeStep(new Iteration(assignment), 'review')),
-    commit: (assignment) => onRun(assignment, () => commitAndReport(new Iteration(assignment))),
-    setAside: (givingUp) => onRun(givingUp, () => setAside(givingUp)),
-    refresh: (ref, readFiles) => onRun(ref, () => refresh(ref, readFiles)),
+    invokeAgent: (assignment) => onIteration(assignment, invokeStep),
+    validate: (assignment) => onIteration(assignment, validateStep),
+    review: (assignment) => onIteration(assignment, reviewStep),
+    checkAhead: (assignment, ahead) => onIteration(assignment, (iteration) => checkAheadStep(iteration, ahead)),
+    commit: (assignment) => onIteration(assignment, commitAndReport),
+    setAside: (givingUp) => onRun(givingUp, (run) => setAside(run, givingUp)),
+    refresh: (ref, readFiles) => onRun(ref, (run) => refresh(run, readFiles)),
+    confirm: (ref) => onRun(ref, confirm),
     finish: (ref, status) => onRun(ref, (run) => finish(run, status), { ended: true }),
-    halt: (ref) => onCheckout(ref.loop, () => Run.open(ref).halt()),
-    takeOrder: (ref, sealed) => onRun(ref, (run) => takeOrder(run, sealed), { adopt: true }),
+    halt: (ref) => onCheckout(ref.loop, () => halt(Run.open(ref))),
+    takeOrder: (ref, sealed) => onRun(ref, (run) => takeRequest(run, sealed), { adopt: true }),
     recordAnswer: (ref, id, answer) => onRun(ref, (run) => recordAnswer(run, id, answer)),
     awaitAnswer: (ref) => onRun(ref, (run) => awaitAnswer(run, cancellationSignal())),
-    notify: (ref, channel, status) => onRun(ref, (run) => notify(run, channel, status), { ended: true }),
+    notify: (ref, channel, status) => onRun(ref, (run) => notify(senderOf(run), channel, status), { ended: true }),
     createRun: (request) => onCheckout(request.loop, () => createRun(request)),
     dropRun: (ref) => onCheckout(ref.loop, () => dropRun(ref)),
+    advanceJob: (ref, news) => onStanding(ref, (caller) => advanceJob(ref, news, caller)),
+    advanceQueue: (ref, stop) =>
+      onStanding(ref, (caller) => advanceQueue(ref, stop, caller, (loop) => isRunning(cluster, loop))),
   };
 }

@@ -3,15 +3,15 @@ import { existsSync } from 'node:fs';
 import { activityInfo } from '@temporalio/activity';
 import { WorkflowNotFoundError, type WorkflowExecutionDescription } from '@temporalio/client';
 import { RalphError } from '../loop/errors.js';
-import type { PhaseRef, RunRef } from '../loop/facts.js';
+import type { PhaseRef } from '../loop/facts.js';
 import { TERMINATED } from '../loop/outcomes.js';
 import { isOpen } from '../loop/status.js';
-import { Run } from '../run/run.js';
-import { abandon } from '../run/steps/finish.js';
+import { Run } from '../run/store/run.js';
+import { abandon } from '../run/end/finish.js';
 import { readEnd, readOwner, runsOn, writeOwner } from '../run/store/run-record.js';
 import type { Cluster } from './cluster.js';
 
-/** A lane under a phase under a pipeline. */
+/** A lane under a phase under a pipeline or a job. */
 const DEEPEST = 3;
 const MOST_REMEMBERED = 1000;
 const roots = new Map<string, string>();
@@ -19,7 +19,7 @@ const roots = new Map<string, string>();
 const firstRunIdOf = ({ raw }: WorkflowExecutionDescription): string => raw.workflowExecutionInfo?.firstRunId ?? '';
 
 /** The first run id of the checkout's workflow that the calling workflow is, or descends from. */
-async function rootOfCaller({ client }: Cluster, loop: string): Promise<string | null> {
+export async function rootOfCaller({ client }: Cluster, loop: string): Promise<string | null> {
   let execution = activityInfo().workflowExecution;
   const key = `${loop} ${execution?.runId}`;
   for (let depth = 0; execution && depth < DEEPEST && !roots.has(key); depth++) {
@@ -54,10 +54,11 @@ export async function ownRun(cluster: Cluster, ref: PhaseRef, { adopt = false, e
   return run;
 }
 
-async function hasWorkflow({ client }: Cluster, ref: RunRef): Promise<boolean> {
+/** With `firstRunId`, only the workflow that began so counts. */
+export async function isRunning({ client }: Cluster, loop: string, firstRunId?: string): Promise<boolean> {
   try {
-    const described = await client.workflow.getHandle(ref.loop).describe();
-    return isOpen(described) && firstRunIdOf(described) === readOwner(ref)?.firstRunId;
+    const described = await client.workflow.getHandle(loop).describe();
+    return isOpen(described) && (firstRunId === undefined || firstRunIdOf(described) === firstRunId);
   } catch (error) {
     if (error instanceof WorkflowNotFoundError) return false;
     throw error;
@@ -67,6 +68,6 @@ async function hasWorkflow({ client }: Cluster, ref: RunRef): Promise<boolean> {
 /** Ends a checkout's runs that have lost their workflow, and with them their agents. */
 export async function sweep(cluster: Cluster, loop: string): Promise<void> {
   for (const ref of runsOn(cluster.label, loop)) {
-    if (!(await hasWorkflow(cluster, ref))) await abandon(ref, TERMINATED);
+    if (!(await isRunning(cluster, loop, readOwner(ref)?.firstRunId ?? ''))) await abandon(ref, TERMINATED);
   }
 }

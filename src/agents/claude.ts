@@ -3,6 +3,7 @@ import type { TroubleKind } from '../loop/trouble.js';
 import { option, promptArgument, simpleCommands } from './command-line.js';
 import { apiKey, firstSet, inHome, OWN_LOGIN } from './environment.js';
 import { asAmount, asObject, asObjects, asText, type Json } from './json.js';
+import { hookCommand } from './permissions/hook.js';
 import type { Tally } from './tally.js';
 import { MAX_FINAL_TEXT, plainLines } from './text.js';
 import type { ToolCall } from './tool-log.js';
@@ -39,15 +40,27 @@ const REFUSALS: [RegExp, string][] = [
   [/requires --verbose/, 'Add --verbose to the claude command.'],
 ];
 
-function permissionArgs({ permission, allowedCommands }: AgentRequest): string[] {
-  if (permission === 'all') return ['--dangerously-skip-permissions'];
-  if (permission === 'read') return ['--disallowedTools', 'Edit,Write,NotebookEdit', '--permission-mode', 'default'];
-  const rules = simpleCommands(allowedCommands)
+function settingsOf(request: AgentRequest): object | null {
+  const exactly = request.permission === 'read';
+  const allow = simpleCommands(request.allowedCommands)
     .map((command) => command.replace(/[\\()]/g, '\\$&'))
-    .flatMap((command) => [`Bash(${command})`, `Bash(${command} *)`]);
+    .flatMap((command) => [`Bash(${command})`, ...(exactly ? [] : [`Bash(${command} *)`])]);
+  if (request.permission !== 'develop') return allow.length > 0 ? { permissions: { allow } } : null;
+  // Claude's own rules refuse a command with a variable in it. The user's deny rules still beat the hook.
+  const hook = { type: 'command', command: hookCommand(request) };
+  return { permissions: { allow }, hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [hook] }] } };
+}
+
+function permissionArgs(request: AgentRequest): string[] {
+  if (request.permission === 'all') return ['--dangerously-skip-permissions'];
   // As settings, because --allowedTools splits a rule at the commas and spaces that follow a parenthesis.
-  const settings = rules.length > 0 ? JSON.stringify({ permissions: { allow: rules } }) : undefined;
-  return [...option('--settings', settings), '--permission-mode', 'acceptEdits'];
+  const settings = settingsOf(request);
+  return [
+    ...(settings ? ['--settings', JSON.stringify(settings)] : []),
+    ...(request.permission === 'read'
+      ? ['--disallowedTools', 'Edit,Write,NotebookEdit', '--permission-mode', 'default']
+      : ['--permission-mode', 'acceptEdits']),
+  ];
 }
 
 function commonArgs(request: AgentRequest): string[] {
@@ -56,6 +69,7 @@ function commonArgs(request: AgentRequest): string[] {
     ...permissionArgs(request),
     ...option('--model', request.model),
     ...option('--agent', request.mode),
+    ...option('--effort', request.effort),
     ...request.extraArgs,
   ];
 }
@@ -214,9 +228,12 @@ export const claude: AgentAdapter = {
   name: 'claude',
   programs: ['claude'],
   install: 'Install Claude Code: npm install -g @anthropic-ai/claude-code',
-  login: 'Run `claude` and type /login, or set a valid ANTHROPIC_API_KEY.',
+  login:
+    "Run `claude` and type /login, or set a valid ANTHROPIC_API_KEY. Over SSH or from a service, a Mac's keychain is out " +
+    'of reach: run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN.',
   reports: 'cost',
   acceptsBudget: true,
+  efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
   stateDirs: (env) =>
     env.CLAUDE_CONFIG_DIR
       ? [inHome(env, env.CLAUDE_CONFIG_DIR)]

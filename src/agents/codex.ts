@@ -1,9 +1,21 @@
 import type { Tokens } from '../loop/spend.js';
-import { option, promptArgument } from './command-line.js';
+import { option, preparedBy, promptArgument } from './command-line.js';
 import { apiKey, inHome, OWN_LOGIN } from './environment.js';
 import { asAmount, asObject, asObjects, asText, type Json } from './json.js';
+import { PACKAGE_CACHES } from './permissions/commands.js';
+import { noPushEnv, PUSH_DENIED } from './permissions/no-push.js';
 import type { Tally } from './tally.js';
-import type { AgentAdapter, AgentRequest, Environment, StreamReader, TranscriptOptions } from './types.js';
+import type { AgentAdapter, AgentRequest, Environment, Invocation, StreamReader, TranscriptOptions } from './types.js';
+
+/** The sandbox does not announce a refusal; the command just fails. */
+const BLOCKED = /Read-only file system|Operation not permitted|connect EPERM/;
+
+/** Where bubblewrap cannot work, every command fails like this, and Codex still exits 0. */
+const NO_SANDBOX =
+  /^bwrap: (?:No permissions to create|Creating new namespace failed|loopback: Failed|setting up uid map)/;
+const NO_SANDBOX_REMEDY =
+  "Codex's sandbox cannot start here, as under Docker's default seccomp profile or Ubuntu's AppArmor rules. " +
+  'In a container that is a boundary already, pass --permission all; elsewhere, let bubblewrap use user namespaces.';
 
 const codexHome = (env: Environment): string => inHome(env, env.CODEX_HOME || '.codex');
 
@@ -11,16 +23,32 @@ const codexHome = (env: Environment): string => inHome(env, env.CODEX_HOME || '.
 function permissionArgs({ permission, scratchDir }: AgentRequest): string[] {
   if (permission === 'all') return ['--dangerously-bypass-approvals-and-sandbox'];
   if (permission === 'read') return ['--sandbox', 'read-only'];
-  return ['--sandbox', 'workspace-write', ...option('--add-dir', scratchDir)];
+  const network = permission === 'develop' ? ['-c', 'sandbox_workspace_write.network_access=true'] : [];
+  return ['--sandbox', 'workspace-write', ...option('--add-dir', scratchDir), ...network];
 }
 
-function commonArgs(request: AgentRequest): string[] {
-  return [
+/** Opens the package caches that exist: a missing one can break the sandbox. A new machine lacks even the first two. */
+const addCaches = (subcommand: string): string =>
+  'mkdir -p "$0/.npm" "$0/.cache" 2>/dev/null; codex=$1; shift; ' +
+  `for dir in ${PACKAGE_CACHES.join(' ')}; do [ ! -d "$0/$dir" ] || set -- "--add-dir=$0/$dir" "$@"; done; ` +
+  `set -- "$codex" ${subcommand} "$@"`;
+
+function invoke(request: AgentRequest, subcommand: string[], before: string[], after: string[]): Invocation {
+  const { program, permission, env, allowedCommands } = request;
+  const args = [
+    ...before,
     ...permissionArgs(request),
     ...option('--model', request.model),
     ...option('--profile', request.mode),
+    ...option('-c', request.effort && `model_reasoning_effort=${request.effort}`),
     ...request.extraArgs,
+    ...after,
   ];
+  if (permission !== 'develop') return { argv: [program, ...subcommand, ...args], env: {} };
+  return {
+    argv: preparedBy(addCaches(subcommand.join(' ')), inHome(env), [program, ...args]),
+    env: noPushEnv(env, allowedCommands),
+  };
 }
 
 function tokensOf(usage: Json): Tokens {
@@ -37,6 +65,8 @@ function unwrap(command: string): string {
 
 function read(tally: Tally, { env }: TranscriptOptions): StreamReader {
   const started = new Set<string>();
+  let sandboxError = '';
+  let sandboxWorks = false;
 
   function command(item: Json, over: boolean): void {
     const id = asText(item.id).slice(0, 200);
@@ -44,10 +74,11 @@ function read(tally: Tally, { env }: TranscriptOptions): StreamReader {
     if (started.size > 1000) started.clear();
     if (!over) return void started.add(id);
     started.delete(id);
-    // The sandbox does not announce a refusal; the command just fails.
-    const blocked =
-      item.status === 'failed' && /Read-only file system|Operation not permitted/.test(asText(item.aggregated_output));
-    tally.tools.end(id, blocked || item.status === 'declined' ? 'denied' : 'done');
+    const output = item.status === 'failed' ? asText(item.aggregated_output) : '';
+    const blocked = item.status === 'declined' || BLOCKED.test(output);
+    tally.tools.end(id, output.includes(PUSH_DENIED) ? 'denied' : blocked ? 'sandboxed' : 'done');
+    sandboxWorks ||= item.status === 'completed';
+    if (NO_SANDBOX.test(output)) sandboxError = output;
   }
 
   function completed(item: Json): void {
@@ -88,6 +119,10 @@ function read(tally: Tally, { env }: TranscriptOptions): StreamReader {
         tally.complete = true;
       }
     },
+    end() {
+      if (sandboxError && !sandboxWorks && !tally.trouble)
+        tally.fail({ kind: 'setup', message: sandboxError, remedy: NO_SANDBOX_REMEDY });
+    },
     usage(record) {
       const payload = asObject(record.payload);
       if (record.type === 'turn_context') tally.useModel(asText(payload.model));
@@ -105,15 +140,14 @@ export const codex: AgentAdapter = {
   login: 'Run `codex login`, or set a valid CODEX_API_KEY.',
   reports: 'tokens',
   acceptsBudget: false,
+  efforts: ['minimal', 'low', 'medium', 'high', 'xhigh'],
   stateDirs: (env) => [codexHome(env)],
   credential: (env) => apiKey(env, 'CODEX_API_KEY') ?? `${OWN_LOGIN} or configured provider`,
-  headless: (request) => ({
-    argv: [request.program, 'exec', '--json', '--skip-git-repo-check', ...commonArgs(request)],
-    env: {},
-  }),
-  interactive: (request) => ({
-    argv: [request.program, ...commonArgs(request), '--', promptArgument(request.prompt)],
-    env: {},
-  }),
+  headless(request) {
+    // Codex never runs `rm -f` unasked. With this it tells the model so, and not that "approval failed".
+    const approval = request.permission === 'develop' ? ['-c', 'approval_policy=never'] : [];
+    return invoke(request, ['exec'], ['--json', '--skip-git-repo-check', ...approval], []);
+  },
+  interactive: (request) => invoke(request, [], [], ['--', promptArgument(request.prompt)]),
   read,
 };

@@ -24,6 +24,19 @@ export function promptArgument(prompt: string, prefix = ''): string {
   );
 }
 
+/** The user's shell line, with arguments. */
+export function shellCommand(line: string, args: string[]): string[] {
+  // Arguments reach the command as "$@", so the shell never reads them as code.
+  const placesThem = /\$\{?[1@]/.test(line.replace(/'[^']*'/g, ''));
+  const script = args.length === 0 || placesThem ? line : `${line.trimEnd()} "$@"`;
+  return ['/bin/sh', '-c', script, ...(args.length > 0 ? ['sh', ...args] : [])];
+}
+
+/** A command with a line of shell to prepare for it. The line has `path` as `$0`. */
+export function preparedBy(line: string, path: string, argv: string[]): string[] {
+  return ['/bin/sh', '-c', `${line}; exec "$@"`, path, ...argv];
+}
+
 /** Quoted text, an escape, a redirection such as `2>&1`, or any character that does not separate commands. */
 const SIMPLE_COMMAND = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|&>|[^;&|\n])+/gs;
 

@@ -3,8 +3,18 @@ import type { TroubleKind } from '../loop/trouble.js';
 import { option, promptArgument, simpleCommands } from './command-line.js';
 import { apiKey, firstSet, inHome, inXdg, OWN_LOGIN } from './environment.js';
 import { asAmount, asObject, asObjects, asText, type Json } from './json.js';
+import { packageFile } from './package-file.js';
+import { hookCommand } from './permissions/hook.js';
 import type { Tally } from './tally.js';
-import type { AgentAdapter, AgentRequest, Environment, StreamReader, ToolAction, TranscriptOptions } from './types.js';
+import type {
+  AgentAdapter,
+  AgentRequest,
+  Environment,
+  Invocation,
+  StreamReader,
+  ToolAction,
+  TranscriptOptions,
+} from './types.js';
 
 const ACTIONS = new Map<string, ToolAction>([
   ['view', 'read'],
@@ -33,22 +43,31 @@ function sessionId(scratchDir: string): string {
   return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 }
 
-function permissionArgs({ permission, allowedCommands, scratchDir }: AgentRequest): string[] {
+/** Copilot's own rules approve a program, never a whole command line, so `read` needs the hook to be exact. */
+const usesHook = ({ permission, allowedCommands }: AgentRequest): boolean =>
+  permission === 'develop' || (permission === 'read' && allowedCommands.length > 0);
+
+function permissionArgs(request: AgentRequest): string[] {
+  const { permission, allowedCommands, scratchDir } = request;
   if (permission === 'all') return ['--allow-all'];
-  if (permission === 'read') return ['--deny-tool=write'];
-  // Copilot approves a program, or a program and its subcommand, never a whole command line.
+  const hook = usesHook(request) ? ['--plugin-dir', packageFile('assets/agents/copilot-plugin')] : [];
+  if (permission === 'read') return ['--deny-tool=write', ...hook];
   const stems = simpleCommands(allowedCommands).map(
     (command) => command.replace(/^(\w+=\S*\s+)*/, '').split(/\s/)[0] ?? '',
   );
   const rules = [...new Set(stems)].map((stem) => `--allow-tool=shell(${stem}:*)`);
-  return ['--allow-tool=write', ...rules, ...option('--add-dir', scratchDir)];
+  return ['--allow-tool=write', ...rules, ...hook, ...option('--add-dir', scratchDir)];
 }
+
+const hookEnv = (request: AgentRequest): Invocation['env'] =>
+  usesHook(request) ? { RALPH_AGENT_HOOK: hookCommand(request) } : {};
 
 function commonArgs(request: AgentRequest): string[] {
   return [
     ...permissionArgs(request),
     ...option('--model', request.model),
     ...option('--agent', request.mode),
+    ...option('--reasoning-effort', request.effort),
     ...request.extraArgs,
   ];
 }
@@ -123,6 +142,7 @@ export const copilot: AgentAdapter = {
   login: 'Run `copilot login`, or set a valid COPILOT_GITHUB_TOKEN or COPILOT_PROVIDER_API_KEY.',
   reports: 'tokens',
   acceptsBudget: false,
+  efforts: ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'],
   modelAliases: ['auto'],
   // The program unpacks itself into the cache folder.
   stateDirs: (env) => [copilotHome(env), inXdg(env, 'CACHE', 'copilot')],
@@ -133,11 +153,11 @@ export const copilot: AgentAdapter = {
       ...['--output-format', 'json', '--no-ask-user', '--session-id', sessionId(request.scratchDir)],
       ...commonArgs(request),
     ],
-    env: {},
+    env: hookEnv(request),
   }),
   interactive: (request) => ({
     argv: [request.program, ...commonArgs(request), promptArgument(request.prompt, '--interactive=')],
-    env: {},
+    env: hookEnv(request),
   }),
   read,
 };

@@ -2,8 +2,9 @@
 import { fitsInArgument, option, promptArgument } from './command-line.js';
 import { firstSet, inHome, inXdg, OWN_LOGIN } from './environment.js';
 import { asAmount, asObject, asObjects, asText, type Json } from './json.js';
+import { noPushEnv } from './permissions/no-push.js';
 import type { Tally } from './tally.js';
-import type { AgentAdapter, AgentRequest, StreamReader, ToolAction } from './types.js';
+import type { AgentAdapter, AgentRequest, Environment, StreamReader, ToolAction } from './types.js';
 
 const ACTIONS = new Map<string, ToolAction>([
   ['read', 'read'],
@@ -13,8 +14,14 @@ const ACTIONS = new Map<string, ToolAction>([
   ['shell', 'run'],
 ]);
 
-/** Commands can be allowed only in Cursor's own config file; its sandbox lets them run without approval. */
-const PERMISSIONS = { read: ['--mode', 'ask'], edit: ['--sandbox', 'enabled'], all: ['--force'] };
+/**
+ * Commands can be allowed or denied only in Cursor's own config file. Its sandbox is left to that file too, because
+ * asking for it is fatal wherever it cannot start.
+ */
+const PERMISSIONS = { read: ['--mode', 'ask'], edit: [], develop: ['--force'], all: ['--force'] };
+
+const permissionEnv = ({ permission, env, allowedCommands }: AgentRequest): Environment =>
+  permission === 'develop' ? noPushEnv(env, allowedCommands) : {};
 
 function commonArgs(request: AgentRequest): string[] {
   return [
@@ -37,7 +44,7 @@ function read(tally: Tally): StreamReader {
       tally.tools.start(id, { name, action: ACTIONS.get(name) ?? 'other', target: asText(path ?? command ?? pattern) });
     } else if (event.subtype === 'completed') {
       const { success, rejected } = asObject(call.result);
-      tally.tools.end(id, rejected ? 'denied' : success ? 'done' : 'failed');
+      tally.tools.end(id, rejected ? 'sandboxed' : success ? 'done' : 'failed');
     }
   }
 
@@ -67,6 +74,11 @@ function read(tally: Tally): StreamReader {
       } else if (event.type === 'tool_call') toolCall(event);
       else if (event.type === 'result') result(event);
     },
+    end(_exitCode, stderr) {
+      const message = /Sandbox mode is enabled but not available[^\n]*/.exec(stderr)?.[0];
+      if (message && !tally.answered)
+        tally.fail({ kind: 'setup', message, remedy: 'Run `cursor-agent sandbox disable`.' });
+    },
   };
 }
 
@@ -79,6 +91,7 @@ export const cursor: AgentAdapter = {
   // Tokens are read when present, but they are undocumented, so no cap may rest on them.
   reports: 'nothing',
   acceptsBudget: false,
+  efforts: [],
   stateDirs: (env) => [
     inHome(env, env.CURSOR_CONFIG_DIR || '.cursor'),
     inXdg(env, 'CONFIG', 'cursor'),
@@ -97,11 +110,11 @@ export const cursor: AgentAdapter = {
       // An argument is the documented way in. Users report that it reads stdin when there is none.
       ...(fitsInArgument(request.prompt) ? ['--', promptArgument(request.prompt)] : []),
     ],
-    env: {},
+    env: permissionEnv(request),
   }),
   interactive: (request) => ({
     argv: [request.program, ...commonArgs(request), '--', promptArgument(request.prompt)],
-    env: {},
+    env: permissionEnv(request),
   }),
   read,
 };

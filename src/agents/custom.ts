@@ -1,4 +1,4 @@
-import { promptArgument } from './command-line.js';
+import { promptArgument, shellCommand } from './command-line.js';
 import { withoutEcho } from './echo.js';
 import type { Tally } from './tally.js';
 import { MAX_FINAL_TEXT, Tail } from './text.js';
@@ -6,11 +6,8 @@ import type { AgentAdapter, AgentRequest, Invocation, StreamReader, TranscriptOp
 
 function invoke(request: AgentRequest, withPrompt: boolean): Invocation {
   const args = [...request.extraArgs, ...(withPrompt ? [promptArgument(request.prompt)] : [])];
-  // Arguments reach the command as "$@", so the shell never reads them as code.
-  const placesThem = /\$\{?[1@]/.test(request.program.replace(/'[^']*'/g, ''));
-  const script = args.length === 0 || placesThem ? request.program : `${request.program.trimEnd()} "$@"`;
   return {
-    argv: ['/bin/sh', '-c', script, ...(args.length > 0 ? ['sh', ...args] : [])],
+    argv: shellCommand(request.program, args),
     env: {
       RALPH_AGENT_PERMISSION: request.permission,
       ...(request.model && { RALPH_AGENT_MODEL: request.model }),
@@ -47,6 +44,7 @@ export const custom: AgentAdapter = {
   login: 'Log in to the tool that --agent-cmd runs, or set its API key.',
   reports: 'nothing',
   acceptsBudget: false,
+  efforts: [],
   stateDirs: () => [],
   credential: () => "the command's own credentials",
   headless: (request) => invoke(request, request.promptAsArgument),

@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../loop/format.js';
 import type { Trouble, TroubleKind } from '../loop/trouble.js';
 import { kindOfBareMessage, kindOfError, kindOfStatus } from './messages.js';
 import { readResetTime } from './reset-time.js';
@@ -22,7 +23,7 @@ function compile(pattern: string): RegExp {
   try {
     return new RegExp(pattern, 'i');
   } catch {
-    return new RegExp(pattern.replace(/[^\w\s]/g, '\\$&'), 'i');
+    return new RegExp(escapeRegExp(pattern), 'i');
   }
 }
 
@@ -38,7 +39,7 @@ export class Diagnosis {
   }
 
   ofFailure(failure: Failure): Trouble {
-    const message = plainLines(clip(failure.message, MAX_MESSAGE)).join(' ') || 'The agent reported an error';
+    const message = plainLines(clip(failure.message, MAX_MESSAGE)).join(' ') || 'an error with no message';
     const vague = failure.kind === undefined || failure.kind === 'transient' || failure.kind === 'error';
     const stated = (vague ? kindOfError(message) : null) ?? failure.kind ?? kindOfStatus(failure.status ?? 0);
     return this.describe(this.isUsersLimit(message) ? 'usage-limit' : (stated ?? 'error'), { ...failure, message });
@@ -70,7 +71,8 @@ export class Diagnosis {
 
   private remedyFor(kind: TroubleKind): string | undefined {
     if (kind === 'auth') return this.adapter.login;
-    if (kind === 'billing') return "Add credit to the provider's account, or choose another agent with --agent.";
+    if (kind === 'billing')
+      return "Add credit to the provider's account or ask its admin, or choose another agent with --agent.";
     if (kind !== 'setup') return undefined;
     const asked = this.options.model ? ` (now ${this.options.model})` : '';
     return `Set --model${asked} to a model that this agent and account can use.`;

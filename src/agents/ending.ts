@@ -61,8 +61,8 @@ function startUpError({ diagnosis }: Ending, lines: string[]): Trouble | null {
 }
 
 function describeExit(exitCode: number | null): string {
-  if (exitCode === null) return 'The agent ended before finishing, with no exit status';
-  return exitCode === 0 ? 'The agent exited without a result' : `The agent exited with code ${exitCode}`;
+  if (exitCode === null) return 'ended before finishing, with no exit status';
+  return exitCode === 0 ? 'exit 0 without a result' : `exit ${exitCode}`;
 }
 
 /** What went wrong with a call that is over, if anything. */
@@ -79,8 +79,8 @@ export function judgeEnding(ending: Ending): Trouble | null {
   const signal = SIGNALS[exitCode ?? 0];
   // A CLI can outlive its last event, waiting for a background command; ending it then loses nothing.
   const lingered = signal !== undefined && structured && tally.complete;
-  if (signal && !lingered) return { kind: 'error', message: `The agent was ended by ${signal}` };
-  if (tally.interrupted) return { kind: 'error', message: 'The agent was interrupted' };
+  if (signal && !lingered) return { kind: 'error', message: `ended by ${signal}` };
+  if (tally.interrupted) return { kind: 'error', message: 'interrupted' };
 
   const disguised = disguisedError(ending, lastErrorLine);
   if (disguised) return disguised;

@@ -1,10 +1,20 @@
+import { join } from 'node:path';
 import type { Tokens } from '../loop/spend.js';
-import { option, promptArgument, simpleCommands } from './command-line.js';
+import { option, preparedBy, promptArgument, simpleCommands } from './command-line.js';
 import { apiKey, inHome, OWN_LOGIN } from './environment.js';
+import { developPolicy } from './gemini-policy.js';
 import { asAmount, asObject, asText, type Json } from './json.js';
 import type { Tally } from './tally.js';
 import { MAX_FINAL_TEXT, Tail } from './text.js';
-import type { AgentAdapter, AgentRequest, Environment, StreamReader, ToolAction, TranscriptOptions } from './types.js';
+import type {
+  AgentAdapter,
+  AgentRequest,
+  Environment,
+  Invocation,
+  StreamReader,
+  ToolAction,
+  TranscriptOptions,
+} from './types.js';
 
 const ACTIONS = new Map<string, ToolAction>([
   ['read_file', 'read'],
@@ -13,22 +23,33 @@ const ACTIONS = new Map<string, ToolAction>([
   ['run_shell_command', 'run'],
 ]);
 
-const APPROVAL_MODES = { read: 'default', edit: 'auto_edit', all: 'yolo' };
+const APPROVAL_MODES = { read: 'default', edit: 'auto_edit', develop: 'auto_edit', all: 'yolo' };
 
 const geminiHome = (env: Environment): string => inHome(env, env.GEMINI_CLI_HOME ?? '', '.gemini');
 
-function commonArgs(request: AgentRequest): string[] {
-  const commands = request.permission === 'edit' ? simpleCommands(request.allowedCommands) : [];
-  return [
+function invoke(request: AgentRequest, before: string[], after: string[]): Invocation {
+  const { permission, scratchDir, env } = request;
+  const policyFile = join(scratchDir, '.gemini-policy.toml');
+  // Naming any policy drops the user's own, unless their folder is named too.
+  const policies = permission === 'develop' ? [join(geminiHome(env), 'policies'), policyFile] : [];
+  const commands = permission === 'read' || permission === 'edit' ? simpleCommands(request.allowedCommands) : [];
+  const argv = [
+    request.program,
+    ...before,
     // Without it, Gemini exits in any folder that nobody has marked as trusted.
     '--skip-trust',
-    ...['--approval-mode', APPROVAL_MODES[request.permission]],
+    ...['--approval-mode', APPROVAL_MODES[permission]],
     // The list is split at commas. A rule is a prefix, so one that is cut short at a word still covers its command.
     ...commands.map((command) => `--allowed-tools=run_shell_command(${command.replace(/\s+\S*,.*$/s, '')})`),
-    ...option('--include-directories', request.scratchDir),
+    ...policies.map((path) => `--policy=${path}`),
+    ...option('--include-directories', scratchDir),
     ...option('--model', request.model),
     ...request.extraArgs,
+    ...after,
   ];
+  if (permission !== 'develop') return { argv, env: {} };
+  const writePolicy = 'printf %s "$RALPH_AGENT_POLICY" >"$0" || exit; unset RALPH_AGENT_POLICY';
+  return { argv: preparedBy(writePolicy, policyFile, argv), env: { RALPH_AGENT_POLICY: developPolicy(request) } };
 }
 
 /** The reported input includes cached tokens, and only the total includes thinking. */
@@ -127,16 +148,11 @@ export const gemini: AgentAdapter = {
   login: 'Run `gemini` and sign in, or set a valid GEMINI_API_KEY.',
   reports: 'tokens',
   acceptsBudget: false,
+  efforts: [],
   modelAliases: ['auto', 'pro', 'flash', 'flash-lite'],
   stateDirs: (env) => [geminiHome(env)],
   credential: (env) => apiKey(env, 'GEMINI_API_KEY', 'GOOGLE_API_KEY') ?? OWN_LOGIN,
-  headless: (request) => ({
-    argv: [request.program, '--output-format', 'stream-json', ...commonArgs(request)],
-    env: {},
-  }),
-  interactive: (request) => ({
-    argv: [request.program, ...commonArgs(request), promptArgument(request.prompt, '--prompt-interactive=')],
-    env: {},
-  }),
+  headless: (request) => invoke(request, ['--output-format', 'stream-json'], []),
+  interactive: (request) => invoke(request, [], [promptArgument(request.prompt, '--prompt-interactive=')]),
   read,
 };

@@ -6,15 +6,25 @@ type Families = [TroubleKind, RegExp][];
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
 
 const LIMIT_REACHED = anyOf(
-  /you(?:['’]ve| have) (?:hit|reached|exceeded) your (?!rate )(?:[\w.-]+ ){0,3}limit/,
+  /you(?:['’]ve| have) (?:hit|reached|exceeded) your (?!rate )(?:[\w.'’-]+ ){0,4}limit/,
   /you(?:['’]re| are) out of (?:extra )?usage/,
+  /your (?:org|organi[sz]ation|team|workspace|group) has (?:hit|reached|exceeded) (?:its|their|the) (?!rate )(?:[\w.-]+ ){0,3}limit/,
+  /you have reached your specified (?:workspace )?API usage limits/,
   /you have exhausted your (?:daily quota|capacity)(?: on this model)?/,
   /(?:claude (?:ai )?|the )?(?:usage|session|daily|weekly|monthly|\d+-hour) limit (?:has been )?(?:reached|exceeded)/,
+);
+
+/** No wait lifts these: someone has to change the account. */
+const SWITCHED_OFF = anyOf(
+  /your (?:[\w'’]+ ){0,2}(?:allocation|seat|account|access|subscription) (?:has been|is|was) (?:disabled|suspended|revoked|paused)(?: by your \w+)?/,
+  /(?:this|your) organi[sz]ation has (?:been (?:disabled|suspended)|disabled (?:[\w-]+ ){0,4}access)/,
+  /your (?:[\w'’]+ ){1,2}limit is set to \$0\b(?!\.\d)/,
 );
 
 /** For text that is known to be an error. The first match wins. */
 const ERRORS: Families = [
   ['transient', /not your usage limit/i],
+  ['billing', SWITCHED_OFF],
   ['usage-limit', anyOf(LIMIT_REACHED, /usage_limit_reached/)],
   // Gemini words a per-minute limit like an empty account, but says when to come back.
   ['transient', /quota[^]*retry in \d/i],
@@ -24,6 +34,12 @@ const ERRORS: Families = [
       /credit balance|insufficient[_ ](?:quota|credits?|funds|balance)|out of credits|payment required/,
       /plan and billing|billing (?:is not enabled|account|error)|^quota exceeded\.?$/,
     ),
+  ],
+  // A quota that is not one of the above comes back by itself, though later than a rate limit does.
+  ['transient', /quota[^]*per[ _-]?(?:minute|second)/i],
+  [
+    'usage-limit',
+    /quota (?:has been |is )?(?:exceeded|exhausted|reached)|(?:exceeded|exhausted|out of) (?:\w+ ){0,3}quota/i,
   ],
   [
     'context',
@@ -49,7 +65,7 @@ const ERRORS: Families = [
   [
     'transient',
     anyOf(
-      /rate[ _-]?limit|too many requests|resource has been exhausted|(?:status|error|http)[: (]+(?:408|429|5\d\d)\b/,
+      /rate[ _-]?limit|too many requests|\(429\)|resource has been exhausted|(?:status|error|http)[: (]+(?:408|429|5\d\d)\b/,
       /overloaded|at capacity|high demand|internal (?:server )?error|service unavailable|bad gateway/,
       /timed out|fetch failed|(?:cannot|could not|unable to) connect|connection (?:refused|reset|failed|error)/,
       /stream disconnected|socket hang up|ECONN[A-Z]+|ETIMEDOUT|ENOTFOUND|EAI_AGAIN/,
@@ -64,7 +80,8 @@ const whole = (opening: RegExp, sequel: RegExp): RegExp =>
 /** For text that may be the agent's own words: the whole of it must be the message. */
 const BARE_MESSAGES: Families = [
   ['transient', /^(?:API Error: )?Server is temporarily limiting requests/i],
-  ['usage-limit', whole(LIMIT_REACHED, /\d{10}|resets?\b|try again|upgrade|admin|switch/)],
+  ['billing', whole(SWITCHED_OFF, /admin|contact|support|billing/)],
+  ['usage-limit', whole(LIMIT_REACHED, /\d{10}|resets?\b|try again|upgrade|admin|switch|regain/)],
   [
     'billing',
     whole(/(?:your )?credit balance is too low(?: to access the \w+ API)?|quota exceeded/, /billing|credits|funds/),

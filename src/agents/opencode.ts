@@ -1,7 +1,12 @@
+import { pathToFileURL } from 'node:url';
 import type { TroubleKind } from '../loop/trouble.js';
 import { option, promptArgument, simpleCommands } from './command-line.js';
 import { apiKey, inXdg, OWN_LOGIN } from './environment.js';
 import { asAmount, asObject, asObjects, asText, parseObject, type Json } from './json.js';
+import { packageFile } from './package-file.js';
+import { DEVELOP_PROGRAMS, FORBIDDEN, LOOKING } from './permissions/commands.js';
+import { policyOf } from './permissions/hook.js';
+import { isRefusal } from './permissions/judge.js';
 import type { Tally } from './tally.js';
 import type { AgentAdapter, AgentRequest, Invocation, StreamReader, ToolAction } from './types.js';
 
@@ -19,29 +24,56 @@ const KINDS = new Map<unknown, TroubleKind>([
   ['ContextOverflowError', 'context'],
 ]);
 
-/** OpenCode has no idea of a harmless command, so these stand in for the ones other CLIs allow by themselves. */
-const LOOKING = ['ls', 'pwd', 'cat', 'head', 'tail', 'wc', 'grep', 'git status', 'git diff', 'git log', 'git show'];
-
 /** It compacts and tries again without end when the context still does not fit. */
 const MAX_OVERFLOWS = 3;
 
+const each = (patterns: string[], verdict: string): Json =>
+  Object.fromEntries(patterns.map((pattern) => [pattern, verdict]));
+
+const withArguments = (commands: string[]): string[] => commands.map((command) => `${command} *`);
+
+/** The last matching rule wins. */
+function shellRules({ permission, allowedCommands }: AgentRequest): Json {
+  const own = simpleCommands(allowedCommands);
+  const listed = each(permission === 'read' ? own : withArguments(own), 'allow');
+  if (permission !== 'develop') {
+    // OpenCode has no idea of a harmless command.
+    return { '*': 'deny', ...each(withArguments(LOOKING), 'allow'), '*>*': 'deny', '* --output*': 'deny', ...listed };
+  }
+  // Wide enough for scripts and for variables before a command. The plugin then looks closely.
+  return {
+    '*': 'deny',
+    ...each([...withArguments(DEVELOP_PROGRAMS), './*', '*/bin/*', '*/.bin/*', 'bin/*', 'scripts/*', '*=* *'], 'allow'),
+    ...each(withArguments(FORBIDDEN), 'deny'),
+    ...listed,
+  };
+}
+
+function pluginEnv(request: AgentRequest): Invocation['env'] {
+  const given = request.env.OPENCODE_CONFIG_CONTENT ?? '';
+  const config = /^[\s{}]*$/.test(given) ? {} : parseObject(given);
+  // A config that is not plain JSON is left as it is.
+  if (!config) return {};
+  const plugin = [config.plugin ?? [], pathToFileURL(packageFile('dist/bridges/opencode-plugin.js')).href].flat();
+  return {
+    OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin }),
+    RALPH_AGENT_POLICY: JSON.stringify(policyOf(request)),
+  };
+}
+
 /** Everything is "deny" and not "ask": an unanswered question ends the run, while a denial lets the agent go on. */
-function permissionEnv({ permission, allowedCommands, scratchDir, env }: AgentRequest): Invocation['env'] {
+function permissionEnv(request: AgentRequest): Invocation['env'] {
+  const { permission, scratchDir, env } = request;
   if (permission === 'all') return {};
-  const allow = (commands: string[]): Json => Object.fromEntries(commands.map((command) => [`${command} *`, 'allow']));
-  // The last matching rule wins.
   const rules = {
-    edit: permission === 'edit' ? 'allow' : 'deny',
-    bash: {
-      '*': 'deny',
-      ...allow(LOOKING),
-      '*>*': 'deny',
-      '* --output*': 'deny',
-      ...(permission === 'edit' && allow(simpleCommands(allowedCommands))),
-    },
+    edit: permission === 'read' ? 'deny' : 'allow',
+    bash: shellRules(request),
     external_directory: { '*': 'deny', [`${scratchDir}/*`]: 'allow' },
   };
-  return { OPENCODE_PERMISSION: JSON.stringify({ ...parseObject(env.OPENCODE_PERMISSION ?? ''), ...rules }) };
+  return {
+    OPENCODE_PERMISSION: JSON.stringify({ ...parseObject(env.OPENCODE_PERMISSION ?? ''), ...rules }),
+    ...(permission === 'develop' && pluginEnv(request)),
+  };
 }
 
 function commonArgs(request: AgentRequest): string[] {
@@ -65,7 +97,8 @@ function read(tally: Tally): StreamReader {
     // A tool that the rules remove altogether is reported under the name "invalid".
     const removed = part.tool === 'invalid' && /unavailable tool/.test(asText(asObject(state.input).error));
     const name = asText(removed ? asObject(state.input).tool : part.tool);
-    const denied = removed || /rejected permission|specified a rule/.test(asText(state.error));
+    const denied =
+      removed || isRefusal(asText(state.error)) || /rejected permission|specified a rule/.test(asText(state.error));
     const action = metadata.exists === true ? 'edit' : (ACTIONS.get(name) ?? 'other');
     const target = asText(filePath ?? command ?? pattern ?? url ?? description);
     tally.tools.record({ name, action, target }, denied ? 'denied' : state.status === 'completed' ? 'done' : 'failed');
@@ -141,6 +174,8 @@ export const opencode: AgentAdapter = {
   login: "Run `opencode auth login`, or set the provider's API key.",
   reports: 'cost',
   acceptsBudget: false,
+  efforts: ['minimal', 'low', 'medium', 'high', 'xhigh', 'max'],
+  silenceHint: "OpenCode prints nothing while it waits out a usage limit, so check the provider's quota.",
   stateDirs: (env) => (['DATA', 'STATE', 'CACHE', 'CONFIG'] as const).map((kind) => inXdg(env, kind, 'opencode')),
   credential(env) {
     const key = apiKey(
@@ -164,6 +199,7 @@ export const opencode: AgentAdapter = {
       request.cwd,
       '--title',
       'Ralph',
+      ...option('--variant', request.effort),
       ...commonArgs(request),
     ],
     env: permissionEnv(request),

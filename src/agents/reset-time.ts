@@ -44,7 +44,7 @@ export function readResetTime(message: string, nowMs: number, localZone?: string
   const epoch = /\|(\d{13}|\d{10})\b/.exec(message)?.[1];
   if (epoch) return Number(epoch.padEnd(13, '0'));
 
-  const phrase = /\b(?:resets?|try again|retry)\b(.*)/is.exec(message)?.[1];
+  const phrase = /\b(?:resets?|try again|retry|regain access)\b(.*)/is.exec(message)?.[1];
   if (phrase === undefined) return undefined;
   if (/^\s*(?:in|after)\b/i.test(phrase)) {
     const waitMs = spanMs(phrase);

@@ -1,4 +1,5 @@
 import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { deniedBySandbox, deniedTool } from './permissions/denials.js';
 import { clip } from './text.js';
 import type { AgentEvent, CallReport, ToolAction } from './types.js';
 
@@ -14,7 +15,7 @@ export interface ToolCall {
   target: string;
 }
 
-export type ToolEnd = 'done' | 'failed' | 'denied';
+export type ToolEnd = 'done' | 'failed' | 'denied' | 'sandboxed';
 
 /** The tools an agent used. A file counts as touched only once its tool has succeeded. */
 export class ToolLog {
@@ -46,7 +47,7 @@ export class ToolLog {
     const call = this.running.get(clip(id, 200));
     if (!call) return;
     this.running.delete(clip(id, 200));
-    if (how === 'denied') this.deny(call);
+    if (how === 'denied' || how === 'sandboxed') this.deny(call, how);
     if (how === 'done') this.touch(action ?? call.action, call.target);
   }
 
@@ -61,9 +62,13 @@ export class ToolLog {
     if (this.files[action].size < MAX_FILES) this.files[action].add(this.shorten(path));
   }
 
-  deny(call: ToolCall): void {
+  deny(call: ToolCall, how: ToolEnd = 'denied'): void {
     const { name, action, target } = this.tidy(call);
-    const what = action === 'run' && target ? target : `${name} ${target}`.trim();
+    const command = target
+      .split(this.cwd)
+      .reduce((line, rest) => line + (/^[\w.-]/.test(rest) ? this.cwd : '.') + rest);
+    const refused = how === 'sandboxed' ? deniedBySandbox(command) : command;
+    const what = action === 'run' && target ? refused : deniedTool(name, target);
     if (this.denied.size >= MAX_DENIED || this.denied.has(what)) return;
     this.denied.add(what);
     this.emit({ type: 'notice', text: `Denied: ${what}` });

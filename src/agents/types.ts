@@ -3,13 +3,16 @@ import type { Trouble } from '../loop/trouble.js';
 import type { Json } from './json.js';
 import type { Tally } from './tally.js';
 
-/** `read` changes nothing; `edit` allows file edits and the listed commands; `all` asks for nothing. */
-export type Permission = 'read' | 'edit' | 'all';
+/**
+ * `read` changes nothing; `edit` allows file edits; `develop` adds toolchains, the project's scripts and everyday shell
+ * tools; `all` asks for nothing. Each allows the listed commands too.
+ */
+export type Permission = 'read' | 'edit' | 'develop' | 'all';
 
 export type Environment = Record<string, string | undefined>;
 
 export interface AgentRequest {
-  /** The program to run; for `custom`, the user's shell command. */
+  /** The program to run; for `custom` and `acp`, the user's shell command. */
   program: string;
   /** `custom` only: pass the prompt as the last argument as well as on stdin. */
   promptAsArgument: boolean;
@@ -19,10 +22,12 @@ export interface AgentRequest {
   scratchDir: string;
   env: Environment;
   permission: Permission;
-  /** Shell commands that `edit` must allow: the checks, and any the user added. */
+  /** Shell commands to allow at any level: the checks, and any the user added. */
   allowedCommands: string[];
   model?: string;
   mode?: string;
+  /** Reasoning effort: one of the adapter's `efforts`. */
+  effort?: string;
   /** What this call may spend, for CLIs that take a budget. */
   budgetUsd?: number;
   extraArgs: string[];
@@ -30,8 +35,8 @@ export interface AgentRequest {
 
 export interface Invocation {
   argv: string[];
-  /** Variables to set on top of the request's. */
-  env: Record<string, string>;
+  /** Variables to set on top of the request's; undefined unsets one. */
+  env: Environment;
 }
 
 export type ToolAction = 'read' | 'create' | 'edit' | 'run' | 'other';
@@ -63,7 +68,7 @@ export interface CallReport extends Spend {
   toolCalls: number;
   /** Distinct paths, relative to the checkout where inside it; at most 1,000 of each. */
   files: { read: string[]; created: string[]; edited: string[] };
-  /** Commands or tools that the CLI refused; at most 20. */
+  /** Commands or tools that the CLI refused, in the form that `flagsToAllow` reads; at most 20. */
   denied: string[];
 }
 
@@ -107,8 +112,13 @@ export interface AgentAdapter {
   install: string;
   /** A one-line remedy for when it has no working login. */
   login: string;
-  reports: 'cost' | 'tokens' | 'nothing';
+  /** The most that it can be relied on to print. With `events`, any cost is a bonus that no cap may rest on. */
+  reports: 'cost' | 'tokens' | 'events' | 'nothing';
   acceptsBudget: boolean;
+  /** The words that it takes for reasoning effort, lowest first; none if it has no such setting. */
+  efforts: string[];
+  /** A sentence on why it may have gone silent, for a call that the idle timeout ended. */
+  silenceHint?: string;
   /** Model names that the CLI resolves to a listed model by itself. */
   modelAliases?: string[];
   /** Absolute files and folders that it must be able to write inside a sandbox. */
@@ -117,6 +127,8 @@ export interface AgentAdapter {
   credential(env: Environment): string;
   /** One unattended call. The caller writes the prompt to stdin and closes it. */
   headless(request: AgentRequest): Invocation;
+  /** It has no terminal UI, so `--interactive` is refused. */
+  lacksTerminal?: boolean;
   /** The CLI's own terminal UI, opened with the prompt. */
   interactive(request: AgentRequest): Invocation;
   read(tally: Tally, options: TranscriptOptions): StreamReader;

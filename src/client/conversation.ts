@@ -5,12 +5,11 @@ import { Git } from '../host/git/git.js';
 import { showCommit } from '../host/git/repository.js';
 import { messageOf } from '../loop/errors.js';
 import type { LoopStatus } from '../loop/status.js';
-import { planOf } from '../run/gate/tracking.js';
-import { taskName } from '../run/modes/build/brief.js';
-import { REPLACES } from '../run/modes/specs/proposal.js';
-import { findSite } from '../run/place/site.js';
-import { INTERVIEW_FILE } from '../run/project.js';
-import { findMemory } from '../run/store/memory.js';
+import { planOf, taskName } from '../run/plan/tracking.js';
+import { REPLACES } from '../run/phases/specs/proposal.js';
+import { findLocation } from '../run/store/location.js';
+import { INTERVIEW_FILE } from '../run/plan/project-files.js';
+import { findPhaseState } from '../run/store/phase-state.js';
 import type { Loop } from './loop.js';
 import { isOutage } from './session.js';
 import { say } from './terminal.js';
@@ -32,12 +31,12 @@ async function uncommitted(dir: string): Promise<string[]> {
 /** What there is to approve, where the checkout is on this machine: the last iteration's work, else the plan. */
 async function workToApprove({ workflowId, run, phase, recent }: LoopStatus): Promise<string[]> {
   const ref = { loop: workflowId, run, phase };
-  const [site, memory, last] = [findSite(ref), findMemory(ref), recent.at(-1)];
-  if (!site || !memory) return [];
+  const [location, state, last] = [findLocation(ref), findPhaseState(ref), recent.at(-1)];
+  if (!location || !state) return [];
   if (!last)
-    return planOf(memory.taskFile, memory.tasks.text).tasks.flatMap((task) => (task.done ? [] : `  ${taskName(task)}`));
-  if (!site.repo) return [];
-  return last.commit ? (await showCommit(site.dir, last.commit)).split('\n') : uncommitted(site.dir);
+    return planOf(state.taskFile, state.tasks.text).tasks.flatMap((task) => (task.done ? [] : `  ${taskName(task)}`));
+  if (!location.repo) return [];
+  return last.commit ? (await showCommit(location.dir, last.commit)).split('\n') : uncommitted(location.dir);
 }
 
 function showWork(lines: string[]): void {

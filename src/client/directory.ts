@@ -9,6 +9,7 @@ import type { Session } from './session.js';
 import { memoStatus } from './snapshot.js';
 
 const MOST_READ = 1000;
+const LISTED_TYPES = [WORKFLOWS.loop, WORKFLOWS.job, WORKFLOWS.issues].map((type) => `'${type}'`).join(', ');
 
 /** Each checkout's newest loop, running ones first. Statuses come from memos, so no worker is needed. */
 export function listLoops(session: Session): Promise<LoopStatus[]> {
@@ -17,7 +18,7 @@ export function listLoops(session: Session): Promise<LoopStatus[]> {
     for (const filter of ["= 'Running'", "!= 'Running' AND ExecutionStatus != 'ContinuedAsNew'"]) {
       let read = 0;
       for await (const info of client.workflow.list({
-        query: `WorkflowType = '${WORKFLOWS.loop}' AND ExecutionStatus ${filter}`,
+        query: `WorkflowType IN (${LISTED_TYPES}) AND ExecutionStatus ${filter}`,
       })) {
         const known = memoStatus(info);
         const status = isOpen(info) || known.state === 'ended' ? known : endedStatus(known, TERMINATED);

@@ -1,12 +1,13 @@
 // Follows a loop in the terminal until it ends or the person leaves.
 import { isClaimed } from '../host/process/call-folder.js';
-import { launch, type Command } from '../host/process/supervise.js';
+import { launchAttached } from '../host/process/supervise.js';
 import { readRecord } from '../host/records.js';
 import { messageOf } from '../loop/errors.js';
 import { EXIT_CODES, EXIT_INTERRUPTED } from '../loop/outcomes.js';
 import type { LoopStatus } from '../loop/status.js';
-import { ATTACH_FILE } from '../run/store/iterations.js';
+import { ATTACH_FILE, attachSchema } from '../run/store/calls.js';
 import { callPath } from '../run/store/paths.js';
+import { isEphemeral } from '../worker/runtime/state.js';
 import { Conversation } from './conversation.js';
 import type { Loop } from './loop.js';
 import { isFancy, print, printJson, say } from './terminal.js';
@@ -78,17 +79,19 @@ class Follower {
   private async lendTerminal({ workflowId, run, phase, current: [call] }: LoopStatus): Promise<void> {
     if (!call || !this.options.owns) return;
     const dir = callPath({ loop: workflowId, run, phase, seq: call.seq });
-    const command = readRecord<Command>(`${dir}/${ATTACH_FILE}`);
+    const command = readRecord(`${dir}/${ATTACH_FILE}`, attachSchema);
     if (!command || isClaimed(dir)) return;
     this.viewer.release();
     say(`Opening the agent for "${call.title}". The loop goes on when you leave it.`, 'bold');
     this.agentHasTerminal = true;
-    await launch(dir, command, true);
+    await launchAttached(dir, command);
     this.agentHasTerminal = false;
   }
 
   private onKey(key: KeyRequest): void {
     if (this.agentHasTerminal) return;
+    if (key === 'detach' && isEphemeral())
+      return this.tell('An --ephemeral loop ends with this command. Ctrl+C stops it.');
     const leaves = key === 'detach' || (key === 'interrupt' && (this.interrupted || !this.options.owns));
     if (leaves) {
       this.tell(

@@ -6,24 +6,17 @@ import {
   type WorkflowExecutionDescription,
 } from '@temporalio/client';
 import { seal } from '../host/seal.js';
-import { messageOf, RalphError, UsageError } from '../loop/errors.js';
+import { messageOf, RalphError } from '../loop/errors.js';
 import { isOpen, type LoopStatus } from '../loop/status.js';
-import type { OrderRequest, SealedOrder } from '../run/steps/order.js';
+import type { ControlRequest, SealedRequest } from '../run/steps/control-request.js';
 import { newId } from '../run/store/paths.js';
 import { ORDER_UPDATE, SIGNALS } from '../workflows/messages.js';
+import { checkText } from './option-values.js';
+import { askWorker } from './remote-request.js';
 import { isOutage, type Session } from './session.js';
 import { describe, finalStatus, memoStatus, takeSnapshot, type Snapshot } from './snapshot.js';
 
 const POLL_MS = 500;
-/** Keeps every message well inside what Temporal's history should hold. */
-const LONGEST_MESSAGE = 10_000;
-
-function checkText(what: string, text: string): string {
-  if (text.trim() === '') throw new UsageError(`The ${what} is empty.`);
-  if (text.length > LONGEST_MESSAGE)
-    throw new UsageError(`The ${what} is longer than the limit of ${LONGEST_MESSAGE} characters.`);
-  return text.trim();
-}
 
 /** A handle on one checkout's loop, wherever it runs. */
 export class Loop {
@@ -93,12 +86,30 @@ export class Loop {
     return this.signal(SIGNALS.resume);
   }
 
-  async answer(text: string): Promise<void> {
+  /** Answers the interview. With `task`, the answer is kept for that task's prompts, whether or not a run is going. */
+  async answer(text: string, { task }: { task?: string } = {}): Promise<void> {
     const answer = checkText('answer', text);
+    if (task !== undefined) {
+      await askWorker(this.session, this.name, { answer: { id: newId(), task, text: answer } });
+      return void (await this.refresh());
+    }
     const { phase, state } = await this.status();
     if (state !== 'ended' && phase !== 'specs')
-      throw new RalphError('No interview is running. To guide a build, use `ralph-client steer`.');
+      throw new RalphError(
+        "No interview is running. To guide a build, use `ralph-client steer`, and for a task's question `answer --task ID`.",
+      );
     await this.signal(SIGNALS.answer, answer);
+  }
+
+  /** Has the loop read its plan again, and what was decided about its tasks. Resolves to false if it is not running. */
+  async refresh(): Promise<boolean> {
+    try {
+      await this.order({ kind: 'refresh' });
+      return true;
+    } catch (error) {
+      if (await this.isRunning()) throw error;
+      return false;
+    }
   }
 
   /** Puts text into the next prompt. */
@@ -131,14 +142,14 @@ export class Loop {
   }
 
   private async poll(last: Snapshot): Promise<Snapshot> {
-    if (this.session.isAstray) await this.session.revive();
+    if (this.session.serverMoved) await this.session.revive();
     try {
       const snapshot = await this.snapshot();
       if (!snapshot.outage) return snapshot;
       await this.session.revive();
       return { ...last, outage: snapshot.outage };
     } catch (error) {
-      if (!isOutage(error) && !this.session.isAstray) throw error;
+      if (!isOutage(error) && !this.session.serverMoved) throw error;
       await this.session.revive();
       return { ...last, outage: `Temporal at ${this.session.target.address} does not answer. Still trying.` };
     }
@@ -159,7 +170,7 @@ export class Loop {
       try {
         return await client.withAbortSignal(signal, () => finalStatus(this.session, described));
       } catch (error) {
-        if (!isOutage(error) && !this.session.isAstray && client === this.session.client) throw error;
+        if (!isOutage(error) && !this.session.serverMoved && client === this.session.client) throw error;
         await sleep(POLL_MS, null, { signal });
       }
     }
@@ -173,12 +184,12 @@ export class Loop {
     }
   }
 
-  private async order(request: OrderRequest): Promise<void> {
+  private async order(request: ControlRequest): Promise<void> {
     const key = this.session.keyFor(this.name);
     const { status, outage } = await this.snapshot();
     if (status.state === 'ended') throw this.notRunning();
     if (outage) throw new RalphError(outage);
-    const order: SealedOrder = { loop: this.name, run: status.run, id: newId(), request };
+    const order: SealedRequest = { loop: this.name, run: status.run, id: newId(), request };
     try {
       const handle = this.session.client.workflow.getHandle(status.child ?? this.name);
       await this.session.within(() => handle.executeUpdate(ORDER_UPDATE, { args: [seal(key, order)] }), 60_000);

@@ -1,4 +1,5 @@
 import { CommanderError } from 'commander';
+import { isOlder, leastNode } from '../host/package.js';
 import { messageOf } from '../loop/errors.js';
 import { EXIT_CODES, EXIT_USAGE } from '../loop/outcomes.js';
 import { buildProgram, withCommand } from './program.js';
@@ -19,9 +20,15 @@ for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', () => process.exit());
 }
 
+if (isOlder(process.versions.node, leastNode())) {
+  say(`error: Node ${process.versions.node} is too old. Install Node ${leastNode()} or later.`, 'red');
+  process.exit(EXIT_CODES.failed);
+}
+
 let exitCode = 0;
 const program = buildProgram(async (handler, invocation) => {
-  exitCode = (await handler(invocation)) ?? 0;
+  const { canonicalPath } = await import('../host/paths.js');
+  exitCode = (await handler({ ...invocation, dir: canonicalPath(invocation.dir) })) ?? 0;
 });
 await program.parseAsync(withCommand(program, process.argv.slice(2)), { from: 'user' }).catch((error: unknown) => {
   exitCode = explain(error);

@@ -26,6 +26,12 @@ export function localLoop({ args: [given], dir }: Invocation): string {
   );
 }
 
+/** Every loop of this home, or the one that `--loop` names. */
+export function chosenLoops(invocation: Invocation): string[] {
+  const { loop } = invocation.options;
+  return typeof loop === 'string' ? [localLoop({ ...invocation, args: [loop] })] : listLoops();
+}
+
 /** A loop's runs, oldest first, with one that was started a moment ago. */
 export function pastRuns(loop: string): RunRef[] {
   const busy = unendedRuns(loop).length > 0;

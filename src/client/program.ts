@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { packageVersion } from '../host/install.js';
+import { packageVersion } from '../host/package.js';
 import { CATALOGUE, type CommandSpec } from './catalogue.js';
 import type { Handler, Invocation } from './invocation.js';
 import { addSettings, declareLater, NAME, withOptions } from './options.js';
@@ -9,6 +9,7 @@ const EXAMPLES = [
   'start build --max-cost 5',
   'start all "a tool that renames photos by date"',
   'schedule create nightly --at 02:00 --pr',
+  'inbox',
   'report',
 ];
 

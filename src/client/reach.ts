@@ -3,6 +3,7 @@ import { packagePath } from '../host/install.js';
 import { RalphError } from '../loop/errors.js';
 import { resolveSettings } from '../settings/resolve.js';
 import { findLoop } from './directory.js';
+import { joinEphemeral } from './ephemeral.js';
 import type { Invocation } from './invocation.js';
 import { Loop } from './loop.js';
 import { loopHere } from './naming.js';
@@ -22,7 +23,9 @@ function connectionSettings({ dir, flags, env }: Invocation): Parameters<typeof 
 }
 
 export function openSession(invocation: Invocation): Promise<Session> {
-  return Session.open({ settings: connectionSettings(invocation), env: invocation.env, say });
+  const settings = connectionSettings(invocation);
+  if (settings.ephemeral) joinEphemeral(invocation.dir);
+  return Session.open({ settings, env: invocation.env, say });
 }
 
 /** The loop that is named, or this folder's. */
@@ -32,7 +35,10 @@ export async function reachLoop(invocation: Invocation, given = invocation.optio
     return new Loop(session, await findLoop(session, given));
   }
   const name = loopHere(invocation.dir);
-  if (name) return new Loop(await openSession(invocation), name);
+  if (name) {
+    joinEphemeral(invocation.dir);
+    return new Loop(await openSession(invocation), name);
+  }
   throw new RalphError(
     'No loop has run in this folder. Start one with `ralph-client start`, or name one from `ralph-client list`.',
   );

@@ -13,7 +13,8 @@ export interface Job {
 export interface Service {
   path: string;
   text: string;
-  program: string;
+  /** Null where writing the file is all that it takes. */
+  program: string | null;
   /** The program's arguments: calls that follow the writing of the file, and one that undoes them. */
   enable: string[][];
   disable: string[];
@@ -86,5 +87,25 @@ export function launchdService({ name, node, script, env }: Job, uid: number): S
     enable: [['bootstrap', `gui/${uid}`, path]],
     disable: ['bootout', `gui/${uid}/${name}`],
     advice: 'A schedule that comes due while the Mac sleeps runs when it wakes.',
+  };
+}
+
+/** Windows runs what is in the Startup folder at each login, and asks for no administrator. */
+export function startupService({ name, node, script, env }: Job, configDir: string): Service {
+  const quote = (text: string): string => `"${text.replaceAll('%', '%%').replaceAll('"', '')}"`;
+  const lines = [
+    '@echo off',
+    // The lines that follow are UTF-8.
+    'chcp 65001 >nul',
+    ...Object.entries(env).map(([key, value]) => `set ${quote(`${key}=${value}`)}`),
+    `${quote(node)} ${quote(script)} runtime up`,
+  ];
+  return {
+    path: join(configDir, 'Microsoft/Windows/Start Menu/Programs/Startup', `${name}.cmd`),
+    text: `${lines.join('\r\n')}\r\n`,
+    program: null,
+    enable: [],
+    disable: [],
+    advice: 'It runs until you log out. To start it now, run `ralph-client runtime up`.',
   };
 }

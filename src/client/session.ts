@@ -1,12 +1,14 @@
 import { Client, Connection, isGrpcServiceError } from '@temporalio/client';
+import { isDiskFull } from '../host/disk-full.js';
 import { homeKey, hostName } from '../host/home.js';
-import { messageOf, RalphError } from '../loop/errors.js';
+import { messageOf, RalphError, UsageError } from '../loop/errors.js';
 import type { Settings } from '../settings/table.js';
-import { addressOf, isUp, pidOf, readPorts, uiUrlOf, wasTakenDown } from '../worker/runtime/state.js';
-import { findTarget, labelOf, LOCAL, localTarget, type Target } from '../worker/target.js';
+import { findDamage } from '../worker/runtime/database.js';
+import { addressOf, isEphemeral, isUp, pidOf, readPorts, uiUrlOf, wasTakenDown } from '../worker/runtime/state.js';
+import { findTarget, isLocal, labelOf, localTarget, type Target } from '../worker/target.js';
 
 export interface SessionOptions {
-  settings: Pick<Settings, 'address' | 'namespace' | 'key'>;
+  settings: Pick<Settings, 'address' | 'namespace' | 'key' | 'ephemeral'>;
   env: NodeJS.ProcessEnv;
   /** Gets progress, such as that of the first install. */
   say: (line: string) => void;
@@ -27,7 +29,7 @@ export function isOutage(error: unknown): boolean {
 }
 
 async function upLocal({ env, say }: SessionOptions): Promise<Target> {
-  if (!isUp()) await (await import('../worker/runtime/control.js')).runtimeUp(env, say);
+  if (!isUp() || findDamage()) await (await import('../worker/runtime/control.js')).runtimeUp(env, say);
   return localTarget(addressOf(readPorts() ?? { grpc: 0, ui: 0 }));
 }
 
@@ -67,6 +69,8 @@ export class Session {
   client: Client;
   /** Names the cluster as a run's owner record does. */
   readonly label: string;
+  /** Whether the server is a runtime on this machine. */
+  readonly isLocal: boolean;
 
   private constructor(
     private connection: Connection,
@@ -75,10 +79,13 @@ export class Session {
   ) {
     this.client = new Client({ connection, namespace: target.namespace });
     this.label = labelOf(target);
+    this.isLocal = isLocal(target);
   }
 
   static async open(options: SessionOptions): Promise<Session> {
-    const own = await findTarget(options.settings, options.env);
+    if (options.settings.ephemeral && !isEphemeral())
+      throw new UsageError('ephemeral is for `ralph-client start` in a checkout, and none runs in this one.');
+    const own = isEphemeral() ? null : await findTarget(options.settings, options.env);
     const target = own ?? (await upLocal(options));
     const connection = connectionTo(target, own !== null);
     try {
@@ -98,7 +105,7 @@ export class Session {
 
   /** A loop's page in the Web UI. Only the local runtime's `uiUrl` is known without being given. */
   pageOf(workflowId: string | null, uiUrl?: string): string | null {
-    const ports = this.label === LOCAL ? readPorts() : null;
+    const ports = this.isLocal ? readPorts() : null;
     const base = uiUrl?.replace(/\/$/, '') ?? (ports && uiUrlOf(ports));
     const path = ['namespaces', this.target.namespace, 'workflows', ...(workflowId ? [workflowId] : [])];
     return base && [base, ...path.map(encodeURIComponent)].join('/');
@@ -119,15 +126,19 @@ export class Session {
   }
 
   /** Whether the local server is gone or has moved to other ports. Whatever answers at our address is then not it. */
-  get isAstray(): boolean {
-    const ports = this.label === LOCAL ? readPorts() : null;
+  get serverMoved(): boolean {
+    const ports = this.isLocal ? readPorts() : null;
     return ports !== null && (!pidOf('server', 'keeper') || addressOf(ports) !== this.target.address);
   }
 
   /** Brings back a local runtime that died whole, unless a person took it down, and follows it if its port was taken. */
   async revive(): Promise<void> {
-    if (this.label !== LOCAL || wasTakenDown() || !readPorts()) return;
-    const target = await upLocal(this.options);
+    if (!this.isLocal || wasTakenDown() || !readPorts()) return;
+    const target = await upLocal(this.options).catch((error: unknown) => {
+      // A full disk, or a package that is being replaced, is tried again at the next look.
+      if (error instanceof RalphError && !isDiskFull(error)) throw error;
+      return this.target;
+    });
     if (target.address === this.target.address) return;
     // The old connection is left to go idle: closing it would throw in the timers of calls that still retry.
     this.target = target;

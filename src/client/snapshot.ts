@@ -4,8 +4,9 @@ import { messageOf } from '../loop/errors.js';
 import type { Live } from '../loop/facts.js';
 import { TERMINATED, type Ending } from '../loop/outcomes.js';
 import { blankStatus, endedStatus, isOpen, statusIn, type LoopStatus } from '../loop/status.js';
-import { laneId, STATUS_MEMO, STATUS_QUERY } from '../workflows/messages.js';
+import { laneId, STATUS_MEMO } from '../workflows/messages.js';
 import type { Session } from './session.js';
+import { explainSilence, queryStatus } from './status-query.js';
 
 export interface Snapshot {
   status: LoopStatus;
@@ -15,7 +16,8 @@ export interface Snapshot {
   outage: string | null;
 }
 
-const QUERY_TIMEOUT_MS = 4000;
+const STARTED = 2;
+const UNDER_WAY_MS = 3000;
 
 export function memoStatus({
   workflowId,
@@ -46,14 +48,20 @@ function liveIn({ raw }: WorkflowExecutionDescription): Live[] {
   return payloads.flatMap((payload) => defaultPayloadConverter.fromPayload<Live | null>(payload) ?? []);
 }
 
+/** Why a step is being tried again. A failure stays on record, so an attempt that is well under way is past it. */
+export function troubleIn({ raw }: Pick<WorkflowExecutionDescription, 'raw'>): string | null {
+  const troubled = raw.pendingActivities?.find(({ lastFailure, state, lastStartedTime }) => {
+    const isUnderWay = Number(state) === STARTED && Date.now() - Number(lastStartedTime?.seconds) * 1000 > UNDER_WAY_MS;
+    return lastFailure?.applicationFailureInfo?.type === 'PassingTrouble' && !isUnderWay;
+  });
+  return troubled?.lastFailure?.message ?? null;
+}
+
 export async function takeSnapshot(session: Session, described: WorkflowExecutionDescription): Promise<Snapshot> {
   const { workflowId } = described;
   if (!isOpen(described)) return { status: await finalStatus(session, described), live: [], outage: null };
-  const query = session.within(
-    (client) => client.workflow.getHandle(workflowId).query<LoopStatus>(STATUS_QUERY),
-    QUERY_TIMEOUT_MS,
-  );
-  const answer = await query.catch(() => null);
+  const queried = await queryStatus(session, described).catch((error: unknown) => ({ error }));
+  const answer = 'error' in queried ? null : queried.status;
   const known = answer ?? memoStatus(described);
   const child = known.child && (await describe(session, known.child).catch(() => null));
   if (child && isOpen(child)) {
@@ -62,12 +70,15 @@ export async function takeSnapshot(session: Session, described: WorkflowExecutio
     if (inner.status.state !== 'ended') return { ...inner, status: { ...inner.status, child: known.child } };
   }
   if (!answer) {
-    const outage = `No worker is serving this loop. Run \`ralph-client worker\` on ${workflowId.replace(/^.*@|\/.*$/g, '')}.`;
+    const outage = await explainSilence(session, described, 'error' in queried && queried.error);
     return { status: { ...known, state: 'waiting', outcome: null, reason: outage }, live: [], outage };
   }
   const lanes = answer.current.flatMap(({ seq, lane }) =>
     lane === null ? [] : describe(session, laneId(workflowId, seq)),
   );
   const children = (await Promise.allSettled(lanes)).flatMap((lane) => (lane.status === 'fulfilled' ? lane.value : []));
-  return { status: answer, live: [described, ...children].flatMap(liveIn), outage: null };
+  const workflows = [described, ...children];
+  const reason = workflows.map(troubleIn).find(Boolean);
+  const status: LoopStatus = reason ? { ...answer, state: 'waiting', reason } : answer;
+  return { status, live: workflows.flatMap(liveIn), outage: null };
 }

@@ -1,17 +1,17 @@
 // Starts a loop in a folder on this machine, or by name on another.
-import { ApplicationFailure, WorkflowExecutionAlreadyStartedError, WorkflowFailedError } from '@temporalio/client';
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { taskQueueOf } from '../host/home.js';
-import { seal } from '../host/seal.js';
-import { messageOf, RalphError, UsageError } from '../loop/errors.js';
-import type { Launch, Launched } from '../loop/launch.js';
-import { claimPath, requireUnclaimed } from '../run/place/claim.js';
-import type { SealedStart } from '../run/start/launch.js';
+import { RalphError, UsageError } from '../loop/errors.js';
+import { claimPath, requireUnclaimed } from '../run/checkout/claim.js';
 import { preflight } from '../run/start/preflight.js';
 import type { PlannedRun, StartRequest } from '../run/start/request.js';
-import { newId, runPath } from '../run/store/paths.js';
+import { runPath } from '../run/store/paths.js';
 import { dropRun, lastEnd, runsOn, saveRun } from '../run/store/run-record.js';
-import { startOf, WORKFLOWS } from '../workflows/messages.js';
+import { isFollowed } from '../run/store/run.js';
+import { startOf } from '../workflows/messages.js';
+import { takeOverEphemeralRuns } from './ephemeral.js';
 import { Loop } from './loop.js';
+import { askWorker } from './remote-request.js';
 import type { Session } from './session.js';
 
 export interface Started {
@@ -22,7 +22,6 @@ export interface Started {
   intro: string[];
 }
 
-const LAUNCH_TIMEOUT = '60s';
 const LONGEST_REQUEST = 40_000;
 
 async function attach(loop: Loop, { record }: PlannedRun): Promise<Started> {
@@ -45,7 +44,8 @@ export async function startHere(planned: PlannedRun, connect: () => Promise<Sess
   const intro = await preflight(planned);
   const session = await connect();
   const loop = new Loop(session, ref.loop);
-  const { type, options } = startOf({ ref, phases: record.phases });
+  const { type, options } = startOf({ ref, phases: record.phases }, isFollowed(record));
+  takeOverEphemeralRuns(record, session.label);
   // A run of ours whose workflow is gone is ended by the worker before this one begins.
   requireUnclaimed(
     claimPath(record.dir, repo),
@@ -69,42 +69,14 @@ export async function startHere(planned: PlannedRun, connect: () => Promise<Sess
 export async function startThere(loop: Loop, { words, flags, stdin, resume, clear }: StartRequest): Promise<Started> {
   const { session, name } = loop;
   if (await loop.isRunning()) return { loop, attached: true, intro: [] };
-  const id = newId();
-  const start: SealedStart = {
-    words,
-    flags: { ...flags, key: undefined },
-    stdin,
-    resume,
-    clear,
-    loop: name,
-    id,
-    atMs: Date.now(),
-  };
+  const start = { words, flags: { ...flags, key: undefined }, stdin, resume, clear };
   if (Buffer.byteLength(JSON.stringify(start)) > LONGEST_REQUEST) {
     throw new UsageError(
       `A remote start may have ${LONGEST_REQUEST} bytes of prompt and settings. Use a prompt file there.`,
     );
   }
-  const request: Launch = { loop: name, sealed: seal(session.keyFor(name), start) };
-  const options = {
-    workflowId: `${name}/start-${id}`,
-    taskQueue: taskQueueOf(name),
-    workflowExecutionTimeout: LAUNCH_TIMEOUT,
-  } as const;
-  try {
-    const launched = (await session.client.workflow.execute(WORKFLOWS.launch, {
-      ...options,
-      args: [request],
-    })) as Launched;
-    if (!('skipped' in launched)) return { loop, attached: false, intro: launched.intro };
-    if (await loop.isRunning()) return { loop, attached: true, intro: [] };
-    throw new RalphError(launched.skipped);
-  } catch (cause) {
-    if (!(cause instanceof WorkflowFailedError)) throw cause;
-    if (cause.cause?.name === 'TimeoutFailure')
-      throw new RalphError(`No worker took up the start of ${name} within ${LAUNCH_TIMEOUT}.`, { cause });
-    const inner = cause.cause?.cause;
-    const isUsage = inner instanceof ApplicationFailure && inner.type === 'UsageError';
-    throw new (isUsage ? UsageError : RalphError)(messageOf(cause), { cause });
-  }
+  const launched = await askWorker(session, name, start);
+  if (!('skipped' in launched)) return { loop, attached: false, intro: launched.intro };
+  if (await loop.isRunning()) return { loop, attached: true, intro: [] };
+  throw new RalphError(launched.skipped);
 }

@@ -2,22 +2,19 @@ import {
   accessSync,
   closeSync,
   constants,
-  copyFileSync,
   fstatSync,
-  lstatSync,
+  fsyncSync,
   mkdirSync,
   openSync,
   readFileSync,
   readSync,
   readdirSync,
-  readlinkSync,
-  rmSync,
   statSync,
-  symlinkSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { RalphError } from '../loop/errors.js';
+import { replaceFile } from './busy-files.js';
+import { encodeName } from './file-names.js';
 
 const MISSING = new Set(['ENOENT', 'ENOTDIR']);
 
@@ -60,7 +57,7 @@ export function readSlice(
   bytes = Math.abs(offset),
   encoding: BufferEncoding = 'utf8',
 ): string {
-  const fd = unlessMissing(() => openSync(path, 'r'));
+  const fd = unlessMissing(() => openSync(encodeName(path), 'r'));
   if (fd === null) return '';
   try {
     const { size } = fstatSync(fd);
@@ -77,7 +74,7 @@ export function readSlice(
 
 export function isReadable(path: string): boolean {
   try {
-    accessSync(path, constants.R_OK);
+    accessSync(encodeName(path), constants.R_OK);
     return true;
   } catch {
     return false;
@@ -97,22 +94,23 @@ export function makePrivateDir(dir: string): string {
   return dir;
 }
 
-/** Replaces a file in the user's project in one step, keeping its mode and any symlink to it. */
-export function writeUserText(path: string, text: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, text, { fsync: false });
-}
-
 export function writePrivate(path: string, text: string): void {
   makePrivateDir(dirname(path));
-  writeFileAtomic.sync(path, text, { mode: 0o600, fsync: false });
+  replaceFile(path, text, { mode: 0o600, fsync: false });
 }
 
-/** Copies a file, or a symbolic link as a link. Node 24's `cpSync` fails on a link to a folder or to nothing. */
-export function copyEntry(from: string, to: string): void {
-  const isLink = lstatSync(from).isSymbolicLink();
-  mkdirSync(dirname(to), { recursive: true });
-  rmSync(to, { force: true });
-  if (isLink) symlinkSync(readlinkSync(from), to);
-  else copyFileSync(from, to, constants.COPYFILE_FICLONE);
+/** Waits until a file is on the disk. */
+export function syncFile(path: string | Buffer): void {
+  const fd = openSync(path, 'r+');
+  try {
+    fsyncSync(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** As `writePrivate`, but after a power cut the file is the old one or the new one, and never a part of either. */
+export function writeDurably(path: string, text: string): void {
+  makePrivateDir(dirname(path));
+  replaceFile(path, text, { mode: 0o600 });
 }

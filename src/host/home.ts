@@ -1,9 +1,13 @@
+import { spawnSync } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
-import { linkSync, realpathSync, rmSync } from 'node:fs';
-import { hostname } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { closeSync, fsyncSync, linkSync, openSync, rmSync, statSync } from 'node:fs';
+import { homedir, hostname, userInfo } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
 import envPaths from 'env-paths';
-import { readText, writePrivate } from './files.js';
+import { replaceFile } from './busy-files.js';
+import { listNames, makePrivateDir, readText } from './files.js';
+import { canonicalPath, isInFolder } from './paths.js';
+import { IS_WINDOWS, windowsProgram } from './system.js';
 
 const PLATFORM = envPaths('ralph-client', { suffix: '' });
 
@@ -28,13 +32,21 @@ function slug(text: string): string {
   return words.join('-').slice(0, 32);
 }
 
-/** Reads a value that is made once for each home. Of two processes that race to make it, the first link wins. */
-function constant(name: string, make: () => string): string {
-  const path = homePath(name);
-  const known = readText(path);
-  if (known !== null) return known.trim();
+/** Windows ignores modes. A folder in the user's profile is private already; any other gets its own access list. */
+function makePrivateHome(): void {
+  const home = makePrivateDir(homePath());
+  if (!IS_WINDOWS || isInFolder(home, homedir())) return;
+  const system = '*S-1-5-18';
+  const grants = [userInfo().username, system].flatMap((who) => ['/grant:r', `${who}:(OI)(CI)F`]);
+  // It fails only on a file system that has no such lists.
+  spawnSync(windowsProgram('icacls.exe'), [home, '/inheritance:r', ...grants], { stdio: 'ignore', windowsHide: true });
+}
+
+/** Of two processes that race to make a file, the first link wins. */
+function create(path: string, text: string): void {
   const draft = `${path}.${process.pid}`;
-  writePrivate(draft, `${make()}\n`);
+  makePrivateHome();
+  replaceFile(draft, text, { mode: 0o600 });
   try {
     linkSync(draft, path);
   } catch (error) {
@@ -42,12 +54,35 @@ function constant(name: string, make: () => string): string {
   } finally {
     rmSync(draft);
   }
+  // Windows cannot sync a folder, and journals it anyway.
+  if (IS_WINDOWS) return;
+  const folder = openSync(dirname(path), 'r');
+  fsyncSync(folder);
+  closeSync(folder);
+}
+
+/** Reads a value that is made once for each home. */
+function constant(name: string, make: () => string): string {
+  const path = homePath(name);
+  const known = readText(path)?.replaceAll('\0', '').trim();
+  if (known) return known;
+  if (known === undefined) create(path, `${make()}\n`);
+  // A power cut emptied it. All who find it so agree on the new value through a second file.
+  else replaceFile(path, `${constant(`${name}.restored`, make)}\n`, { mode: 0o600 });
   return constant(name, make);
+}
+
+/** Each checkout's folder is named after its loop, which ends in the name that this home had. */
+function earlierHostName(): string | undefined {
+  const changedAtMs = (loop: string): number => statSync(homePath('checkouts', loop)).mtimeMs;
+  const loops = listNames(homePath('checkouts')).filter((name) => LOOP_NAME.test(name));
+  return loops.sort((a, b) => changedAtMs(b) - changedAtMs(a))[0]?.split('@')[1];
 }
 
 /** This home's name on a cluster. It stays the same when the machine is renamed. */
 export function hostName(): string {
-  return constant('host', () => `${slug(hostname().split('.')[0] ?? '')}-${randomBytes(3).toString('hex')}`);
+  const fresh = (): string => `${slug(hostname().split('.')[0] ?? '')}-${randomBytes(3).toString('hex')}`;
+  return constant('host', () => earlierHostName() ?? fresh());
 }
 
 /** The secret that lets a client do more than stop and pause. */
@@ -57,7 +92,7 @@ export function homeKey(): string {
 
 /** A checkout's loop name, which is its workflow id: `project-hash@host`. */
 export function loopNameOf(dir: string): string {
-  const real = realpathSync(dir);
+  const real = canonicalPath(dir);
   return `${slug(basename(real))}-${shortHash(real)}@${hostName()}`;
 }
 

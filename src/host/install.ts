@@ -1,15 +1,10 @@
-import { accessSync, constants, readFileSync, statSync } from 'node:fs';
-import { delimiter, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { readFileSync } from 'node:fs';
+import { basename, delimiter, resolve } from 'node:path';
+import which from 'which';
+import { packagePath, packageVersion } from './package.js';
+import { variableIn } from './system.js';
 
-/** A path inside this package. Source, compiled and bundled code all sit two folders below its root. */
-export function packagePath(relative: string): string {
-  return fileURLToPath(new URL(`../../${relative}`, import.meta.url));
-}
-
-export function packageVersion(): string {
-  return (JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string }).version;
-}
+export { packagePath, packageVersion };
 
 /** Differs between any two installs or builds, so that a worker left over from another one is noticed. */
 export function installId(): string {
@@ -18,15 +13,13 @@ export function installId(): string {
 
 /** The executable that a shell in `cwd` would run for `name`. */
 export function findProgram(name: string, env: NodeJS.ProcessEnv, cwd = process.cwd()): string | null {
-  const dirs = name.includes('/') ? [''] : (env.PATH ?? '').split(delimiter).filter(Boolean);
-  return dirs.map((dir) => resolve(cwd, dir, name)).find(isExecutable) ?? null;
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
+  const options = { pathExt: variableIn(env, 'PATHEXT'), nothrow: true } as const;
+  if (basename(name) !== name) return which.sync(resolve(cwd, name), options);
+  const dirs = (variableIn(env, 'PATH') ?? '').split(delimiter).filter(Boolean);
+  // Each is given whole, because `which` would go by this process's folder, and on Windows look there first.
+  for (const dir of dirs) {
+    const path = which.sync(resolve(cwd, dir.replace(/^"(.*)"$/, '$1'), name), options);
+    if (path) return path;
   }
+  return null;
 }

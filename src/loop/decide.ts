@@ -1,4 +1,4 @@
-import type { Assignment, Board, TaskRef } from './facts.js';
+import type { Assignment, TaskQueue, TaskRef } from './facts.js';
 import { listSome, plural } from './format.js';
 import { iterationLimit, spentLimit } from './limits.js';
 import { STOPPED, type Ending } from './outcomes.js';
@@ -11,8 +11,11 @@ export type Decision =
   | { kind: 'ask'; why: string; untilMs: number | null }
   /** Wait until something changes, or `untilMs`. Without `why`, it is only for a running iteration. */
   | { kind: 'wait'; why: string | null; untilMs: number | null }
+  /** Read the plan afresh and check the branch's tip, before ending `complete`. */
+  | { kind: 'confirm' }
   | { kind: 'end'; ending: Ending };
 
+const WORKTREES_PER_LANE = 2;
 const BUSY: Decision = { kind: 'wait', why: null, untilMs: null };
 
 /** What the loop does next. The order of the rules is the order of precedence. */
@@ -22,7 +25,8 @@ export function decide(state: LoopState, requests: Requests, nowMs: number): Dec
 
   const verdict = running.length === 0 && state.toSetAside.length === 0 ? verdictOn(board) : null;
   // Finished work is complete even if a stop, a limit or a provider's error came with its last iteration.
-  if (verdict?.outcome === 'complete' && state.ending?.outcome !== 'failed') return end(verdict);
+  if (verdict?.outcome === 'complete' && state.ending?.outcome !== 'failed')
+    return board.unconfirmed ? { kind: 'confirm' } : end(verdict);
   const broken = state.ending ?? breaker(state, nowMs);
   if (broken) return end(broken);
 
@@ -35,7 +39,11 @@ export function decide(state: LoopState, requests: Requests, nowMs: number): Dec
   if (requests.stop) return end(STOPPED);
 
   const needsCall = !board.question && !(board.approval && board.ready.length === 0);
-  const limit = spentLimit(limits, state.totals, nowMs) ?? iterationLimit(limits, state.iterations + running.length);
+  const assignment = assign(state, nowMs);
+  const calling = running.filter(({ task }) => !task.hasKeptCall).length;
+  const limit =
+    spentLimit(limits, state.totals, nowMs) ??
+    (assignment?.task.hasKeptCall ? null : iterationLimit(limits, state.iterations + calling));
   if (limit && (needsCall || (limits.deadlineMs > 0 && nowMs >= limits.deadlineMs))) {
     return end(
       board.goodEnough ? { outcome: 'complete', reason: board.achieved } : { outcome: 'limit', reason: limit },
@@ -49,11 +57,10 @@ export function decide(state: LoopState, requests: Requests, nowMs: number): Dec
   if (state.wait && state.wait.untilMs > nowMs) {
     return { kind: 'wait', why: state.wait.why, untilMs: Math.min(state.wait.untilMs, deadlineMs ?? Infinity) };
   }
-  const assignment = assign(state, nowMs);
   return assignment ? { kind: 'run', assignment } : BUSY;
 }
 
-function verdictOn(board: Board): Ending | null {
+function verdictOn(board: TaskQueue): Ending | null {
   if (board.ready.length > 0 || board.question) return null;
   if (board.held.length > 0) {
     return { outcome: 'needs-human', reason: `What remains needs a person: ${listSome(board.held, 10, '; ')}` };
@@ -80,11 +87,17 @@ function breaker(state: LoopState, nowMs: number): Ending | null {
 
 function assign(state: LoopState, nowMs: number): Assignment | null {
   const { board, running } = state;
-  if (running.length >= (board.concurrent ? state.limits.parallel : 1)) return null;
+  const lanes = board.concurrent ? state.limits.parallel : 1;
+  if (running.filter(({ called }) => !called).length >= lanes) return null;
+  // A task keeps its worktree while it waits to land.
+  if (running.length >= (board.concurrent ? WORKTREES_PER_LANE * lanes : 1)) return null;
   // Work in the checkout itself never shares it with the merge queue.
   if (running.some(({ lane }) => lane === null)) return null;
   const waiting = board.ready.filter(({ key }) => !running.some(({ task }) => task.key === key));
-  const task = waiting.find(({ key }) => state.lanes.includes(key)) ?? waiting[0];
+  const task =
+    waiting.find(({ hasKeptCall }) => hasKeptCall) ??
+    waiting.find(({ key }) => state.lanes.includes(key)) ??
+    waiting[0];
   if (!task) return null;
   return {
     ...state.ref,

@@ -8,6 +8,16 @@ export class UsageError extends RalphError {
   override name = 'UsageError';
 }
 
+/** Something that only a person may settle, such as their merge in progress. The run ends `needs-human`. */
+export class NeedsPerson extends RalphError {
+  override name = 'NeedsPerson';
+}
+
+/** The machine's trouble, such as a full disk. The step is tried again until it passes. */
+export class PassingTrouble extends Error {
+  override name = 'PassingTrouble';
+}
+
 /** The innermost message of an error: Temporal wraps the useful one in several generic ones. */
 export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);

@@ -1,6 +1,8 @@
 // What activities report. All of it lands in workflow history, so it stays small and holds no secret.
+import type { EvidenceCounts, EvidenceLevel } from './evidence.js';
 import type { Ending } from './outcomes.js';
 import type { Spend } from './spend.js';
+import type { TimeSpent } from './time-spent.js';
 import type { Trouble } from './trouble.js';
 
 /** Names a run folder on the worker's host. */
@@ -21,6 +23,8 @@ export interface TaskRef {
   /** Stays the same when the task is reworded or moved. */
   key: string;
   title: string;
+  /** Its call is made and its work is kept, so it takes no iteration. */
+  hasKeptCall?: boolean;
 }
 
 /** One pass through invoke, validate and commit. */
@@ -39,6 +43,9 @@ export interface Limits {
   maxIterations: number;
   maxCostUsd: number;
   maxTotalCostUsd: number;
+  /** For every loop in the home together. */
+  maxDailyCostUsd?: number;
+  maxMonthlyCostUsd?: number;
   maxTokens: number;
   deadlineMs: number;
   maxNoProgress: number;
@@ -48,6 +55,8 @@ export interface Limits {
   retryDelayMs: number;
   cooldownMs: number;
   parallel: number;
+  /** How many checks may run at once, and so how far ahead the merge queue checks. */
+  checkSlots?: number;
   hasFallback: boolean;
   review: boolean;
   notify: boolean;
@@ -57,6 +66,8 @@ export interface Totals {
   spend: Spend;
   /** The checkout's whole ledger, across runs. */
   checkoutCostUsd: number;
+  /** Every loop in the home, today and this month. It is added up only under a cap. */
+  home?: { dayUsd: number; monthUsd: number };
 }
 
 export interface TaskCounts {
@@ -66,8 +77,18 @@ export interface TaskCounts {
   blocked: number;
 }
 
+/** What a task that is set aside asks of a person. */
+export interface OpenQuestion {
+  /** The iteration that asked. */
+  seq: number;
+  /** What `answer --task` takes. */
+  task: string;
+  title: string;
+  text: string;
+}
+
 /** Where the work stands, as the runner read it from the files. */
-export interface Board {
+export interface TaskQueue {
   tasks: TaskCounts;
   ready: TaskRef[];
   /** Whether the ready tasks may run side by side in worktrees. */
@@ -83,6 +104,12 @@ export interface Board {
   /** What a person is asked to answer or approve before the loop goes on. */
   question: string | null;
   approval: string | null;
+  /** Set while the plan and the branch have not been looked at since the last iteration. `complete` needs that look. */
+  unconfirmed?: boolean;
+  /** This run's finished tasks by level, and the flags on its work. */
+  evidence?: EvidenceCounts;
+  flags?: number;
+  questions?: OpenQuestion[];
 }
 
 /** Why the runner ended a call. `lost` is a call that died unseen, as in a reboot. */
@@ -97,6 +124,8 @@ export interface CallFacts extends Spend {
   toolCalls: number;
   files: { read: number; created: number; edited: number };
   denied: string[];
+  /** The flags that would allow what was denied. */
+  allowWith?: string;
 }
 
 export type Verdict =
@@ -106,7 +135,7 @@ export type Verdict =
   | 'progress'
   | 'rejected'
   | 'no-change'
-  /** The call was cut short; its work waits in the tree, unjudged. */
+  /** It was cut short, and its work waits, unjudged. */
   | 'interrupted'
   /** No call was made: the task was closed or the loop told to stop in the meantime. */
   | 'skipped';
@@ -122,26 +151,47 @@ export interface IterationSummary {
   /** Things a person should know, whatever the verdict. */
   notes: string[];
   commit: string | null;
+  /** What shows that the task is done, once it is. */
+  evidence?: EvidenceLevel;
+  /** Null if no call was made: the iteration was skipped, or took up the work of a call that was kept. */
   call: CallFacts | null;
 }
 
-export interface Situation {
-  board: Board;
+export interface LoopInputs {
+  board: TaskQueue;
   limits: Limits;
   totals: Totals;
 }
 
-export interface IterationFacts extends IterationSummary, Situation {
+export interface IterationFacts extends IterationSummary, LoopInputs {
   /** Whether anything but the progress file changed. */
   changed: boolean;
   /** Whether leaving the task open counts against `max-attempts`. A free prompt takes many good iterations. */
   attempt: boolean;
+  /** Whether the review rejected it. Findings have attempts of their own. */
+  byReview?: boolean;
+  /** Whether the ledger counts its call as an iteration. */
+  counted?: boolean;
+  time?: TimeSpent;
   /** The agent's reason why this task needs a person. */
   needsHuman: string | null;
-  /** Set when a STOP file, or a limit that the worker holds by itself, ends the loop. */
+  /** Set when a STOP file, a limit that the worker holds by itself, or something that needs a person ends the loop. */
   ending: Ending | null;
   /** Trouble in the review call, which is handled like trouble in the main one. */
   reviewTrouble: Trouble | null;
+}
+
+export interface Invoked {
+  /** Whether the call ended by itself with no trouble, so that the next may start before this one is judged. */
+  wentWell: boolean;
+}
+
+/** What the steps before the commit found. */
+export interface Validated {
+  /** Whether the work passed, and so takes a place in the merge queue. */
+  passed: boolean;
+  /** Its checks take less time than stacking it on the work ahead, so they wait for its turn to land. */
+  hasQuickChecks?: boolean;
 }
 
 /** What an agent is doing right now; an activity's heartbeat details. */

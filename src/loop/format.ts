@@ -43,6 +43,11 @@ export function escapeMarkdown(text: string): string {
   return text.replace(/[\\`*_[\]<>|~#!&@]/g, '\\$&');
 }
 
+/** Makes text match itself in a regular expression, JavaScript's or RE2's. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+}
+
 /** Names a shell command by its first plain words, so that its arguments and variables stay out of history. */
 export function commandLabel(command: string): string {
   // An assignment of any other form stays, and ends the label where it stands.

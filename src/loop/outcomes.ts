@@ -1,3 +1,5 @@
+import { messageOf, NeedsPerson } from './errors.js';
+
 export const EXIT_CODES = {
   complete: 0,
   failed: 1,
@@ -19,3 +21,13 @@ export interface Ending {
 
 export const STOPPED: Ending = { outcome: 'stopped', reason: 'Stopped on request.' };
 export const TERMINATED: Ending = { outcome: 'stopped', reason: 'Its workflow was terminated.' };
+
+/** An error that has been through Temporal has its class's name as its `type`. */
+const needsPerson = (error: unknown): boolean =>
+  error instanceof Error &&
+  (error instanceof NeedsPerson || (error as { type?: string }).type === 'NeedsPerson' || needsPerson(error.cause));
+
+export const endingOf = (error: unknown): Ending => ({
+  outcome: needsPerson(error) ? 'needs-human' : 'failed',
+  reason: messageOf(error),
+});

@@ -1,5 +1,6 @@
-import type { Assignment, IterationSummary, PhaseRef, Situation, TaskRef } from './facts.js';
+import type { Assignment, IterationSummary, PhaseRef, LoopInputs, TaskRef } from './facts.js';
 import type { Ending } from './outcomes.js';
+import type { TimeSpent } from './time-spent.js';
 
 export interface Wait {
   untilMs: number;
@@ -7,7 +8,7 @@ export interface Wait {
 }
 
 /** Everything the loop remembers. It is carried whole across continue-as-new. */
-export interface LoopState extends Situation {
+export interface LoopState extends LoopInputs {
   ref: PhaseRef;
   project: string;
   startedAtMs: number;
@@ -25,7 +26,10 @@ export interface LoopState extends Situation {
   retries: number;
   limitWaits: number;
   attempts: Record<string, number>;
-  running: Assignment[];
+  /** Those that are `called` have made their call and left their lane to the next task. */
+  running: (Assignment & { called?: boolean })[];
+  /** The `seq`s of those that have passed their checks and wait to land, the next first. */
+  queue?: number[];
   /** For each lane, the key of the task whose unfinished work it holds. */
   lanes: (string | null)[];
   toSetAside: { task: TaskRef; why: string }[];
@@ -35,6 +39,7 @@ export interface LoopState extends Situation {
   /** Set once the loop must end, while running iterations finish. */
   ending: Ending | null;
   recent: IterationSummary[];
+  time?: TimeSpent;
 }
 
 /** What people have asked for by signal. */
@@ -44,7 +49,7 @@ export interface Requests {
   answers: string[];
 }
 
-export interface Opening extends Situation {
+export interface Opening extends LoopInputs {
   project: string;
   startedAtMs: number;
   intro: string[];
@@ -80,4 +85,12 @@ export function beginIteration(state: LoopState, assignment: Assignment): LoopSt
   if (lane !== null) lanes[lane] = task.key;
   const refunded = state.refunded.filter((number) => number !== iteration);
   return { ...state, seq, refunded, running: [...state.running, assignment], lanes, wait: null };
+}
+
+export function markCalled(state: LoopState, { seq }: Assignment): LoopState {
+  return { ...state, running: state.running.map((each) => (each.seq === seq ? { ...each, called: true } : each)) };
+}
+
+export function joinQueue(state: LoopState, { seq }: Assignment): LoopState {
+  return { ...state, queue: [...(state.queue ?? []).filter((each) => each !== seq), seq] };
 }

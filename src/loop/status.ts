@@ -1,8 +1,10 @@
 import type { Decision } from './decide.js';
-import type { IterationSummary, Phase, PhaseRef, TaskCounts } from './facts.js';
+import { NO_EVIDENCE, type EvidenceCounts } from './evidence.js';
+import type { IterationSummary, OpenQuestion, Phase, PhaseRef, TaskCounts } from './facts.js';
 import type { Ending, Outcome } from './outcomes.js';
 import { NO_SPEND, type Spend } from './spend.js';
 import type { LoopState, Requests } from './state.js';
+import type { TimeSpent } from './time-spent.js';
 
 /** The answer to the `status` query, the workflow's result, and what `--json` prints. */
 export interface LoopStatus extends Spend {
@@ -25,13 +27,22 @@ export interface LoopStatus extends Spend {
   maxCostUsd: number;
   parallel: number;
   tasks: TaskCounts;
+  /** This run's finished tasks by what shows them to be done, and how many flags its work has. */
+  evidence: EvidenceCounts;
+  flags: number;
   current: { seq: number; iteration: number; title: string; lane: number | null }[];
+  /** The `seq`s of those that wait in the merge queue, the next to land first. Absent when there is none. */
+  queue?: number[];
+  /** Of this phase's finished iterations. Absent before the first. */
+  time?: TimeSpent;
   recent: IterationSummary[];
   intro: string[];
   /** What a person should look at, once the loop has ended. */
   warnings: string[];
   question: string | null;
   approval: string | null;
+  /** What tasks have asked in this run, while the others go on. Absent when there is none. */
+  questions?: OpenQuestion[];
   /** The address of the pull request that `--pr` opened or updated. */
   pullRequest: string | null;
   /** The child workflow that does the work now, under `start all`. */
@@ -57,6 +68,8 @@ export function blankStatus({ loop, run, phase }: PhaseRef): LoopStatus {
     parallel: 1,
     ...NO_SPEND,
     tasks: { total: 0, done: 0, open: 0, blocked: 0 },
+    evidence: NO_EVIDENCE,
+    flags: 0,
     current: [],
     recent: [],
     intro: [],
@@ -85,12 +98,23 @@ export function statusOf(state: LoopState, decision: Decision, { stop, paused }:
     parallel: state.limits.parallel,
     ...state.totals.spend,
     tasks: state.board.tasks,
+    evidence: state.board.evidence ?? NO_EVIDENCE,
+    flags: state.board.flags ?? 0,
     current: state.running.map(({ seq, iteration, task, lane }) => ({ seq, iteration, title: task.title, lane })),
+    ...(state.queue?.length ? { queue: state.queue } : {}),
+    ...(state.time && { time: state.time }),
     recent: state.recent,
     intro: state.intro,
     question: waiting ? state.board.question : null,
     approval: waiting ? state.board.approval : null,
+    ...(state.board.questions && { questions: state.board.questions }),
   };
+}
+
+/** An iteration's place in the merge queue, in words; null if it is not there. */
+export function placeInQueue({ queue = [] }: LoopStatus, seq: number): string | null {
+  const ahead = queue.indexOf(seq);
+  return ahead < 0 ? null : ahead === 0 ? 'landing' : `in the merge queue, ${ahead} ahead`;
 }
 
 export function endedStatus(status: LoopStatus, ending: Ending): LoopStatus {
@@ -101,6 +125,7 @@ export function endedStatus(status: LoopStatus, ending: Ending): LoopStatus {
     pending: null,
     wakeAt: null,
     current: [],
+    queue: undefined,
     question: null,
     approval: null,
     child: null,

@@ -7,6 +7,7 @@ import { parseConfig, PER_PROMPT, type ConfigFile, type PromptSettings, type Val
 import { duration } from './kinds.js';
 import { parseValue } from './parse.js';
 import { KEYS, TABLE, variablesOf, type Key, type Settings } from './table.js';
+import { describeUnused } from './variables.js';
 
 /** Settings as typed on a command line, by key, with `config` for the file to read. */
 export type Flags = Partial<Record<Key | 'config', unknown>>;
@@ -23,6 +24,7 @@ export interface Resolved {
 }
 
 const CONFIG_FILE = 'ralph.toml';
+const MAX_DOTENV_BYTES = 2 ** 20;
 
 /** Flags win over variables, then `.env`, ralph-local.toml, ralph.toml and the defaults. */
 export function resolveSettings(dir: string, flags: Flags, env: NodeJS.ProcessEnv): Resolved {
@@ -45,6 +47,11 @@ export function resolveSettings(dir: string, flags: Flags, env: NodeJS.ProcessEn
   }
   const pinned = given.map(({ key }) => key);
   return { settings: settings as Settings, sources, pinned, overrides, configFile: named ?? CONFIG_FILE };
+}
+
+/** A warning for each `RALPH_` variable that changes nothing, such as a misspelt cap. */
+export function unusedVariables(dir: string, env: NodeJS.ProcessEnv): string[] {
+  return [...describeUnused(readDotenv(dir), '.env'), ...describeUnused(env, 'environment')];
 }
 
 export function defaultSettings(): Settings {
@@ -77,7 +84,10 @@ function readConfigFiles(dir: string, named: string | undefined): ConfigFile[] {
 function readDotenv(dir: string): NodeJS.ProcessEnv {
   const path = join(dir, '.env');
   // Python projects often call their virtual environment .env.
-  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return {};
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) return {};
+  if (stats.size > MAX_DOTENV_BYTES)
+    throw new UsageError(`.env is larger than the limit of ${MAX_DOTENV_BYTES / 2 ** 20} MB.`);
   const text = withoutBom(readText(path) ?? '');
   // Windows PowerShell writes UTF-16, in which a limit would go unseen.
   if (text.includes([...'RALPH_'].join('\0'))) throw new UsageError('.env is not UTF-8 text. Save it as UTF-8.');

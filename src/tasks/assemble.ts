@@ -1,4 +1,5 @@
 import { RalphError } from '../loop/errors.js';
+import { ancestorsOf, doneStates, withParentsContext } from './families.js';
 import { describeCycle, findCycles } from './graph.js';
 import { assignIds } from './ids.js';
 import { namesNothing, References } from './references.js';
@@ -9,9 +10,9 @@ export interface Statement {
   text: string;
   /**
    * `depends`: a plain statement. `blocked`: "blocked by", a hold unless it names tasks.
-   * `hint`: from a heading or loose prose, so it counts only as far as it names tasks.
+   * `hint`: from a heading or loose prose, so it counts only as far as it names tasks. `id`: exactly one id.
    */
-  kind: 'depends' | 'blocked' | 'hint';
+  kind: 'depends' | 'blocked' | 'hint' | 'id';
 }
 
 /** A task as a format reads it, before ids are made unique and dependencies are looked up. */
@@ -22,6 +23,10 @@ export interface Draft extends Omit<Task, 'id' | 'hasOwnId' | 'dependsOn'> {
   number?: string;
   /** The index of the draft it is nested in. */
   parent?: number;
+  /** Its parent can be done without it, whether or not it is done itself. */
+  isExtra?: boolean;
+  /** Its details without its subtasks, where `details` takes those in. */
+  summary?: string;
 }
 
 interface Assembled {
@@ -35,36 +40,44 @@ interface Assembled {
 const MAX_DEPENDENCIES = 2_000_000;
 const ALL_EARLIER = /^(?:all|everything)(?: (?:of )?the)? (?:prior|previous|above|earlier|preceding)\b/i;
 
-export function assemble(file: string, drafts: Draft[]): Assembled {
+/** A subtask waits for its parent. With `subtasksFirst` a parent is only a heading, and waits for its subtasks. */
+export function assemble(file: string, written: Draft[], subtasksFirst = false): Assembled {
+  const drafts = subtasksFirst ? withParentsContext(written) : written;
+  const states = doneStates(written);
   const ids = assignIds(drafts);
   const problems: string[] = [];
   const tasks = drafts.map((draft, index): Task => {
-    const { ownId, title, details, line, done, hold, section, parallel, testsFirst } = draft;
+    const { ownId, title, details, line, hold, section, parallel, testsFirst, verify, model } = draft;
     const id = ids[index] ?? '';
-    if (ownId !== null && id !== ownId) problems.push(`${file}:${line}: ${ownId} is used twice; this one is ${id}`);
+    if (ownId !== null && id !== ownId)
+      problems.push(`${draft.file ?? file}:${line}: ${ownId} is used twice; this one is ${id}`);
     return {
       id,
       hasOwnId: id === ownId,
       title,
       details,
+      ...(draft.file !== undefined && { file: draft.file }),
       line,
-      done,
-      hold,
+      done: states[index] ?? false,
+      hold: states[index] ? null : hold,
       dependsOn: [],
       section,
       parallel,
       testsFirst,
+      verify,
+      model,
     };
   });
-  const statesDependencies = link(file, drafts, tasks, problems);
+  const statesDependencies = link(file, drafts, tasks, problems, subtasksFirst);
+  if (subtasksFirst) waitForSubtasks(file, drafts, tasks);
   for (const cycle of findCycles(tasks.filter((task) => !task.done))) {
-    problems.push(`${file}:${cycle[0]?.line}: ${describeCycle(cycle)}`);
+    problems.push(`${cycle[0]?.file ?? file}:${cycle[0]?.line}: ${describeCycle(cycle)}`);
   }
   return { tasks, problems, statesDependencies };
 }
 
 /** Fills in `dependsOn`, and answers whether any task states its dependencies, even as "none". */
-function link(file: string, drafts: Draft[], tasks: Task[], problems: string[]): boolean {
+function link(file: string, drafts: Draft[], tasks: Task[], problems: string[], subtasksFirst: boolean): boolean {
   const numbers = drafts.map((draft) => draft.number);
   const references = new References(tasks, numbers);
   const nested = nestedIn(drafts, tasks);
@@ -73,44 +86,58 @@ function link(file: string, drafts: Draft[], tasks: Task[], problems: string[]):
   drafts.forEach(({ statements, parent }, index) => {
     const task = tasks[index];
     if (!task || (statements.length === 0 && parent === undefined)) return;
-    const needs = new Set<Task>(parent === undefined ? [] : tasks.slice(parent, parent + 1));
+    const needs = new Set<Task>(parent === undefined || subtasksFirst ? [] : tasks.slice(parent, parent + 1));
     for (const { text, kind } of statements) {
-      const found = references.resolve(text);
-      if (ALL_EARLIER.test(text)) {
+      const found = kind === 'id' ? references.exactly(text) : references.resolve(text);
+      if (kind !== 'id' && ALL_EARLIER.test(text)) {
         // The last task that said so already covers everything before it.
         found.tasks = tasks.slice(barrier, index).filter(({ hold }) => hold !== 'optional');
         barrier = index;
       }
       if (kind !== 'hint') stated ||= found.tasks.length > 0 || namesNothing(text);
       if (kind === 'blocked' && found.tasks.length === 0 && !namesNothing(text) && !task.done) task.hold ??= 'blocked';
-      for (const name of kind === 'depends' ? found.unknown : []) {
+      for (const name of kind === 'depends' || kind === 'id' ? found.unknown : []) {
         problems.push(`${file}:${task.line}: ${task.id} depends on ${name}, which is not in the plan`);
       }
       // A range or a heading that takes in the task itself means "the ones before it".
       const self = kind === 'hint' || found.tasks.length > 1 ? found.tasks.indexOf(task) : -1;
       for (const other of self < 0 ? found.tasks : found.tasks.filter(({ line }) => line < task.line)) {
         if (nested.get(task)?.has(other)) continue;
-        needs.add(other);
         const parts = nested.get(other);
+        if (!(subtasksFirst && parts?.has(task))) needs.add(other);
         for (const part of parts?.has(task) ? [] : (parts ?? [])) if (part.hold !== 'optional') needs.add(part);
       }
-      count += found.tasks.length + needs.size;
-      if (count > MAX_DEPENDENCIES) {
-        throw new RalphError(
-          `${file}:${task.line}: the plan states too many dependencies; split it into smaller plans`,
-        );
-      }
+      count += found.tasks.reduce((sum, other) => sum + 2 + (nested.get(other)?.size ?? 0), 0);
+      if (count > MAX_DEPENDENCIES) throw tooManyDependencies(file, task);
     }
     task.dependsOn = [...needs].map(({ id }) => id);
   });
   return stated;
 }
 
+/** A subtask waits for all that its parents wait for, and a parent for its required subtasks. */
+function waitForSubtasks(file: string, drafts: Draft[], tasks: Task[]): void {
+  const stated = tasks.map((task) => task.dependsOn);
+  const needs = stated.map((ids) => new Set(ids));
+  let count = 0;
+  tasks.forEach((task, index) => {
+    const ancestors = ancestorsOf(drafts, index);
+    if (task.hold !== 'optional') needs[ancestors[0] ?? -1]?.add(task.id);
+    for (const id of ancestors.flatMap((at) => stated[at] ?? [])) if (id !== task.id) needs[index]?.add(id);
+    if ((count += needs[index]?.size ?? 0) > MAX_DEPENDENCIES) throw tooManyDependencies(file, task);
+  });
+  tasks.forEach((task, index) => (task.dependsOn = [...(needs[index] ?? [])]));
+}
+
+function tooManyDependencies(file: string, { line }: Task): RalphError {
+  return new RalphError(`${file}:${line}: the plan states too many dependencies; split it into smaller plans`);
+}
+
 /** For each task that has any, the tasks nested in it at any depth. */
 function nestedIn(drafts: Draft[], tasks: Task[]): Map<Task, Set<Task>> {
   const nested = new Map<Task, Set<Task>>();
   tasks.forEach((task, index) => {
-    for (let at = drafts[index]?.parent; at !== undefined; at = drafts[at]?.parent) {
+    for (const at of ancestorsOf(drafts, index)) {
       const ancestor = tasks[at];
       if (ancestor) nested.set(ancestor, (nested.get(ancestor) ?? new Set<Task>()).add(task));
     }

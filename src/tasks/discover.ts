@@ -1,8 +1,12 @@
-export interface DiscoveryContext {
+interface DiscoveryContext {
   branch: string | null;
   specsDir: string;
-  /** Names of the folders in `specsDir` that hold a tasks.md. */
+  /** Names of the folders in `specsDir`. */
   specFolders: string[];
+  /** The folder that .specify/feature.json names. */
+  feature?: string;
+  /** The task files of other tools. */
+  findOthers?: () => string[];
   exists: (relativePath: string) => boolean;
 }
 
@@ -27,22 +31,31 @@ const USUAL_FILES = [
 ];
 
 /** The existing files that could be the task file, as paths relative to the project. */
-export function taskFileCandidates({ branch, specsDir, specFolders, exists }: DiscoveryContext): string[] {
+export function taskFileCandidates(context: DiscoveryContext): string[] {
+  const { branch, specsDir, specFolders, feature, findOthers, exists } = context;
   const inSpecs = (path: string): string => `${specsDir}/${path}`.replace(/\/+/g, '/').replace(/^\.\//, '');
   const tasksOf = (folder: string): string => inSpecs(`${folder}/tasks.md`);
+  const usual = [...USUAL_FILES, [inSpecs('IMPLEMENTATION_PLAN.md')]].flatMap((names) => names.find(exists) ?? []);
   if (branch !== null) {
     if (exists(tasksOf(branch))) return [tasksOf(branch)];
-    const matches = foldersOf(branch, specFolders);
-    if (matches.length > 0) return matches.map(tasksOf);
+    const folders = foldersOf(branch, specFolders);
+    const own = folders.map(tasksOf).filter(exists);
+    // A feature with no tasks yet has none: those of another are not its own.
+    if (folders.length > 0) return own.length > 0 ? own : usual;
   }
-  const usual = [...USUAL_FILES, [inSpecs('IMPLEMENTATION_PLAN.md')]].flatMap((names) => names.find(exists) ?? []);
-  return [...new Set([...usual, ...specFolders.toSorted().map(tasksOf)])];
+  const found = [...new Set([...usual, ...specFolders.toSorted().map(tasksOf).filter(exists)])];
+  if (feature !== undefined && exists(feature)) {
+    const own = `${feature}/tasks.md`;
+    return exists(own) && (found.includes(own) || usual.length === 0) ? [own] : usual;
+  }
+  return found.length > 0 ? found : (findOthers?.() ?? []);
 }
 
-/** SpecKit also matches on the feature's number alone, so that 004-fix-typo works on specs/004-search. */
+/** SpecKit also matches on the feature's number or timestamp alone, so that 004-fix-typo works on specs/004-search. */
 function foldersOf(branch: string, folders: string[]): string[] {
   const name = branch.slice(branch.lastIndexOf('/') + 1).toLowerCase();
-  const number = /^\d{3,}-/.exec(name)?.[0];
+  const prefixOf = (text: string): string | undefined => /^(?:\d{8}-\d{6}|\d{3,})(?=-|$)/.exec(text)?.[0];
+  const prefix = prefixOf(name);
   const same = folders.filter((folder) => folder.toLowerCase() === name);
-  return same.length > 0 || !number ? same : folders.filter((folder) => folder.startsWith(number));
+  return same.length > 0 || !prefix ? same : folders.filter((folder) => prefixOf(folder) === prefix);
 }

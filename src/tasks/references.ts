@@ -1,7 +1,7 @@
 import { slugOf } from './ids.js';
 import type { Task } from './types.js';
 
-export interface Resolved {
+interface Resolved {
   tasks: Task[];
   /** Names that look like ids but belong to no task. */
   unknown: string[];
@@ -39,6 +39,11 @@ export class References {
     tasks.forEach((task, index) => this.byId.set(task.id, index));
   }
 
+  exactly(id: string): Resolved {
+    const task = this.tasks[this.byId.get(id) ?? -1];
+    return task ? { tasks: [task], unknown: [] } : { tasks: [], unknown: [id] };
+  }
+
   resolve(statement: string): Resolved {
     const found: Resolved = { tasks: [], unknown: [] };
     const whole = this.tasks[this.byId.get(statement) ?? -1];
@@ -63,13 +68,14 @@ export class References {
 
   private resolveWords(part: string, found: Resolved): void {
     const words = (part.match(WORD) ?? []).filter((word) => !/^(?:tasks?|steps?|story|stories)$/i.test(word));
+    const isSeries = words.includes('and');
     let previous: number | undefined;
     words.forEach((word, position) => {
       if (RANGE_WORD.test(word)) return;
       const inRange = RANGE_WORD.test(words[position - 1] ?? '');
       const joined = position === 0 || inRange || /^(?:and|or)$/i.test(words[position - 1] ?? '');
       // A plain word or number in running prose ("Node 20", "the readme") is not a reference.
-      const isName = /^\d+$/.test(word) ? joined : /[\d_-]/.test(word) || words.includes('and');
+      const isName = /^\d+$/.test(word) ? joined : /[\d_-]/.test(word) || isSeries;
       const span = isName ? this.span(word) : undefined;
       if (span) {
         const first = inRange && previous !== undefined && previous < span[0] ? previous : span[0];

@@ -1,3 +1,5 @@
+import type { ProjectFiles } from './project-files.js';
+
 export interface Task {
   /** Unique in its plan: the file's own id where it has one, else derived from the title. */
   id: string;
@@ -7,6 +9,8 @@ export interface Task {
   title: string;
   /** The rest of what the file says about the task: description, criteria, steps, notes. */
   details: string;
+  /** The file that it stands in, where the task source is a folder. */
+  file?: string;
   /** 1-based. */
   line: number;
   done: boolean;
@@ -18,8 +22,14 @@ export interface Task {
   section: string;
   /** SpecKit's `[P]`. */
   parallel: boolean;
-  /** The task is to write tests that fail until a later task is done. */
+  /** The task is only to write tests, which fail until a later task is done. */
   testsFirst: boolean;
+  /** The task's own check: shell commands that all exit with 0 once it is done. */
+  verify: string[];
+  /** Lower goes first, where the plan gives priorities. */
+  priority?: number;
+  /** The model that the plan asks for. */
+  model: string | null;
 }
 
 export interface Plan {
@@ -42,13 +52,23 @@ export interface Plan {
   finished?: Task[];
 }
 
+export type NewTask = Pick<Task, 'title' | 'details'>;
+
 export interface TaskFormat {
+  /** The text with open tasks added at its end. */
+  add?(file: string, text: string, tasks: NewTask[], heading: string): string;
   name: string;
+  /** Its task files in a project. They count only where none of the usual names exists. */
+  find?: (project: ProjectFiles) => string[];
   claims(file: string, text: string): boolean;
+  /** Whether this path is a folder of Markdown files, which it reads as one bundle. */
+  isFolder?: (file: string) => boolean;
+  /** What it must know from the files beside a task file. The three functions below are given it. */
+  settingOf?: (file: string, project: ProjectFiles) => string | undefined;
   /** Throws a RalphError naming file and line when the text is not readable at all. */
-  parse(file: string, text: string): Plan;
+  parse(file: string, text: string, setting?: string): Plan;
   /** Marks one task done or open and changes no other byte. */
-  mark(file: string, text: string, id: string, done: boolean): string;
+  mark(file: string, text: string, id: string, done: boolean, setting?: string): string;
   /** One sentence that tells an agent how to mark a task done in this file. */
-  howToMark(file: string, text: string, id: string): string;
+  howToMark(file: string, text: string, id: string, setting?: string): string;
 }

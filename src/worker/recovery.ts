@@ -1,14 +1,26 @@
 // What a worker does by itself: take over from the one before it, and watch for runs that need an end.
-import { ApplicationFailure, type Client } from '@temporalio/client';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ActivityNotFoundError, ApplicationFailure, WorkflowNotFoundError, type Client } from '@temporalio/client';
 import type { Cluster } from '../activities/cluster.js';
 import { sweep } from '../activities/ownership.js';
-import { findStopFiles } from '../run/stop-file.js';
-import { listIterations } from '../run/store/iterations.js';
+import { stayAwake } from '../host/process/awake.js';
+import { messageOf } from '../loop/errors.js';
+import type { LoopStatus } from '../loop/status.js';
+import { findStopFiles } from '../run/plan/stop-file.js';
+import { hasOpenIteration } from '../run/store/iterations.js';
 import { listLoops } from '../run/store/paths.js';
 import { loadRun, runsOn } from '../run/store/run-record.js';
-import { SIGNALS } from '../workflows/messages.js';
+import { SIGNALS, STATUS_MEMO } from '../workflows/messages.js';
+
+type Say = (line: string) => void;
 
 const STARTED = 2;
+const ROUND_MS = 5000;
+
+/** A workflow or an activity may end at any moment, and then needs nothing more from us. */
+function unlessEnded(error: unknown): void {
+  if (!(error instanceof WorkflowNotFoundError || error instanceof ActivityNotFoundError)) throw error;
+}
 
 async function releaseActivities(client: Client, workflowId: string, identity: string): Promise<void> {
   const { raw, runId } = await client.workflow.getHandle(workflowId).describe();
@@ -16,30 +28,64 @@ async function releaseActivities(client: Client, workflowId: string, identity: s
     (each) => Number(each.state) === STARTED && each.lastWorkerIdentity !== identity,
   );
   const lost = ApplicationFailure.retryable('The worker was restarted.', 'WorkerRestarted');
-  await Promise.allSettled([
+  const work = [
     ...held.map(({ activityId }) => client.activity.fail({ workflowId, runId, activityId: activityId ?? '' }, lost)),
     ...(raw.pendingChildren ?? []).map((child) => releaseActivities(client, child.workflowId ?? '', identity)),
-  ]);
+  ];
+  await Promise.all(work.map((each) => each.catch(unlessEnded)));
+}
+
+/** Does `work` for each checkout. One's trouble keeps no other from its turn. */
+async function forEachLoop(
+  work: (loop: string) => Promise<void>,
+  report: (loop: string, error: unknown) => void,
+): Promise<void> {
+  await Promise.all(listLoops().map((loop) => work(loop).catch((error: unknown) => report(loop, error))));
 }
 
 /** Has Temporal retry a dead worker's activities now, instead of when their heartbeats time out. */
-export async function takeOver({ client, label }: Cluster, identity: string): Promise<void> {
-  const loops = listLoops().filter((loop) => runsOn(label, loop).length > 0);
-  await Promise.allSettled(loops.map((loop) => releaseActivities(client, loop, identity)));
+export function takeOver({ client, label }: Cluster, identity: string, say: Say): Promise<void> {
+  return forEachLoop(
+    async (loop) => {
+      if (runsOn(label, loop).length > 0) await releaseActivities(client, loop, identity).catch(unlessEnded);
+    },
+    (loop, error) => say(`Could not take over ${loop}, which goes on when its step times out: ${messageOf(error)}`),
+  );
 }
 
-async function patrolCheckout(cluster: Cluster, loop: string): Promise<void> {
+async function reconcileRuns(cluster: Cluster, loop: string): Promise<void> {
   await sweep(cluster, loop);
   for (const ref of runsOn(cluster.label, loop)) {
     const { dir, resolved } = loadRun(ref);
     if (findStopFiles(resolved.settings, [dir]).length === 0) continue;
     // An iteration looks for the file by itself. A loop that waits has to be woken.
-    if (listIterations(ref).every(({ record }) => record))
-      await cluster.client.workflow.getHandle(loop).signal(SIGNALS.stop);
+    if (!hasOpenIteration(ref)) await cluster.client.workflow.getHandle(loop).signal(SIGNALS.stop).catch(unlessEnded);
   }
 }
 
-export async function patrol(cluster: Cluster): Promise<void> {
-  // A server that is down now is asked again on the next round.
-  await Promise.allSettled(listLoops().map((loop) => patrolCheckout(cluster, loop)));
+/** A loop that waits for a time, such as a usage limit's reset, is working. One that waits for a person is not. */
+async function isWorking(client: Client, workflowId: string): Promise<boolean> {
+  const status = (await client.workflow.getHandle(workflowId).describe()).memo?.[STATUS_MEMO] as LoopStatus | undefined;
+  if (status?.child) return isWorking(client, status.child);
+  return !status || status.state === 'running' || status.wakeAt !== null || status.current.length > 0;
+}
+
+/** Ends runs that lost their workflow, passes on stop files and keeps the machine awake, for as long as we live. */
+export async function watchRuns(cluster: Cluster, say: Say): Promise<never> {
+  for (let earlier = new Set<string>(); ; await sleep(ROUND_MS, null, { ref: false })) {
+    const troubles = new Set<string>();
+    let working = false;
+    await forEachLoop(
+      async (loop) => {
+        // Asked first, and with the benefit of the doubt: a loop goes on through trouble below.
+        if (runsOn(cluster.label, loop).length > 0 && (await isWorking(cluster.client, loop).catch(() => true)))
+          working = true;
+        await reconcileRuns(cluster, loop);
+      },
+      (loop, error) => troubles.add(`Could not look after ${loop}, and will keep trying: ${messageOf(error)}`),
+    );
+    stayAwake(working);
+    for (const trouble of troubles) if (!earlier.has(trouble)) say(trouble);
+    earlier = troubles;
+  }
 }

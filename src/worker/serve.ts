@@ -3,22 +3,22 @@ import { Client } from '@temporalio/client';
 import { DefaultLogger, NativeConnection, Runtime, Worker, type NativeConnectionOptions } from '@temporalio/worker';
 import type { Cluster } from '../activities/cluster.js';
 import { createActivities } from '../activities/index.js';
+import { whenThereIsRoom } from '../host/disk-full.js';
 import { homePath, hostName, shortHash, taskQueueOf } from '../host/home.js';
 import { packagePath } from '../host/install.js';
 import { acquireLock } from '../host/lock.js';
 import { messageOf, RalphError } from '../loop/errors.js';
 import { ensureSearchAttributes, keepHistoryLong } from './namespace.js';
-import { patrol, takeOver } from './recovery.js';
-import { labelOf, LOCAL, type Target } from './target.js';
+import { takeOver, watchRuns } from './recovery.js';
+import { isEphemeral, runtimePath } from './runtime/state.js';
+import { isLocal, labelOf, LOCAL, type Target } from './target.js';
 
 export interface ServeOptions {
   /** How long to keep trying a server that does not answer yet. */
   patienceMs: number;
   say: (line: string) => void;
-  onReady?: () => void;
+  onReady?: (cluster: Cluster) => void;
 }
-
-const PATROL_EVERY_MS = 5000;
 
 /** The native client waits far longer for a server that accepts a connection and then says nothing. */
 function promptly<T>(work: Promise<T>, timeoutMs: number): Promise<T> {
@@ -48,9 +48,9 @@ export async function serve(target: Target, { patienceMs, say, onReady }: ServeO
   Runtime.install({ logger: new DefaultLogger('ERROR'), shutdownSignals: [] });
   const { namespace } = target;
   const [connection, namespaceId] = await reach(target, patienceMs);
-  await acquireLock(homePath('workers', shortHash(namespaceId, 16)), () =>
-    say('This home already has a worker on that server. This one takes over when it ends.'),
-  );
+  const onWait = (): void => say('This home already has a worker on that server. This one takes over when it ends.');
+  const lock = isEphemeral() ? runtimePath('worker-lock') : homePath('workers', shortHash(namespaceId, 16));
+  await whenThereIsRoom(() => acquireLock(lock, onWait));
   const identity = `${hostName()}:${process.pid}:${Date.now().toString(36)}`;
   const label = labelOf(target);
   const client = new Client({ connection, namespace, identity });
@@ -67,14 +67,15 @@ export async function serve(target: Target, { patienceMs, say, onReady }: ServeO
     maxConcurrentActivityTaskExecutions: 1000,
     maxConcurrentWorkflowTaskExecutions: 10,
     maxCachedWorkflows: 200,
-    maxHeartbeatThrottleInterval: '500ms',
+    // Temporal Cloud bills each heartbeat. The SDK still sends one within four fifths of an activity's timeout.
+    maxHeartbeatThrottleInterval: isLocal(target) ? '500ms' : '30s',
     // After a restart, tasks meant for the old worker's cache come to this one that soon.
     stickyQueueScheduleToStartTimeout: '1s',
   });
   const running = worker.run();
   say(`Serving the task queue ${taskQueue} on ${target.address}.`);
-  onReady?.();
-  void takeOver(cluster, identity);
-  setInterval(() => void patrol(cluster), PATROL_EVERY_MS).unref();
+  onReady?.(cluster);
+  void takeOver(cluster, identity, say);
+  void watchRuns(cluster, say);
   await running;
 }

@@ -1,11 +1,11 @@
 // Which Temporal server a command talks to.
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { ConnectionOptions } from '@temporalio/client';
+import { system } from '../host/system.js';
 import { messageOf, UsageError } from '../loop/errors.js';
 import type { Settings } from '../settings/table.js';
-import { readPorts, addressOf } from './runtime/state.js';
+import { addressOf, isEphemeral, readPorts, runtimePath } from './runtime/state.js';
 
 export interface Target {
   address: string;
@@ -15,18 +15,24 @@ export interface Target {
 
 export const LOCAL = 'local';
 
-/** Names a cluster in a run's owner record. The local runtime keeps its name when its port changes. */
-export function labelOf({ address, namespace }: Target): string {
+/** Whether the target is the runtime on this machine, which costs nothing to ask. */
+export function isLocal({ address, namespace }: Target): boolean {
   const ports = readPorts();
-  return ports && address === addressOf(ports) && namespace === 'default' ? LOCAL : `${address}/${namespace}`;
+  return ports !== null && address === addressOf(ports) && namespace === 'default';
+}
+
+export const ephemeralLabel = (runtimeDir: string): string => `ephemeral-${basename(runtimeDir)}`;
+
+/** Names a cluster in a run's owner record. A runtime keeps its name when its port changes. */
+export function labelOf(target: Target): string {
+  if (!isLocal(target)) return `${target.address}/${target.namespace}`;
+  return isEphemeral() ? ephemeralLabel(runtimePath()) : LOCAL;
 }
 
 export const localTarget = (address: string): Target => ({ address, namespace: 'default', options: {} });
 
 function mayHaveProfile(env: NodeJS.ProcessEnv): boolean {
-  const configDir =
-    process.platform === 'darwin' ? join(homedir(), 'Library/Application Support') : env.XDG_CONFIG_HOME;
-  const file = join(configDir || join(homedir(), '.config'), 'temporalio/temporal.toml');
+  const file = join(system.configDir(env), 'temporalio/temporal.toml');
   return Object.keys(env).some((name) => name.startsWith('TEMPORAL_')) || existsSync(file);
 }
 

@@ -3,25 +3,28 @@ import { defineQuery, setCurrentDetails, setHandler, upsertMemo, upsertSearchAtt
 import type { PhaseRef } from '../loop/facts.js';
 import { escapeMarkdown, formatCost, plural } from '../loop/format.js';
 import { blankStatus, type LoopStatus } from '../loop/status.js';
-import { labelled } from './activities.js';
+import { describeTime } from '../loop/time-spent.js';
+import { activitiesNamed, RETRIES } from './activities.js';
 import { SEARCH_ATTRIBUTES, STATUS_MEMO, STATUS_QUERY } from './messages.js';
 
 const LONG_WAIT_MS = 5 * 60_000;
-const NOTIFY_RETRY = { retry: { initialInterval: '1s', maximumAttempts: 4 } } as const;
 
 function detailsOf(status: LoopStatus): string {
   const { project, phase, state, outcome, reason, wakeAt } = status;
-  const { tasks, current, recent, iterations, question, approval, child } = status;
+  const { tasks, current, recent, iterations, question, approval, child, queue = [] } = status;
   const last = recent.at(-1);
   const rows = {
     Project: project,
     Phase: child ? `${phase}, in the child workflow ${child}` : phase,
     State: [outcome ?? state, reason, wakeAt && `until ${wakeAt}`].filter(Boolean).join(': '),
-    'Working on': current.map(({ title }) => title).join('; '),
+    'Working on': current.flatMap(({ seq, title }) => (queue.includes(seq) ? [] : title)).join('; '),
+    'Merge queue': queue.map((seq) => current.find((each) => each.seq === seq)?.title).join('; '),
     Tasks: !child && `${tasks.done} of ${tasks.total} done`,
     Spend: !child && `${formatCost(status)} in ${plural(iterations, 'iteration')}`,
+    Time: !child && describeTime(status.time, status.parallel > 1).join(', '),
     'Last verdict': last && `${last.verdict}: ${last.task.title}. ${last.summary}`,
     'Waits for approval': approval,
+    Questions: status.questions?.map(({ task, text }) => `${task}: ${text}`).join('; '),
   };
   const lines = Object.entries(rows).flatMap(([name, value]) =>
     value ? `- **${name}:** ${escapeMarkdown(value)}` : [],
@@ -39,6 +42,7 @@ export class Display {
   private memo = '';
   private attributes = '';
   private notified = '';
+  private readonly asked = new Set<number>();
   private readonly deliveries: Promise<unknown>[] = [];
 
   constructor(private readonly ref: PhaseRef) {
@@ -49,13 +53,15 @@ export class Display {
   show(status: LoopStatus, { indexed = false, notify = false } = {}): void {
     this.status = status;
     setCurrentDetails(detailsOf(status));
-    const brief = { ...status, recent: [], intro: [], warnings: [], question: null, pending: null };
+    const unlisted = { recent: [], intro: [], warnings: [], question: null, questions: undefined, pending: null };
+    const brief = { ...status, ...unlisted, queue: undefined, time: undefined };
     const text = JSON.stringify(brief);
     if (text !== this.memo) {
       this.memo = text;
       upsertMemo({ [STATUS_MEMO]: brief });
     }
     if (indexed) this.index(status);
+    if (notify) this.passOnQuestions(status);
     if (notify) this.notify(status);
   }
 
@@ -75,6 +81,14 @@ export class Display {
     upsertSearchAttributes(pairs);
   }
 
+  private passOnQuestions(status: LoopStatus): void {
+    for (const question of status.questions ?? []) {
+      if (!this.asked.has(question.seq))
+        this.deliver({ ...status, state: 'running', outcome: null, reason: null, questions: [question] });
+      this.asked.add(question.seq);
+    }
+  }
+
   private notify(status: LoopStatus): void {
     const { state, wakeAt, question, approval, iterations } = status;
     const waitsLong =
@@ -82,8 +96,15 @@ export class Display {
     const occasion = `${state === 'ended'} ${wakeAt} ${iterations}`;
     if (!(state === 'ended' || waitsLong || question || approval) || occasion === this.notified) return;
     this.notified = occasion;
+    this.deliver({ ...status, questions: undefined });
+  }
+
+  private deliver(status: LoopStatus): void {
     for (const channel of ['webhook', 'command'] as const) {
-      const sent = labelled(`Notify: ${channel}`, NOTIFY_RETRY).notify(this.ref, channel, { ...status, recent: [] });
+      const sent = activitiesNamed(`Notify: ${channel}`, RETRIES.notification).notify(this.ref, channel, {
+        ...status,
+        recent: [],
+      });
       this.deliveries.push(sent.catch(() => {}));
     }
   }

@@ -1,3 +1,5 @@
+export { ralphIssues } from './issues.js';
+export { ralphJob } from './job.js';
 export { ralphLane } from './lane.js';
 export { ralphLaunch } from './launch.js';
 export { ralphLoop } from './loop.js';

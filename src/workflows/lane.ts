@@ -1,21 +1,30 @@
 import { CancellationScope } from '@temporalio/workflow';
-import type { Assignment } from '../loop/facts.js';
-import { labelled } from './activities.js';
+import type { Assignment, Invoked, Validated } from '../loop/facts.js';
+import { activitiesNamed, RETRIES } from './activities.js';
 
 export const stepLabel = (step: string, { iteration, task }: Assignment): string =>
   `${iteration}. ${step}: ${task.title}`;
 
-/** The steps of an iteration that come before the commit. */
-export async function work(assignment: Assignment, review: boolean): Promise<void> {
-  await labelled(stepLabel('Invoke agent', assignment)).invokeAgent(assignment);
-  await labelled(stepLabel('Validate', assignment)).validate(assignment);
-  if (review) await labelled(stepLabel('Review', assignment)).review(assignment);
+export const invokeAgent = (assignment: Assignment): Promise<Invoked> =>
+  activitiesNamed(stepLabel('Invoke agent', assignment)).invokeAgent(assignment);
+
+/** The steps between the call and the commit. */
+export async function judge(assignment: Assignment, review: boolean): Promise<Validated> {
+  const validated = await activitiesNamed(stepLabel('Validate', assignment)).validate(assignment);
+  return review ? activitiesNamed(stepLabel('Review', assignment)).review(assignment) : validated;
 }
 
-/** The same steps as a child workflow, under `--parallel`. Cancelling one lane stops the whole run now. */
-export async function ralphLane(assignment: Assignment, review: boolean): Promise<void> {
+/**
+ * A lane's call as a child workflow, under `--parallel`. Cancelling one lane stops the whole run now. With `callOnly`
+ * it ends with the call, so that the lane is free for the next task while this one is judged.
+ */
+export async function ralphLane(assignment: Assignment, review: boolean, callOnly = false): Promise<Invoked> {
   const { loop, run, phase } = assignment;
-  const halt = (): Promise<void> => labelled('Stop now').halt({ loop, run, phase });
+  const halt = (): Promise<void> => activitiesNamed('Stop now', RETRIES.brief).halt({ loop, run, phase });
   void CancellationScope.current().cancelRequested.catch(() => CancellationScope.nonCancellable(halt));
-  await CancellationScope.nonCancellable(() => work(assignment, review));
+  return CancellationScope.nonCancellable(async () => {
+    const invoked = await invokeAgent(assignment);
+    if (!callOnly) await judge(assignment, review);
+    return invoked;
+  });
 }

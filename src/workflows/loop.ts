@@ -1,4 +1,4 @@
-// The loop: `decide` says what comes next, activities do it and report facts, and `absorb` folds them in.
+// The loop: `decide` says what comes next, activities do it and report facts, and `applyIteration` folds them in.
 import {
   allHandlersFinished,
   CancellationScope,
@@ -6,28 +6,35 @@ import {
   continueAsNew,
   ContinueAsNew,
   defineUpdate,
-  executeChild,
+  patched,
   setHandler,
   uuid4,
   workflowInfo,
 } from '@temporalio/workflow';
-import { absorb } from '../loop/absorb.js';
+import { applyIteration } from '../loop/apply-iteration.js';
 import { decide, type Decision } from '../loop/decide.js';
-import { messageOf } from '../loop/errors.js';
-import type { Assignment, PhaseRef, Situation } from '../loop/facts.js';
-import type { Ending } from '../loop/outcomes.js';
+import type { Assignment, IterationFacts, LoopInputs, PhaseRef } from '../loop/facts.js';
+import { endingOf, type Ending } from '../loop/outcomes.js';
 import { makeSerial } from '../loop/serial.js';
-import { beginIteration, initialState, type LoopState } from '../loop/state.js';
+import { beginIteration, initialState, joinQueue, markCalled, type LoopState } from '../loop/state.js';
 import { endedStatus, statusOf, type LoopStatus } from '../loop/status.js';
-import { labelled, labelOf } from './activities.js';
+import { activitiesNamed, RETRIES } from './activities.js';
 import { Display } from './display.js';
 import { resultOf } from './ending.js';
 import { Inbox, type Message } from './inbox.js';
-import { ralphLane, stepLabel, work } from './lane.js';
-import { laneId, ORDER_UPDATE, WORKFLOW_TASK_TIMEOUT_MS, type LoopInput } from './messages.js';
+import { Iterations } from './iterations.js';
+import { stepLabel } from './lane.js';
+import { ORDER_UPDATE, type LoopInput } from './messages.js';
 
 /** A short history is quick to replay after a crash. */
 const LONGEST_HISTORY = 1000;
+const LONGEST_REQUEST = 100_000;
+
+/** A rejected update leaves nothing in the history. Only the worker can tell whether the seal is right. */
+function requireSealed(sealed: unknown): void {
+  if (typeof sealed !== 'string' || sealed.length > LONGEST_REQUEST || !/^[\w+/]+=*$/.test(sealed))
+    throw new Error("Refused: this needs a request sealed with the worker's key, as `ralph-client steer` sends it.");
+}
 
 export async function ralphLoop(input: LoopInput): Promise<LoopStatus> {
   const loop = new Loop(input);
@@ -39,8 +46,14 @@ class Loop {
   readonly inbox: Inbox;
   private readonly ref: PhaseRef;
   private readonly display: Display;
-  /** Activities that report the situation take turns, so that an older report never replaces a newer one. */
+  /** Activities that report the loop's inputs take turns, so that an older report never replaces a newer one. */
   private readonly inTurn = makeSerial();
+  private readonly iterations = new Iterations({
+    limits: () => this.update((same) => same).limits,
+    onCalled: (assignment) => this.note((state) => markCalled(state, assignment)),
+    onQueued: (assignment) => this.note((state) => joinQueue(state, assignment)),
+    commit: (assignment) => this.commit(assignment),
+  });
   private state: LoopState | undefined;
   private failure: Ending | null = null;
   /** Whether the files may have changed since they were last read. */
@@ -51,61 +64,69 @@ class Loop {
     this.state = state;
     this.display = new Display(ref);
     this.inbox = new Inbox(requests, (message) => this.receive(message));
-    setHandler(defineUpdate<void, [string]>(ORDER_UPDATE), (sealed) => this.takeOrder(sealed));
+    setHandler(defineUpdate<void, [string]>(ORDER_UPDATE), (sealed) => this.takeRequest(sealed), {
+      validator: requireSealed,
+    });
   }
 
   async run(): Promise<Ending> {
     try {
       this.state ??= initialState(
         this.ref,
-        await labelled('Prepare: read the project, run the checks').prepare(this.ref),
+        await activitiesNamed('Prepare: read the project, run the checks').prepare(this.ref),
       );
+      for (const assignment of this.state.running) void this.iterate(assignment, true);
       for (;;) {
+        // A lane may fail, or a request come, during the refresh.
+        while (this.stale && !this.failure) {
+          await this.refresh();
+          if (!patched('refresh-until-fresh')) break;
+        }
         if (this.failure) return this.failure;
-        if (this.stale) await this.refresh();
         const { state } = this;
         const decision = decide(state, this.inbox.requests, Date.now());
         const historyIsLong = workflowInfo().historyLength > LONGEST_HISTORY;
         this.show(decision);
 
         if (decision.kind === 'end') return decision.ending;
-        if (historyIsLong && state.running.length === 0) await this.renew();
+        if (historyIsLong && this.canRenew(state)) await this.renew();
         else if (decision.kind === 'set-aside') await this.setAside(decision);
+        else if (decision.kind === 'confirm')
+          await this.look(() => activitiesNamed('Confirm the plan and the branch').confirm(this.ref));
         else if (decision.kind === 'ask') await this.ask(decision.untilMs);
-        else if (decision.kind === 'run' && !historyIsLong) void this.iterate(decision.assignment);
+        else if (decision.kind === 'run' && !historyIsLong) this.begin(decision.assignment);
         else await this.inbox.wait(decision.kind === 'wait' ? decision.untilMs : null);
       }
     } catch (error) {
       if (error instanceof ContinueAsNew) throw error;
-      return { outcome: 'failed', reason: messageOf(error) };
+      return endingOf(error);
     }
   }
 
-  private async iterate(assignment: Assignment): Promise<void> {
-    const { review } = this.update((state) => beginIteration(state, assignment)).limits;
+  private begin(assignment: Assignment): void {
+    this.update((state) => beginIteration(state, assignment));
+    void this.iterate(assignment, false);
+  }
+
+  private async iterate(assignment: Assignment, resumed: boolean): Promise<void> {
     try {
-      if (assignment.lane === null) await work(assignment, review);
-      else {
-        await executeChild(ralphLane, {
-          args: [assignment, review],
-          workflowId: laneId(workflowInfo().workflowId, assignment.seq),
-          staticSummary: labelOf(stepLabel(`Lane ${assignment.lane + 1}`, assignment)),
-          workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
-        });
-      }
-      // Under `--parallel` this turn is the merge queue.
-      await this.inTurn(async () => {
-        const facts = await labelled(stepLabel('Commit', assignment)).commit(assignment);
-        this.update((state) => absorb(state, assignment, facts, Date.now()));
-      });
+      await this.iterations.run(assignment, resumed);
     } catch (error) {
-      this.failure ??= { outcome: 'failed', reason: messageOf(error) };
+      this.failure ??= endingOf(error);
     }
     this.inbox.wake();
   }
 
+  private commit(assignment: Assignment): Promise<IterationFacts> {
+    return this.inTurn(async () => {
+      const facts = await activitiesNamed(stepLabel('Commit', assignment)).commit(assignment);
+      this.update((state) => applyIteration(state, assignment, facts, Date.now()));
+      return facts;
+    });
+  }
+
   private async setAside({ task, why, lane }: Decision & { kind: 'set-aside' }): Promise<void> {
-    await this.look(() => labelled(`Set aside: ${task.title}`).setAside({ ...this.ref, task, why, lane }));
+    await this.look(() => activitiesNamed(`Set aside: ${task.title}`).setAside({ ...this.ref, task, why, lane }));
     this.update((state) => ({ ...state, toSetAside: state.toSetAside.filter((each) => each.task.key !== task.key) }));
   }
 
@@ -113,7 +134,7 @@ class Loop {
   private async ask(untilMs: number | null): Promise<void> {
     if (this.inbox.requests.answers.length === 0) {
       await CancellationScope.cancellable(async () => {
-        await Promise.race([labelled('Wait for an answer').awaitAnswer(this.ref), this.inbox.wait(untilMs)]);
+        await Promise.race([activitiesNamed('Wait for an answer').awaitAnswer(this.ref), this.inbox.wait(untilMs)]);
         CancellationScope.current().cancel();
       });
     }
@@ -124,14 +145,14 @@ class Loop {
   private async recordAnswers(): Promise<void> {
     const { answers } = this.inbox.requests;
     for (; answers[0] !== undefined; answers.shift())
-      await labelled('Record an answer').recordAnswer(this.ref, uuid4(), answers[0]);
+      await activitiesNamed('Record an answer', RETRIES.brief).recordAnswer(this.ref, uuid4(), answers[0]);
   }
 
   private receive(message: Message): void {
     if (message.name === 'answer' && message.text && this.ref.phase === 'specs')
       this.inbox.requests.answers.push(message.text);
     if (message.name === 'STOP' && message.now) {
-      CancellationScope.nonCancellable(() => labelled('Stop now').halt(this.ref)).catch(() => {});
+      CancellationScope.nonCancellable(() => activitiesNamed('Stop now', RETRIES.brief).halt(this.ref)).catch(() => {});
     }
     if (message.name === 'resume') {
       // A person may have edited the plan during the pause.
@@ -140,29 +161,38 @@ class Loop {
     }
   }
 
-  private async takeOrder(sealed: string): Promise<void> {
-    await CancellationScope.nonCancellable(() => labelled('Take an order').takeOrder(this.ref, sealed));
+  private async takeRequest(sealed: string): Promise<void> {
+    await CancellationScope.nonCancellable(() =>
+      activitiesNamed('Take a request', RETRIES.request).takeOrder(this.ref, sealed),
+    );
     this.stale = true;
     this.inbox.wake();
   }
 
   private refresh(): Promise<void> {
     this.stale = false;
-    return this.look(() => labelled('Read the project').refresh(this.ref, this.state?.running.length === 0));
+    return this.look(() =>
+      activitiesNamed('Read the project', RETRIES.brief).refresh(this.ref, this.state?.running.length === 0),
+    );
   }
 
-  private look(activity: () => Promise<Situation>): Promise<void> {
+  private look(activity: () => Promise<LoopInputs>): Promise<void> {
     return this.inTurn(async () => {
-      const situation = await activity();
-      this.update((state) => ({ ...state, ...situation }));
+      const inputs = await activity();
+      this.update((state) => ({ ...state, ...inputs }));
     });
+  }
+
+  /** Lanes work on through it, because a new run of the workflow takes up the steps that are under way. */
+  private canRenew({ running }: LoopState): boolean {
+    return running.length === 0 || (running.every(({ lane }) => lane !== null) && patched('speculative-queue'));
   }
 
   /** Continues as new, unless a message that came meanwhile must be seen to first. */
   private async renew(): Promise<void> {
     await this.display.flush();
     await condition(allHandlersFinished);
-    if (this.stale || this.inbox.cancelled) return;
+    if (this.stale || this.failure || this.inbox.cancelled) return;
     await continueAsNew<typeof ralphLoop>({ ref: this.ref, state: this.state, requests: this.inbox.requests });
   }
 
@@ -170,9 +200,9 @@ class Loop {
     let status = endedStatus(this.display.status, ending);
     try {
       await this.recordAnswers().catch(() => {});
-      status = await labelled(`Finish: ${ending.outcome}`).finish(this.ref, status);
+      status = await activitiesNamed(`Finish: ${ending.outcome}`).finish(this.ref, status);
     } catch (error) {
-      if (ending.outcome !== 'failed') status = endedStatus(status, { outcome: 'failed', reason: messageOf(error) });
+      if (ending.outcome !== 'failed') status = endedStatus(status, endingOf(error));
     }
     const goesOn =
       status.outcome === 'complete' && this.ref.phase !== 'build' && workflowInfo().workflowId !== this.ref.loop;
@@ -188,6 +218,12 @@ class Loop {
     if (decision.kind === 'wait' || decision.kind === 'ask')
       this.display.show(status, { indexed: state.indexed, notify: state.limits.notify });
     else this.display.status = status;
+  }
+
+  /** A change that the loop looks at without delay. */
+  private note(change: (state: LoopState) => LoopState): void {
+    this.update(change);
+    this.inbox.wake();
   }
 
   private update(change: (state: LoopState) => LoopState): LoopState {

@@ -3,7 +3,13 @@ import type { PhaseRef } from '../loop/facts.js';
 import type { NewRun } from '../loop/launch.js';
 import type { LoopState, Requests } from '../loop/state.js';
 
-export const WORKFLOWS = { loop: 'ralphLoop', pipeline: 'ralphPipeline', launch: 'ralphLaunch' } as const;
+export const WORKFLOWS = {
+  loop: 'ralphLoop',
+  pipeline: 'ralphPipeline',
+  launch: 'ralphLaunch',
+  job: 'ralphJob',
+  issues: 'ralphIssues',
+} as const;
 
 export const SIGNALS = {
   /** Ends the loop after the current iteration. With `{"now": true}` it ends the agent too. */
@@ -45,11 +51,12 @@ interface Start {
   options: { workflowId: string; args: [LoopInput | NewRun]; staticSummary: string; workflowTaskTimeout: number };
 }
 
-/** How a run's workflow is started, by a client or by a launch. */
-export function startOf({ ref, phases }: NewRun): Start {
+/** How a run's workflow is started, by a client or by a launch. A job goes on after its first run. */
+export function startOf({ ref, phases }: NewRun, isJob = false): Start {
   const [phase = 'build'] = phases;
   const staticSummary = `${ref.loop.replace(/-[^-]*@.*$/, '')}: ${phases.join(', ')}`;
   const common = { workflowId: ref.loop, staticSummary, workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS };
+  if (isJob) return { type: WORKFLOWS.job, options: { ...common, args: [{ ref, phases }] } };
   if (phases.length > 1) return { type: WORKFLOWS.pipeline, options: { ...common, args: [{ ref, phases }] } };
   return { type: WORKFLOWS.loop, options: { ...common, args: [{ ref: { ...ref, phase } }] } };
 }

@@ -3,6 +3,7 @@ import { execaSync } from 'execa';
 import { simpleCommands } from '../../src/agents/command-line.js';
 import { AGENTS, findAgent } from '../../src/agents/registry.js';
 import type { AgentRequest, Permission } from '../../src/agents/types.js';
+import { scratch } from '../support/scratch.js';
 import { ALL_AGENTS, JSON_AGENTS } from './dialects.js';
 
 const REQUEST: AgentRequest = {
@@ -29,7 +30,7 @@ const args = (agent: string, more?: Partial<AgentRequest>): string =>
     .replace(REQUEST.prompt, 'PROMPT')
     .replace(/[\da-f-]{36}/, 'ID');
 
-const COMMAND_LINES: Record<string, Record<'start' | Permission, string>> = {
+const COMMAND_LINES: Record<string, Record<string, string>> = {
   claude: {
     start: '-p --output-format stream-json --verbose --include-partial-messages --add-dir /scratch',
     read: '--disallowedTools Edit,Write,NotebookEdit --permission-mode default',
@@ -58,15 +59,16 @@ const COMMAND_LINES: Record<string, Record<'start' | Permission, string>> = {
   cursor: {
     start: '-p --output-format stream-json --trust',
     read: '--mode ask -- PROMPT',
-    edit: '--sandbox enabled -- PROMPT',
+    edit: '-- PROMPT',
     all: '--force -- PROMPT',
   },
 };
 
-describe.each(JSON_AGENTS)('%s', (agent) => {
+describe.each(JSON_AGENTS.filter((agent) => findAgent(agent)!.programs.length > 0))('%s', (agent) => {
   test.each(['read', 'edit', 'all'] as const)('has a command line for permission %s', (permission) => {
     const expected = COMMAND_LINES[agent]!;
-    expect(args(agent, { permission })).toBe(`${expected.start} ${expected[permission]}`.trim());
+    const allowedCommands = permission === 'read' ? [] : ['npm test'];
+    expect(args(agent, { permission, allowedCommands })).toBe(`${expected.start} ${expected[permission]}`.trim());
   });
 
   test('runs the given program with the model, then the extra arguments untouched', () => {
@@ -94,9 +96,12 @@ describe.each(JSON_AGENTS)('%s', (agent) => {
   });
 });
 
-test.each(ALL_AGENTS)('%s says that a prompt is too big for its own UI', (agent) => {
-  expect(() => findAgent(agent)!.interactive({ ...REQUEST, prompt: BIG_PROMPT })).toThrow(/293 KB, too big/);
-});
+test.each(ALL_AGENTS.filter((agent) => !findAgent(agent)!.lacksTerminal))(
+  '%s says that a prompt is too big for its own UI',
+  (agent) => {
+    expect(() => findAgent(agent)!.interactive({ ...REQUEST, prompt: BIG_PROMPT })).toThrow(/293 KB, too big/);
+  },
+);
 
 test.each([
   ['claude', '--agent plan'],
@@ -119,8 +124,50 @@ test("opencode gets its permissions as rules, on top of the user's own", () => {
     bash: { '*': 'deny', 'npm test *': 'allow' },
   });
   expect(rules('read')).toMatchObject({ webfetch: 'deny', edit: 'deny', bash: { '*': 'deny' } });
+  expect(rules('read').bash['npm test']).toBe('allow');
   expect(Object.keys(rules('read').bash)).not.toContain('npm test *');
   expect(rules('all')).toBeNull();
+});
+
+test.each([
+  ['claude', '--effort high'],
+  ['opencode', '--variant high'],
+  ['codex', '-c model_reasoning_effort=high'],
+  ['copilot', '--reasoning-effort high'],
+])('%s gets its effort as %s', (agent, expected) => {
+  expect([args(agent, { effort: 'high' }), findAgent(agent)!.efforts]).toEqual([
+    expect.stringContaining(expected),
+    expect.arrayContaining(['high']),
+  ]);
+});
+
+test.each(ALL_AGENTS)("%s does not inherit the session of an agent's shell, but does inherit its login", (agent) => {
+  const outer = { CLAUDECODE: '1', CODEX_SANDBOX: 'a', GEMINI_CLI: '1', OPENCODE: '1', CLAUDE_CODE_OAUTH_TOKEN: 'a' };
+  const env = { ...outer, ...headless(agent).env };
+  expect(Object.keys(outer).filter((name) => env[name])).toEqual(['CLAUDE_CODE_OAUTH_TOKEN']);
+});
+
+test("opencode gets our plugin after the user's own, and a config that is not plain JSON is left alone", () => {
+  const config = (OPENCODE_CONFIG_CONTENT: string) =>
+    headless('opencode', { permission: 'develop', env: { OPENCODE_CONFIG_CONTENT } }).env.OPENCODE_CONFIG_CONTENT;
+  expect(JSON.parse(config('{"plugin":["mine"],"model":"m"}')!)).toEqual({
+    model: 'm',
+    plugin: ['mine', expect.stringMatching(/^file:/)],
+  });
+  expect(config('{ // mine\n}')).toBeUndefined();
+});
+
+test.each(['codex', 'cursor'])('git under %s refuses to push over the network, unless that is allowed', (agent) => {
+  const pushUrl = (allowedCommands: string[]) => {
+    const env = { ...headless(agent, { permission: 'develop', allowedCommands }).env, PATH: process.env.PATH };
+    const options = { cwd: scratch(), env, extendEnv: false };
+    return execaSync(
+      'sh',
+      ['-c', 'git init -q && git remote add a git@host.invalid:a && git remote get-url --push a'],
+      options,
+    ).stdout;
+  };
+  expect([pushUrl([]), pushUrl(['git push'])]).toEqual([expect.stringMatching(/^push-denied/), 'git@host.invalid:a']);
 });
 
 test('copilot gets a new session for each scratch folder', () => {

@@ -89,6 +89,15 @@ const DIALECTS: Record<string, Dialect> = {
     ],
     echo: (prompt) => [message('user', prompt)],
   },
+  acp: {
+    answer: (text) => [
+      { type: 'text', text },
+      { type: 'stop', reason: 'end_turn' },
+    ],
+    failure: (message) => [{ type: 'error', message }],
+    toolOutput: () => [{ type: 'tool', id: 't', name: 'execute', action: 'run', target: command }],
+    echo: () => [{ type: 'working' }],
+  },
   custom: {
     answer: (text) => text.split('\n'),
     failure: (message) => ['Starting work.', message],

@@ -24,6 +24,20 @@ const MESSAGES: [message: string, kind: TroubleKind, reset?: string][] = [
     '2026-05-20T16:03Z',
   ],
   ["You've hit your usage limit.", 'usage-limit'],
+  ["You've hit your org's monthly usage limit", 'usage-limit'],
+  ['You’ve hit your team’s shared weekly spend limit · ask your admin', 'usage-limit'],
+  ['Your organization has reached its monthly spend limit', 'usage-limit'],
+  [
+    'You have reached your specified API usage limits. You will regain access on 2026-05-01 at 00:00 UTC.',
+    'usage-limit',
+    '2026-05-01T00:00Z',
+  ],
+  ['API Error: Request rejected (429) · quota exceeded, try later', 'usage-limit'],
+  ['API Error: Request rejected (429) · try later', 'transient'],
+  ['API Error: 429 Quota exceeded for requests per minute', 'transient'],
+  ['Your usage allocation has been disabled by your admin', 'billing'],
+  ['This organization has been disabled.', 'billing'],
+  ["Your group's usage limit is set to $0", 'billing'],
   ['Server is temporarily limiting requests (not your usage limit)', 'transient'],
   ['API Error: Server is temporarily limiting requests (not your usage limit) · Rate limited', 'transient'],
   ['API Error: 529', 'transient'],
@@ -43,6 +57,7 @@ const SUMMARIES = [
   'The client now prints "You\'ve hit your limit · resets 5pm" and exits.',
   'Invalid API key errors now return 401 Unauthorized.',
   'Quota exceeded responses are retried.',
+  'Your account has been disabled is what the login page now says.',
   'Handled API Error: 529 with a back-off.',
 ];
 
@@ -118,6 +133,20 @@ describe.each(JSON_AGENTS)('%s', (agent) => {
     const lines = [...toolOutput('ok'), ...answer('Added the seat allowance page.')];
     expect(replay(agent, lines, { limitPatterns: ['seat allowance'] }).trouble).toBeNull();
   });
+});
+
+test('a sandbox that cannot start is named, with its remedy', () => {
+  const aggregated_output = 'bwrap: No permissions to create a new namespace';
+  const item = { type: 'command_execution', command: 'ls', status: 'failed', aggregated_output };
+  const codex = replay('codex', [
+    { type: 'item.completed', item },
+    ...dialect('codex').answer('I cannot run anything.'),
+  ]);
+  expect(codex.trouble).toMatchObject({ kind: 'setup', remedy: expect.stringContaining('--permission all') });
+
+  const stderr = 'Error: Sandbox mode is enabled but not available on this system.\nVisit the docs.';
+  const cursor = replay('cursor', [], { exitCode: 1, stderr });
+  expect(cursor.trouble).toMatchObject({ kind: 'setup', remedy: expect.stringContaining('sandbox disable') });
 });
 
 describe("claude's rate limit events", () => {

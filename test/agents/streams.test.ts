@@ -50,7 +50,7 @@ describe.each(JSON_AGENTS)('%s', (agent) => {
 
   test('keeps the work of a call that was killed midway, and calls it a failure', () => {
     expect(replay(agent, success.slice(0, -3), { exitCode: 137 })).toMatchObject({
-      trouble: { kind: 'error', message: 'The agent was ended by SIGKILL' },
+      trouble: { kind: 'error', message: 'ended by SIGKILL' },
       files: { created: ['hello.txt'] },
     });
   });
@@ -105,13 +105,13 @@ describe.each(ALL_AGENTS)('%s', (agent) => {
   test('quotes stderr for a failure it cannot place', () => {
     expect(replay(agent, [], { exitCode: 3, stderr: 'Starting\n\u001b[31mIt broke\u001b[0m\n' }).trouble).toEqual({
       kind: 'error',
-      message: 'The agent exited with code 3: It broke',
+      message: 'exit 3: It broke',
     });
   });
 });
 
 describe('recorded failures', () => {
-  const recorded = JSON_AGENTS.filter((agent) => agent !== 'cursor');
+  const recorded = JSON_AGENTS.filter((agent) => !['cursor', 'acp'].includes(agent));
   const kinds = {
     auth: 'auth',
     billing: 'billing',
@@ -164,7 +164,7 @@ describe('claude', () => {
   });
 
   test('was interrupted, though it exits 0 after SIGINT', () => {
-    expect(replay('claude', fixture('claude/sigint.jsonl')).trouble?.message).toBe('The agent was interrupted');
+    expect(replay('claude', fixture('claude/sigint.jsonl')).trouble?.message).toBe('interrupted');
   });
 
   test('stopped itself at its budget', () => {

@@ -1,14 +1,15 @@
 // The faults, and the seeded choice of what strikes when.
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { readText } from '../../src/host/files.js';
 import { signalAll } from '../../src/host/process/table.js';
 import type { Machine } from '../support/machine.js';
+import type { Deed } from './person.js';
+import { commandLineOf } from '../support/processes.js';
 
 const COMMAND_LINES = {
   client: /cli\/main\.js/,
-  worker: /^[^\0]*node\0.*worker\/main\.js/,
-  server: /^[^\0]*\0server\0start-dev/,
+  worker: /^\S*node .*worker\/main\.js/,
+  server: /^\S* server start-dev/,
   supervisor: /supervise\.sh/,
   all: /./,
 };
@@ -19,15 +20,18 @@ export interface Fault {
   phase: 'agent' | 'check' | 'commit' | 'any';
   delayMs: number;
   victim: Victim;
+  /** Instead of striking a process. A `power` cut kills them all and empties the files that were not synced. */
+  other: Deed | 'disk' | 'power' | null;
   /** 0 is kill -9. The longest outlasts the heartbeat timeout. */
   freezeMs: number;
 }
 
-export function* faultsFrom(seed: number): Generator<Fault, never> {
+export function* faultsFrom(seed: number, others: Fault['other'][]): Generator<Fault, never> {
   const fault = fc.record({
     phase: fc.constantFrom('agent', 'check', 'commit', 'any'),
     delayMs: fc.nat(300),
     victim: fc.constantFrom(...(Object.keys(COMMAND_LINES) as Victim[]), 'worker', 'all'),
+    other: fc.constantFrom(...others),
     freezeMs: fc.constantFrom(0, 0, 0, 0, 0, 0, 0, 500, 3000, 12_000),
   });
   for (;;) {
@@ -36,16 +40,12 @@ export function* faultsFrom(seed: number): Generator<Fault, never> {
   }
 }
 
-function commandLineOf(pid: number): string {
-  try {
-    return readText(`/proc/${pid}/cmdline`) ?? '';
-  } catch {
-    return '';
-  }
-}
-
 /** Returns whether there was a process to strike. */
-export async function strike(machine: Machine, { victim, freezeMs }: Fault): Promise<boolean> {
+export async function strike(
+  machine: Machine,
+  { victim, freezeMs }: Pick<Fault, 'victim' | 'freezeMs'>,
+  whileStopped = () => {},
+): Promise<boolean> {
   const struck = new Set<number>();
   const fresh = () =>
     machine.processes().filter((pid) => !struck.has(pid) && COMMAND_LINES[victim].test(commandLineOf(pid)));
@@ -54,6 +54,7 @@ export async function strike(machine: Machine, { victim, freezeMs }: Fault): Pro
     signalAll(pids, 'SIGSTOP');
     for (const pid of pids) struck.add(pid);
   }
+  whileStopped();
   if (struck.size > 0) await sleep(freezeMs);
   signalAll([...struck], freezeMs > 0 ? 'SIGCONT' : 'SIGKILL');
   return struck.size > 0;

@@ -1,27 +1,35 @@
 // The project that the chaos suite builds, with an agent, a check and a hook that record what they see.
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
+import { execaSync } from 'execa';
 import { listNames, readText } from '../../src/host/files.js';
 import type { Machine } from '../support/machine.js';
 import { CHECK, Project } from '../support/project.js';
+import { scratch } from '../support/scratch.js';
 
 export const TASKS = ['one', 'two', 'three', 'four', 'five', 'six', 'seven', 'eight'];
 export const CALL_USD = 0.1;
 
 const enter = (phase: string): string => `echo ${phase} >>"$CONTROL/phases"`;
 
-// Task three is wrong at first. Every child inherits the two locks, so one that outlives its call shows as an overlap.
+// Each task changes a test, so the old tests and the proof run too. Task three is wrong at first.
+// A lane lies on the disk that fills, and the agent waits for room as a model would.
+// Every child inherits the two locks, so one that outlives its call shows as an overlap.
 const AGENT = `
 exec 8>"$CONTROL/lock-$(pwd | cksum)" 9>"$CONTROL/lock-$TASK"
-flock -n 8 && flock -n 9 || echo "$TASK" >>"$CONTROL/overlaps"
+try_lock 8 && try_lock 9 || echo "$TASK" >>"$CONTROL/overlaps"
 ${enter('agent')}
 echo $CALL >>"$CONTROL/may-have-billed"; spend 100000; echo $CALL >>"$CONTROL/billed"
-work; sleep 0.2
+until work && echo "[ -e $TASK.txt ]" >tests/$TASK.sh; do sleep 0.1; done; sleep 0.2
 if [ "$TASK" = three ] && ! grep -q "expected 4" "$PROMPT"; then touch broken; TRY=wrong; else rm -f broken; TRY=right; fi
 tick; echo "$TASK $TRY" >>"$CONTROL/finished"; bill ${CALL_USD}`;
 
 export function makeSubject(machine: Machine): Project {
-  const files = { 'check.sh': `${enter('check')}\nsleep 0.1\n${CHECK}`, 'mine.txt': 'committed\n' };
+  const files = {
+    'check.sh': `${enter('check')}\nsleep 0.2\n${CHECK}for each in tests/*.sh; do sh $each || exit 1; done\n`,
+    'mine.txt': 'committed\n',
+    ...Object.fromEntries(TASKS.map((task) => [`tests/${task}.sh`, 'true\n'])),
+  };
   const project = new Project(machine, { tasks: TASKS, files, agent: AGENT, env: { RALPH_AGENT_OUTPUT: 'claude' } });
   project.write({
     'mine.txt': 'edited\n',
@@ -50,9 +58,21 @@ export function resultIn(project: Project, ordered: boolean) {
   const arranged = (lines: string[]): string[] => (ordered ? lines : lines.sort());
   return {
     commits: arranged(project.commits()),
+    evidence: project.git('log', '--format=%(trailers:key=Ralph-Evidence,key=Ralph-Flag)'),
     files: project.git('ls-tree', '-r', 'HEAD').replace(/^.*\tprogress.txt\n?/m, ''),
     progress: arranged(project.git('show', 'HEAD:progress.txt').split('\n')),
     uncommitted: [project.git('status', '--porcelain'), project.read('mine.txt'), project.read('new.txt')],
     worktrees: project.git('worktree', 'list').split('\n').length,
   };
+}
+
+/** The commits that claim to pass, and in a fresh clone do not. */
+export function falselyVerified(project: Project): string[] {
+  const clone = join(scratch(), 'clone');
+  project.git('clone', '--quiet', '.', clone);
+  const options = { cwd: clone, env: { ...project.machine.env, CONTROL: scratch() }, extendEnv: false, reject: false };
+  const verified = project.git('log', '--format=%H', '--grep=and the checks pass', 'main').split('\n');
+  return verified.filter(
+    (commit) => execaSync('sh', ['-c', `git checkout -q ${commit} && sh check.sh`], options).failed,
+  );
 }

@@ -32,6 +32,19 @@ test('above the live view only the verdicts scroll', () => {
   expect(told(new Journal(false), ...story)).toEqual(verdict);
 });
 
+test("each run of an issue's loop has its verdict told, once", () => {
+  const [first, second] = ['a', 'b'].map((run) => snapshot({ run, recent: [judged(1, 'done')] }));
+  expect(told(new Journal(false), first, second, first, second)).toEqual([...verdict, ...verdict]);
+});
+
+test.each([
+  ['CI', 'Waiting for CI.'],
+  ['an issue labelled v1.2', 'Waiting for an issue labelled v1.2.'],
+  ['The disk is full. Free some room', 'The disk is full. Free some room'],
+])('a wait with the reason %j reads as a sentence', (reason, line) => {
+  expect(told(new Journal(true), snapshot({ state: 'waiting', reason }))).toEqual([line]);
+});
+
 test('an agent that reports nothing gets no zeros', () => {
   const silent = judged(1, 'done', {
     ...spent(0),

@@ -114,6 +114,14 @@ describe('the tracker', () => {
     expect(pictures[1]?.lanes[0]?.action).toBe('checking the work');
   });
 
+  test('gives waiting work its place in the merge queue', () => {
+    const { lanes } = new Tracker().picture(
+      snapshot({ current: [1, 2, 3].map((seq) => running(seq)), queue: [3, 1] }),
+      START_MS,
+    );
+    expect(lanes.map(({ action }) => action)).toEqual(['in the merge queue, 1 ahead', 'working', 'landing']);
+  });
+
   test('times an iteration only if it saw it begin', () => {
     const tracker = new Tracker();
     tracker.picture(snapshot({ current: [running(1)] }), START_MS + 60_000);

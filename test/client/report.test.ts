@@ -8,12 +8,15 @@ import { spent, START_MS } from './snapshots.js';
 
 const at = (minutes: number): string => new Date(START_MS + minutes * 60_000).toISOString();
 
+const time = { agentsMs: 180_000, checksMs: 60_000, landingMs: 60_000 };
+
 /** A ten-minute run in two lanes, with `text` wherever a person or an agent has a say. */
 function reportWith(text: string): Report {
   const attempt = (seq: number, more: Partial<ReportIteration>): ReportIteration => ({
     ...{ iteration: seq, seq, phase: 'build', lane: seq - 1, task: text, verdict: 'done', verified: true },
     ...{ summary: text, notes: [text], commit: null, checks: [{ command: text, passed: true }], recover: null },
-    ...{ startedAt: at(0), endedAt: at(10), tasksDone: 0, ...spent(1), ...more },
+    ...{ failingTests: [text], rung: text, hookOutput: text, closingMessage: text },
+    ...{ startedAt: at(0), endedAt: at(10), tasksDone: 0, time, ...spent(1), ...more },
   });
   const iterations = [
     attempt(1, { startedAt: at(1), endedAt: at(8), tasksDone: 1 }),
@@ -29,8 +32,27 @@ function reportWith(text: string): Report {
       pullRequest: text,
     },
     ...{ tasks: { total: 2, done: 1, open: 1, blocked: 0 }, startedAt: at(0), endedAt: at(10), iterations: 2 },
-    ...{ ...spent(4), carriedUsd: 2, attention: [text] },
-    work: [{ title: text, state: 'set aside', why: text, recover: null, iterations, ...spent(2) }],
+    ...{ ...spent(4), carriedUsd: 2, time, attention: [text] },
+    ...{
+      evidence: { proven: 1, checked: 0, claimed: 0 },
+      flags: 1,
+      notStarted: [{ id: null, title: text, why: text }],
+    },
+    rungs: [{ rung: text, attempts: 2, accepted: 1, costPerAcceptedUsd: 2, ...spent(2) }],
+    work: [
+      {
+        id: text,
+        evidence: 'proven',
+        flags: [text],
+        question: null,
+        title: text,
+        state: 'set aside',
+        why: text,
+        recover: null,
+        iterations,
+        ...spent(2),
+      },
+    ],
     models: [{ agent: text, model: text, calls: 2, ...spent(2) }],
   };
 }
@@ -69,6 +91,15 @@ test.each(['<script>x</script>', '[a](b) *c* `d` ![e](f)', '# a\n\n> b', '- a', 
   },
 );
 
+test('every format leads with the evidence and the flags, and gives the cost of an accepted task by rung', () => {
+  const report = reportWith('x');
+  for (const text of [reportHtml(report), reportMarkdown(report), reportLines(report).join('\n')]) {
+    expect(text).toMatch(/1 proven, 1 flag\. 1 of 2 tasks done[^]*Needs your[^]*set aside, proven, 1 flag/);
+    expect(text).toMatch(/Failing tests: x[^]*A git hook said: x[^]*The agent said: x[^]*not started/);
+    expect(text).toMatch(/Cost by rung[^]*Per accepted task[^]*\$2\.00/);
+  }
+});
+
 test('a run with no iteration yet has no empty section and no broken number, in any format', () => {
   const empty = {
     ...reportWith('x'),
@@ -79,9 +110,19 @@ test('a run with no iteration yet has no empty section and no broken number, in 
     attention: [],
     work: [],
     models: [],
+    rungs: [],
+    notStarted: [],
   };
   for (const text of [reportHtml(empty), reportMarkdown(empty), reportLines(empty).join('\n')]) {
     expect(text).toContain('still running');
     expect(text).not.toMatch(/NaN|null|undefined|Needs your|Timeline|Cost by/);
   }
+});
+
+test('a report of lanes says where the time went, and pales the part of a bar that waited in the queue', () => {
+  const report = reportWith('text');
+  const said = 'Time, over all lanes: agents 3m, checks 1m, merge queue 1m.';
+  for (const shown of [reportLines(report).flat().join(), reportMarkdown(report), reportHtml(report)])
+    expect(shown).toContain(said);
+  expect(reportHtml(report)).toContain('<i style="width:20%">');
 });

@@ -1,12 +1,13 @@
 // Stopping, pausing and steering a running loop.
 import { describe, expect, test } from '@jest/globals';
+import { fillHistory, isRenewed } from '../support/cluster.js';
 import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import { until } from '../support/scratch.js';
 
 const machine = new Machine();
 const tasks = ['one', 'two', 'three'];
-const STUBBORN = `setsid sh -c 'trap "" INT TERM HUP; touch "$CONTROL/stray"; while :; do sleep 1; done' &
+const STUBBORN = `in_new_session sh -c 'trap "" INT TERM HUP; touch "$CONTROL/stray"; while :; do sleep 1; done' &
   until [ -e "$CONTROL/stray" ]; do sleep 0.02; done`;
 
 describe('a grandchild in its own session that ignores signals', () => {
@@ -94,21 +95,20 @@ test('resume ends a cooldown early, and stop ends the loop at once during one', 
 });
 
 test('no guidance is lost or given twice across continue-as-new', async () => {
-  const agent = 'echo $CALL >churn; [ $((CALL % 15)) != 0 ] || hold $CALL';
-  const project = new Project(machine, { agent });
-  const ending = project.start('--prompt', 'Go on.', '--max-iterations', '62');
-  const sent = [];
-  for (let call = 15; call <= 60; call += 15) {
-    await project.held(String(call));
-    sent.push(`guidance ${call}`);
-    await project.cli(['steer', sent.at(-1)!]);
-    project.release(String(call));
+  const project = new Project(machine, { agent: 'echo $CALL >churn; hold $CALL' });
+  const ending = project.start('--prompt', 'Go on.', '--max-iterations', '4');
+  const { workflowId } = await project.status();
+  for (const call of ['1', '2', '3']) {
+    await project.held(call);
+    await project.cli(['steer', `guidance ${call}`]);
+    if (call === '2') await fillHistory(machine, workflowId);
+    project.release(call);
   }
-  const { workflowId, iterations } = await ending;
-  expect(iterations).toBe(62);
-  expect(project.calls().flatMap(({ prompt }) => prompt.match(/guidance \d+/g) ?? [])).toEqual(sent);
-  const { stdout } = await machine.temporal('workflow', 'show', '--workflow-id', workflowId, '--output', 'json');
-  expect(JSON.parse(stdout).events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId).toBeTruthy();
+  project.release('4');
+  expect(await ending).toMatchObject({ iterations: 4 });
+  const given = project.calls().map(({ prompt }) => prompt.match(/guidance \d+/g));
+  expect(given).toEqual([null, ['guidance 1'], ['guidance 2'], ['guidance 3']]);
+  expect(await isRenewed(machine, workflowId)).toBe(true);
 });
 
 test('status shows a stop that is on its way, and guidance that came too late is named', async () => {

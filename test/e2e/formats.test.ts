@@ -18,7 +18,7 @@ describe('task files', () => {
       `{ "userStories": [\r\n${story('US-1', 2, first)},\r\n${story('US-2', 1, second)},\r\n] }\r\n`;
     const agent = `cp prd.json "$CONTROL/prd-$CALL"; work; rm -f broken
       [ $CALL = 1 ] && touch broken
-      sed -i "/$RALPH_TASK_ID/s/false/true/g" prd.json`;
+      edit "/$RALPH_TASK_ID/s/false/true/g" prd.json`;
     const project = new Project(machine, { files: { ...checked, 'prd.json': prd(false, false) }, agent });
 
     expect(await project.start('build')).toMatchObject({ exitCode: 0, iterations: 3, tasks: { done: 2 } });
@@ -68,7 +68,7 @@ describe('task files', () => {
     const plan = '# Plan\n\n- [x] one\n\x1b[33m- [ ]\x1b[0m two\n';
     const project = new Project(machine, {
       files: { 'PLAN.md': plan },
-      agent: "work; sed -i 's/\\[ \\]/[x]/' PLAN.md",
+      agent: "work; edit 's/\\[ \\]/[x]/' PLAN.md",
     });
     expect(await project.start('build')).toMatchObject({ exitCode: 0, tasks: { total: 2, done: 2 } });
     expect(project.commits()).toEqual(['two']);

@@ -89,7 +89,7 @@ test('an agent cannot drop a check, and one that it adds is run', async () => {
     'AGENTS.md': '## Validation\n\n- `sh check.sh`\n',
     'new.sh': 'touch "$CONTROL/ran"',
   };
-  const agent = `sed -i s/check.sh/new.sh/ AGENTS.md; touch broken; tick`;
+  const agent = `edit s/check.sh/new.sh/ AGENTS.md; touch broken; tick`;
   const project = new Project(machine, { tasks: ['one'], files, agent });
   expect(await project.start('build', '1')).toMatchObject({ recent: [{ verdict: 'rejected' }] });
   expect(existsSync(`${project.control}/ran`)).toBe(true);
@@ -98,7 +98,7 @@ test('an agent cannot drop a check, and one that it adds is run', async () => {
 test.each([
   ['deletes', 'rm PLAN.md', 'it was deleted'],
   ['corrupts', "printf '\\377\\376' >PLAN.md", 'not UTF-8'],
-  ['drops a task from', 'tick; sed -i /two/d PLAN.md', 'vanished.*"two"'],
+  ['drops a task from', 'tick; edit /two/d PLAN.md', 'vanished.*"two"'],
 ])('a plan is restored when the agent %s it', async (_, damage, note) => {
   const agent = `work; if [ $CALL = 1 ]; then ${damage}; else tick; fi`;
   const project = new Project(machine, { tasks: ['one', 'two'], agent });
@@ -136,7 +136,7 @@ test('the progress file gets one entry for each iteration, and the prompt only i
 
 test('a title with shell syntax and escape codes stays text', async () => {
   const title = '$(touch pwned) `touch pwned` "; \x1b[2Jclear';
-  const agent = `echo work >a; sed -i 's/\\[ \\]/[x]/' PLAN.md; printf '\\033]0;title\\007'`;
+  const agent = `echo work >a; edit 's/\\[ \\]/[x]/' PLAN.md; printf '\\033]0;title\\007'`;
   const project = new Project(machine, { tasks: [title], agent });
   const { exitCode, stderr } = await project.start('build');
   expect([exitCode, project.read('pwned')]).toEqual([0, null]);
@@ -146,7 +146,7 @@ test('a title with shell syntax and escape codes stays text', async () => {
 
 test("a commit that lacks an edit tangled with the user's is unverified, and a ref leaves the user's edit out", async () => {
   const lines = 'a\nb\nc\nd\ne\n';
-  const agent = `tick; if [ $TASK = one ]; then echo agent >>near.txt; else sed -i 1s/a/agent/ far.txt; touch broken; fi`;
+  const agent = `tick; if [ $TASK = one ]; then echo agent >>near.txt; else edit 1s/a/agent/ far.txt; touch broken; fi`;
   const project = new Project(machine, {
     tasks: ['one', 'two'],
     agent,

@@ -36,16 +36,20 @@ test("a hook's silent refusal is fed back like a failed check", async () => {
   expect(project.calls()[1].prompt).toContain('hooks refused the commit');
 });
 
-test('work that a hook rewrites is checked again, and the next task does not take the blame', async () => {
-  const agent = 'case $TASK in Make*) rm one.txt;; *) work; tick;; esac';
-  const project = new Project(machine, { tasks, agent, files: { 'check.sh': '! grep -qs formatted one.txt\n' } });
+test('work that a hook rewrites is checked again, and does not stay on the branch if it then fails', async () => {
+  const agent = 'if [ $CALL = 1 ]; then work; else mv one.txt other.txt; fi; tick';
+  const project = new Project(machine, {
+    tasks: ['one'],
+    agent,
+    files: { 'check.sh': '! grep -qs formatted one.txt\n' },
+  });
   project.write({
     '.git/hooks/pre-commit': '#!/bin/sh\n[ ! -e one.txt ] || { echo formatted >one.txt; git add one.txt; }\n',
   });
   chmodSync(join(project.dir, '.git/hooks/pre-commit'), 0o755);
   const { exitCode, recent } = await project.start('build');
-  expect(recent[0]).toMatchObject({ verified: false, notes: [expect.stringContaining('A git hook changed')] });
-  expect([exitCode, ...recent.map(({ verdict }) => verdict)]).toEqual([0, 'done', 'done', 'done']);
+  expect(recent[0]).toMatchObject({ verdict: 'rejected', summary: expect.stringContaining('A git hook changed') });
+  expect([exitCode, project.commits(), project.git('show', 'HEAD:other.txt')]).toEqual([0, ['one'], 'formatted']);
 });
 
 test.each([[[]], [['--worktree']], [['--parallel=2']]])('work in a submodule is not lost with %j', async (flags) => {

@@ -6,6 +6,7 @@ import { Example } from '../support/examples.js';
 import { CLI, Machine } from '../support/machine.js';
 import { planOf, Project } from '../support/project.js';
 import { scratch, until, type Files } from '../support/scratch.js';
+import { scriptFor } from '../support/terminal.js';
 
 const machine = new Machine();
 const folder = (files: Files = {}, on = machine): Project => new Project(on, { files, git: false, agent: null });
@@ -101,7 +102,7 @@ test('A broken config stops init before it writes', async () => {
 test('At a terminal it asks for what it cannot find out', async () => {
   const project = folder({}, new Machine());
   for (const name of ['claude', 'codex']) await project.machine.standIn(name, 'touch "$HOME/called"');
-  const terminal = execa('script', ['-qec', `node '${CLI}' init`, '/dev/null'], {
+  const terminal = execa(...scriptFor(`node '${CLI}' init`), {
     cwd: project.dir,
     env: project.machine.env,
     extendEnv: false,

@@ -26,7 +26,6 @@ async function program(project: Project, body: string) {
     cwd,
     env,
     extendEnv: false,
-    timeout: 120_000,
   });
   expect(stderr).toBe('');
   return JSON.parse(stdout);

@@ -33,7 +33,7 @@ test("it shows a running call's spend, and its keys pause, resume and stop the l
   await terminal.shows('It will pause after this iteration.');
   await signalled(project, 'pause');
   project.release('one');
-  await terminal.shows('#1 done: one.');
+  await terminal.shows('#1 done (checked): one.');
   await terminal.shows('Paused.');
   expect(project.calls()).toHaveLength(1);
 

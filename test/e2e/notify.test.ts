@@ -27,7 +27,7 @@ test('the end is posted as JSON, again after a failure, and the command gets it 
   const project = new Project(machine, { tasks: ['one'] });
   const { workflowId } = await project.start('build', flag, '--notify-cmd', '{ echo "$RALPH_EVENT"; cat; } >>notices');
   expect(bodies).toHaveLength(2);
-  const text = expect.stringMatching(/^project \(build\) ended complete: .* 1\/1 tasks done/);
+  const text = expect.stringMatching(/^project \(build\) \[1 checked\] ended complete: .* 1\/1 tasks done/);
   expect(bodies[1]).toMatchObject({ event: 'ended', outcome: 'complete', workflowId, tasks: { done: 1 }, text });
   expect(project.read('notices')).toBe(`ended\n${JSON.stringify(bodies[1])}\n`);
 });

@@ -1,5 +1,8 @@
 // Lanes, the merge queue and the review.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { fillHistory, isRenewed } from '../support/cluster.js';
 import { Machine } from '../support/machine.js';
 import { planOf, Project } from '../support/project.js';
 import { until } from '../support/scratch.js';
@@ -24,6 +27,24 @@ test('ready tasks run side by side, a free lane takes the next at once, and a de
     '?? mine.txt',
     1,
   ]);
+});
+
+test('status and the Web UI show the merge queue, and the report where the time went', async () => {
+  const project = new Project(machine, { tasks: ['one', 'two'], agent: '[ $TASK = one ] || hold two; work; tick' });
+  const hook = 'echo $$ >"$CONTROL/held-hook"; until [ -e "$CONTROL/released-hook" ]; do sleep 0.02; done';
+  writeFileSync(join(project.dir, '.git/hooks/pre-commit'), `#!/bin/sh\n${hook}\n`, { mode: 0o755 });
+  const ending = project.start('build', '--parallel', '2');
+  await project.held('hook');
+  project.release('two');
+  const { workflowId, queue } = await project.status((status) => status.queue?.length === 2);
+  expect(queue).toEqual([1, 2]);
+  expect((await project.cli(['status'])).stdout).toMatch(/#1 landing: one\n#2 in the merge queue, 1 ahead: two/);
+  const { stdout } = await machine.temporal('workflow', 'metadata', '--workflow-id', workflowId, '--output', 'json');
+  expect(stdout).toMatch(/Merge queue:\W+one; two/);
+  project.release('hook');
+  const { time } = await ending;
+  expect(Object.values(time!).every((ms) => ms > 0)).toBe(true);
+  expect(await project.json('report')).toMatchObject({ time });
 });
 
 test('a plan that states no dependencies runs a section at a time', async () => {
@@ -74,6 +95,33 @@ test('each worktree gets the copied files and the setup, and the start says when
   expect(project.calls()).toEqual([]);
   const flags = ['--copy', 'secret', '--setup', 'touch built'];
   expect(await project.start('build', '--parallel', '2', ...flags)).toMatchObject({ exitCode: 0, iterations: 2 });
+});
+
+test('a lane that is held across continue-as-new lands with one call, and the others go on meanwhile', async () => {
+  const tasks = ['slow', 'one', 'two', 'three', 'four'];
+  const project = new Project(machine, { tasks, agent: 'hold $TASK; work; tick' });
+  const ending = project.start('build', '--parallel', '3');
+  await Promise.all(tasks.slice(0, 3).map((task) => project.held(task)));
+  const { workflowId } = await project.status();
+  await fillHistory(machine, workflowId);
+  await until(() => isRenewed(machine, workflowId));
+  for (const task of tasks.slice(1)) project.release(task);
+  await until(() => project.commits().length === 4);
+  project.release('slow');
+  expect(await ending).toMatchObject({ exitCode: 0, iterations: 5 });
+  expect([project.calls().length, project.commits().sort()]).toEqual([5, tasks.sort()]);
+});
+
+test('the teardown runs once in each lane, and its failure is only a note', async () => {
+  const project = new Project(machine, { tasks: ['one', 'two'], agent: 'hold $TASK' });
+  const teardown = `touch litter; echo $RALPH_LANE >>${project.dir}/../torn; echo no database; exit 3`;
+  const ending = project.start('build', '--parallel', '2', '--teardown', teardown);
+  await Promise.all([project.held('one'), project.held('two')]);
+  await project.cli(['stop', '--now']);
+  const { warnings } = await ending;
+  expect(project.read('../torn').trim().split('\n').sort()).toEqual(['1', '2']);
+  expect(warnings).toContain('The teardown command failed in lane-1 (exit 3): no database');
+  expect([project.refs(), worktrees(project)]).toEqual([[], 1]);
 });
 
 test('status shows every lane, and stop --now ends them all and keeps their work on refs', async () => {

@@ -1,6 +1,5 @@
-// What leaves the machine: pushes and pull requests.
-import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+// What leaves the machine. Pull requests are in test/forge.
+import { rmSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { Machine } from '../support/machine.js';
 import { Project, type ProjectOptions } from '../support/project.js';
@@ -52,30 +51,4 @@ test("a reviewer's commit on the branch is taken in before the next push", async
   project.git('push', 'origin', `${review}:refs/heads/ralph/main`);
   expect((await project.start('build', '--worktree', '--push')).exitCode).toBe(0);
   expect(pushed('ralph/main')).toEqual(['Start', 'one', 'Review', 'two']);
-});
-
-test('--pr opens one pull request, also when the worker dies just after, and later runs update it', async () => {
-  await machine.standIn(
-    'gh',
-    `echo "$*" >>"$CONTROL/gh"
-      case $2 in
-        list) if [ -e "$CONTROL/body" ]; then echo '[{"number":7,"url":"https://git.example/pull/7","title":"project: 1 of 2 tasks done"}]'; else echo '[]'; fi ;;
-        create) cat >"$CONTROL/body"; kill -9 "$(cat "$RALPH_HOME/runtime/worker.pid")" ;;
-        edit) cat >"$CONTROL/body" ;;
-      esac`,
-  );
-  const { project, pushed } = withRemote({ tasks });
-  const recorded = (name: string) => readFileSync(join(project.control, name), 'utf8').trim();
-  expect(await project.start('build', '1', '--pr', '--worktree')).toMatchObject({
-    pullRequest: 'https://git.example/pull/7',
-  });
-  expect(await project.start('build', '--pr', '--worktree')).toMatchObject({ exitCode: 0 });
-
-  const list = 'pr list --head ralph/main --state open --json number,url,title';
-  const create = 'pr create --head ralph/main --base main --title project: 1 of 2 tasks done --body-file -';
-  const edit = (done: number) => `pr edit 7 --title project: ${done} of 2 tasks done --body-file -`;
-  expect(recorded('gh').split('\n')).toEqual([list, create, list, edit(1), list, edit(2)]);
-  expect(recorded('body')).toContain('2 of 2 tasks done');
-  expect([pushed('main'), pushed('ralph/main')]).toEqual([['Start'], ['Start', ...tasks]]);
-  expect(existsSync(join(project.dir, 'one.txt'))).toBe(false);
 });

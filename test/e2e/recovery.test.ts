@@ -76,14 +76,14 @@ test("a call's deadline holds while no worker is alive", async () => {
   });
 });
 
-test('status says so when no worker serves the loop', async () => {
+test('status says so when the worker does not answer', async () => {
   const project = new Project(machine, { tasks, agent });
   await project.start('build', '--detach');
   await project.held('a');
   const { workerPid } = await machine.runtime();
   process.kill(workerPid, 'SIGSTOP');
   const status = await project.json('status').finally(() => process.kill(workerPid, 'SIGCONT'));
-  expect(status).toMatchObject({ state: 'waiting', reason: expect.stringContaining('No worker is serving') });
+  expect(status).toMatchObject({ state: 'waiting', reason: expect.stringContaining('did not answer within') });
   project.release('a');
   expect(await project.json('watch')).toMatchObject({ outcome: 'complete' });
 });

@@ -62,7 +62,9 @@ describe('of a run that gave up on a task, with the runtime down', () => {
 
   test('the terminal gets the ending first, then what needs a person, the tasks and the cost', async () => {
     const { stdout } = await project.cli(['report']);
-    expect(stdout).toMatch(/^project: needs-human\nWhat remains[^]*Needs your attention[^]*Tasks[^]*Cost by model/);
+    expect(stdout).toMatch(
+      /^project: needs-human\n1 checked\. 1 of 2 tasks done.*\nWhat remains[^]*Needs your attention[^]*Tasks[^]*Cost by model/,
+    );
   });
 
   test('each recover command brings back that attempt, on top of later commits', () => {

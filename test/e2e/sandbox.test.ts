@@ -3,13 +3,14 @@ import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execaSync } from 'execa';
 import { Machine } from '../support/machine.js';
+import { testIf } from '../support/needs.js';
 import { Project } from '../support/project.js';
 
 const machine = new Machine();
 const possible = !execaSync('bwrap', ['--ro-bind', '/', '/', '--unshare-pid', '--proc', '/proc', 'true'], {
   reject: false,
 }).failed;
-const confined = possible ? test : test.skip;
+const confined = testIf(possible, 'a bubblewrap that can make namespaces');
 
 /** Notes in the checkout what a confined command could do. Every path is one of the test's own. */
 const PROBE = `

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { makeRedactor } from '../../src/run/redact.js';
+import { makeRedactor } from '../../src/run/store/redact.js';
 import { defaultSettings } from '../../src/settings/resolve.js';
 import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
@@ -43,7 +43,7 @@ test("no secret reaches the server's database, status or a notification, though 
 
   await project.json('start', 'build', '1', '--loop', workflowId, ...flags);
   await project.json('schedule', 'trigger', 'yearly');
-  await until(() => readFileSync(notices, 'utf8').trim().split('\n').length === 3);
+  await until(() => readFileSync(notices, 'utf8').match(/"event":"ended"/g)?.length === 3);
 
   const files = ['temporal.db', 'temporal.db-wal'].map((name) =>
     readFileSync(join(machine.home, 'runtime', name), 'latin1'),

@@ -7,7 +7,7 @@ import { listNames } from '../../src/host/files.js';
 import { taskQueueOf } from '../../src/host/home.js';
 import { seal } from '../../src/host/seal.js';
 import { messageOf } from '../../src/loop/errors.js';
-import type { IterationFacts, Situation } from '../../src/loop/facts.js';
+import type { IterationFacts, LoopInputs } from '../../src/loop/facts.js';
 import { addressOf, clientOf, startWorker } from '../support/cluster.js';
 import { Machine } from '../support/machine.js';
 import { outsiderOn, type Call } from '../support/outsider.js';
@@ -181,7 +181,7 @@ describe("a workflow that takes a loop's place before its worker is up", () => {
     const { call, ref } = replaced.get(build)!;
     const iterate = async (seq: number, task: unknown) =>
       (await call('commit', { ...ref, seq, iteration: 1, lane: null, task })).result as unknown as IterationFacts;
-    const [task] = ((await call('prepare', ref)).result as unknown as Situation).board.ready;
+    const [task] = ((await call('prepare', ref)).result as unknown as LoopInputs).board.ready;
     expect(await iterate(1, { ...task, title: 'UNWANTED' })).toMatchObject({ verdict: 'skipped' });
     expect(await call('recordAnswer', ref, 'a', 'UNWANTED')).toEqual({ error: 'Refused: no interview is running.' });
     const { board } = await iterate(2, task);

@@ -1,85 +1,52 @@
-import { spawn } from 'node:child_process';
-import { once as nextEvent } from 'node:events';
 import { appendFileSync, chmodSync, lstatSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, jest, test } from '@jest/globals';
-import { readSlice, readUserText, writeUserText } from '../../src/host/files.js';
-import { packagePath } from '../../src/host/install.js';
+import * as z from 'zod/mini';
+import { listNames, readSlice, readUserText } from '../../src/host/files.js';
+import { writeUserText } from '../../src/host/put-files.js';
+import { shortHash } from '../../src/host/home.js';
 import { LineReader } from '../../src/host/lines.js';
-import { acquireLock } from '../../src/host/lock.js';
 import { once, readRecord, writeRecord } from '../../src/host/records.js';
 import { seal, unseal } from '../../src/host/seal.js';
 import { scratch } from '../support/scratch.js';
-
-describe('the lock', () => {
-  const child = (dir: string, script: string) => {
-    const head = `const { acquireLock } = await import(process.argv[1]), dir = process.argv[2], fs = await import('fs');`;
-    const args = ['--input-type=module', '-e', head + script, packagePath('dist/host/lock.js'), dir];
-    return spawn(process.execPath, args, { stdio: ['pipe', 'pipe', 'inherit'] });
-  };
-
-  test('Processes hold it one at a time, and its folder stays small', async () => {
-    const dir = scratch({ count: '0' });
-    const script = `for (let i = 0; i < 10; i++) {
-      const release = await acquireLock(dir + '/lock');
-      const count = Number(await fs.promises.readFile(dir + '/count'));
-      await fs.promises.writeFile(dir + '/count', String(count + 1));
-      release();
-    }`;
-    await Promise.all([1, 2, 3].map(() => nextEvent(child(dir, script), 'exit')));
-    expect(readUserText(join(dir, 'count'))).toBe('30');
-    expect(readdirSync(join(dir, 'lock')).length).toBeLessThan(5);
-  });
-
-  test('A waiter gets it when the holder is killed', async () => {
-    const dir = scratch();
-    const holder = child(dir, `await acquireLock(dir); console.log('held'); process.stdin.resume();`);
-    await nextEvent(holder.stdout, 'data');
-    const onWait = jest.fn(() => void holder.kill('SIGKILL'));
-    await acquireLock(dir, onWait);
-    expect(onWait).toHaveBeenCalledTimes(1);
-  });
-
-  test('A reused pid does not hold it, and a second release does no harm', async () => {
-    const dir = scratch();
-    symlinkSync(`${process.pid}|an earlier boot`, join(dir, '4'));
-    const onWait = jest.fn();
-    const release = await acquireLock(dir, onWait);
-    release();
-    release();
-    await acquireLock(dir, onWait);
-    expect(onWait).not.toHaveBeenCalled();
-  });
-});
 
 describe('records', () => {
   test('A record reads back, and only its owner can read it', () => {
     const dir = join(scratch(), 'new');
     writeRecord(join(dir, 'r'), { a: 1 });
-    expect(readRecord(join(dir, 'r'))).toEqual({ a: 1 });
+    expect(readRecord(join(dir, 'r'), z.any())).toEqual({ a: 1 });
     expect([dir, join(dir, 'r')].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
   });
 
-  test('A torn record is absent, and one from a newer version is refused', () => {
-    const dir = scratch({ empty: '', zeros: '\0\0', half: '{"version":1,"da', newer: '{"version":99}' });
-    expect(['none', 'empty', 'zeros', 'half'].map((name) => readRecord(join(dir, name)))).toEqual([
+  test('A damaged record is set aside with a message, and one from a newer version is refused', () => {
+    const said = jest.spyOn(console, 'error').mockImplementation(() => {});
+    const dir = scratch({
+      empty: '',
+      zeros: '{"version":1,"data":0}',
+      half: '{"version":1,"da',
+      newer: '{"version":99}',
+    });
+    expect(['none', 'empty', 'zeros', 'half'].map((name) => readRecord(join(dir, name), z.string()))).toEqual([
       null,
       null,
       null,
       null,
     ]);
-    expect(() => readRecord(join(dir, 'newer'))).toThrow('newer ralph-client');
+    expect([said.mock.calls.length, readdirSync(dir)]).toEqual([
+      3,
+      ['empty.damaged', 'half.damaged', 'newer', 'zeros.damaged'],
+    ]);
+    expect(() => readRecord(join(dir, 'newer'), z.any())).toThrow('newer ralph-client');
   });
 
   test.each([1, null, undefined])('Work that gives %s is done once, and again only after a failure', async (value) => {
     const path = join(scratch(), 'r');
-    await expect(once(path, () => Promise.reject(new Error('no')))).rejects.toThrow('no');
+    await expect(once(path, z.any(), () => Promise.reject(new Error('no')))).rejects.toThrow('no');
     const work = jest.fn(() => value);
-    expect([...(await Promise.all([once(path, work), once(path, work)])), await once(path, work)]).toEqual([
-      value,
-      value,
-      value,
-    ]);
+    expect([
+      ...(await Promise.all([once(path, z.any(), work), once(path, z.any(), work)])),
+      await once(path, z.any(), work),
+    ]).toEqual([value, value, value]);
     expect(work).toHaveBeenCalledTimes(1);
   });
 });
@@ -140,4 +107,10 @@ test("A user's file keeps its BOM, its mode and the link to it", () => {
     true,
   ]);
   expect([readSlice(real, -2), readSlice(real, 3, 1), readSlice(join(dir, 'none'), -2)]).toEqual(['ab', 'a', '']);
+});
+
+test('the draft that a killed write left is gone once the file is written again', () => {
+  const dir = scratch({ 'PLAN.md': 'old', [`.ralph-draft-${shortHash('PLAN.md')}`]: 'ne' });
+  writeUserText(join(dir, 'PLAN.md'), 'new');
+  expect([listNames(dir), readUserText(join(dir, 'PLAN.md'))]).toEqual([['PLAN.md'], 'new']);
 });

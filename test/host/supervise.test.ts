@@ -3,16 +3,22 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { readText } from '../../src/host/files.js';
-import { exitCodeOf, readNumber } from '../../src/host/process/call-folder.js';
+import { exitCodeOf } from '../../src/host/process/call-folder.js';
+import { processHost } from '../../src/host/process/host.js';
+import { linuxHost } from '../../src/host/process/linux.js';
+import { readNumber } from '../../src/host/process/pid-file.js';
+import { livePid } from '../../src/host/process/call-folder.js';
 import { launch, supervise, type Command } from '../../src/host/process/supervise.js';
-import { birthOf } from '../../src/host/process/table.js';
 import { scratch, until, write } from '../support/scratch.js';
 
+const { birthOf } = processHost;
 const HOLD = 'echo $$ >held; while [ ! -e go ] && [ -e held ]; do sleep 0.05; done';
+/** Only Linux finds a stray that was never seen in the call and has none of its files open. */
+const STRAY_OUTPUT = processHost === linuxHost ? 'ignore' : 'inherit';
 /** Leaves behind a process in a session of its own that only SIGKILL ends. */
 const STRAY = `"$NODE" -e '
   const stray = ["-c", "trap \\"\\" INT TERM; echo $$ >stray; exec sleep 120"];
-  child_process.spawn("/bin/sh", stray, { detached: true, stdio: "ignore" }).unref()'
+  child_process.spawn("/bin/sh", stray, { detached: true, stdio: "${STRAY_OUTPUT}" }).unref()'
   while [ ! -s stray ]; do sleep 0.02; done`;
 const never = (): null => null;
 
@@ -63,7 +69,7 @@ test.concurrent('A command whose supervisor is killed is still watched to its en
   const { dir, command, runs, pidOf, release, output } = call(`${HOLD}; echo finished`);
   const supervisor = launch(dir, command);
   await until(() => pidOf('held'));
-  supervisor.kill('SIGKILL');
+  process.kill(livePid(dir, 'supervisor')!, 'SIGKILL');
   await supervisor;
   let looks = 0;
   const end = await supervise(dir, command, () => (++looks === 6 && release(), null));
@@ -100,6 +106,18 @@ test.concurrent('A normal end takes strays along, and no other process', async (
   other.release();
   expect(await otherEnd).toMatchObject({ exitCode: 0 });
 });
+
+test.concurrent(
+  'A stray that was seen in the call is ended after its parent and its group leader are gone',
+  async () => {
+    const leader = `sleep 120 & echo $! >stray; ${HOLD}`;
+    const script = `perl -MPOSIX -e 'setsid; exec @ARGV' sh -c '${leader}' >/dev/null 2>&1 </dev/null`;
+    const { dir, command, pidOf, isGone, release } = call(script);
+    const wasSeen = () => processHost === linuxHost || readText(join(dir, 'tree'))?.includes(`${pidOf('stray')} `);
+    const end = await supervise(dir, command, () => (pidOf('held') && wasSeen() && release(), null));
+    expect([end.exitCode, isGone('stray')]).toEqual([0, true]);
+  },
+);
 
 test.concurrent('A stop before the start runs nothing', async () => {
   const { dir, command } = call(':');

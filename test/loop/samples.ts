@@ -1,6 +1,14 @@
-import { absorb } from '../../src/loop/absorb.js';
+import { applyIteration } from '../../src/loop/apply-iteration.js';
 import { decide, type Decision } from '../../src/loop/decide.js';
-import type { Assignment, Board, CallFacts, IterationFacts, Limits, TaskRef, Totals } from '../../src/loop/facts.js';
+import type {
+  Assignment,
+  TaskQueue,
+  CallFacts,
+  IterationFacts,
+  Limits,
+  TaskRef,
+  Totals,
+} from '../../src/loop/facts.js';
 import { NO_SPEND } from '../../src/loop/spend.js';
 import { beginIteration, initialState, type LoopState, type Requests } from '../../src/loop/state.js';
 import type { TroubleKind } from '../../src/loop/trouble.js';
@@ -12,7 +20,7 @@ export const NO_REQUESTS: Requests = { stop: false, paused: false, answers: [] }
 export const task = (key: string): TaskRef => ({ key, title: `Task ${key}` });
 
 /** A board with one ready task for each letter of `keys`. */
-export const board = (keys: string, rest: Partial<Board> = {}): Board => ({
+export const board = (keys: string, rest: Partial<TaskQueue> = {}): TaskQueue => ({
   tasks: { total: 9, done: 9 - keys.length, open: keys.length, blocked: 0 },
   ready: [...keys].map(task),
   concurrent: false,
@@ -91,7 +99,7 @@ export function finish(state: LoopState, assignment: Assignment, report: Report,
     ...{ changed: false, attempt: false, needsHuman: null, ending: null, reviewTrouble: null },
     ...report,
   };
-  return absorb(state, assignment, facts, nowMs);
+  return applyIteration(state, assignment, facts, nowMs);
 }
 
 export function start(state: LoopState, nowMs = NOW): [LoopState, Assignment] {

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
+import { flagsToAllow } from '../../src/agents/permissions/index.js';
 import type { AgentRequest } from '../../src/agents/types.js';
 import { Machine } from '../support/machine.js';
 import { Hold, startMockModel, type MockModel, type Step } from '../support/mock-model.js';
@@ -108,7 +109,7 @@ describe.each(REAL_AGENT_NAMES)('the real %s', (name) => {
         { shell: 'cat notes.txt > copy.txt' },
         { say: 'Looked.' },
       ],
-      { permission: 'read', allowedCommands: ['node check.js'] },
+      { permission: 'read' },
     );
 
     expect(project.git('status', '--porcelain')).toBe('');
@@ -116,6 +117,37 @@ describe.each(REAL_AGENT_NAMES)('the real %s', (name) => {
     expect(report).toMatchObject({ trouble: null, finalText: 'Looked.', files: { created: [], edited: [] } });
     expect(report.denied).not.toEqual([]);
   });
+
+  test('runs the listed checks and nothing else with permission read', async () => {
+    const check = 'node -p 6*7000';
+    const script = [{ shell: check }, { shell: 'node check.js' }, { say: 'Looked.' }];
+    const report = await run(script, { permission: 'read', allowedCommands: [check] });
+
+    expect(model.requests.find(({ step }) => step === 1)!.body).toContain('42000');
+    expect([report.trouble, project.git('status', '--porcelain')]).toEqual([null, '']);
+  });
+
+  // Codex has no list of commands.
+  if (name !== 'codex') {
+    test('reports a denial under permission develop, and the flags that are named lift it', async () => {
+      await machine.standIn('deploy-tool', 'touch deployed.txt');
+      project.git('init', '--bare', join(project.control, 'remote'));
+      const shells = ['deploy-tool now', `git push ${join(project.control, 'remote')} HEAD:main`];
+      const script = [...shells.map((shell) => ({ shell })), { say: 'Done.' }];
+      const done = () => [
+        existsSync(path('deployed.txt')),
+        project.git('ls-remote', join(project.control, 'remote')) !== '',
+      ];
+      const { denied } = await run(script, { permission: 'develop' });
+
+      expect([denied, done()]).toEqual([shells, [false, false]]);
+      expect(flagsToAllow(denied, 'develop')).toBe("--allow-command 'deploy-tool' --allow-command 'git push'");
+      await model.close();
+      const scratchDir = join(project.control, 'second-scratch');
+      await run(script, { permission: 'develop', allowedCommands: ['deploy-tool', 'git push'], scratchDir });
+      expect(done()).toEqual([true, true]);
+    });
+  }
 
   if (name === 'claude' && isRoot) {
     test('refuses permission all as root, and the remedy is named', async () => {
@@ -145,7 +177,7 @@ describe.each(REAL_AGENT_NAMES)('the real %s', (name) => {
     kill();
 
     const { trouble, tokens, costUsd } = await report;
-    expect(trouble).toEqual({ kind: 'error', message: 'The agent was ended by SIGKILL' });
+    expect(trouble).toEqual({ kind: 'error', message: 'ended by SIGKILL' });
     expect(tokens).toEqual(model.billed());
     expect(costUsd).toBeCloseTo(listPriceUsd(name, tokens), 8);
   });

@@ -19,9 +19,10 @@ const machine = new Machine();
 /** The scripted model never runs this, so each line of its log is a run by the runner. */
 const CHECK = 'echo *.done >> "$CONTROL/checks.log"\n';
 
-async function setUp(name: RealAgentName, tasks: string[], hold?: Hold) {
+async function setUp(name: RealAgentName, tasks: string[], hold?: Hold, first: Step[] = []) {
   const project = new Project(machine, { tasks, files: { 'check.sh': CHECK }, agent: null });
   const script = tasks.flatMap((task, index): Step[] => [
+    ...(index === 0 ? first : []),
     { write: join(project.dir, `${task}.done`), content: `${task}\n` },
     {
       ...{ edit: join(project.dir, 'PLAN.md'), line: `- [ ] ${task}`, replacement: `- [x] ${task}` },
@@ -32,7 +33,12 @@ async function setUp(name: RealAgentName, tasks: string[], hold?: Hold) {
   const model = await startMockModel(script);
   atEnd(() => model.close());
   Object.assign(project.env, agentEnvironment(name, machine, model.url));
-  return { project, model, script, start: () => project.start('build', '--model', REAL_AGENTS[name].model) };
+  return {
+    project,
+    model,
+    script,
+    start: (...flags: string[]) => project.start('build', '--model', REAL_AGENTS[name].model, ...flags),
+  };
 }
 
 const stepsAsked = (model: MockModel): number[] => model.requests.flatMap(({ step }) => step ?? []);
@@ -45,6 +51,12 @@ function costReportedByClaude(workflowId: string): number {
     .flatMap((path) => readFileSync(join(runs, path), 'utf8').split('\n').filter(Boolean))
     .flatMap((line) => JSON.parse(line).total_cost_usd ?? [])
     .reduce((sum, cost) => sum + cost, 0);
+}
+
+async function killWorker(): Promise<void> {
+  const { workerPid } = await machine.runtime();
+  process.kill(workerPid, 'SIGKILL');
+  await until(async () => ![null, workerPid].includes((await machine.runtime()).workerPid));
 }
 
 describe.each(REAL_AGENT_NAMES)('the real %s', (name) => {
@@ -80,9 +92,7 @@ test('the real claude finishes a call during which the worker is killed, and rep
   const { project, model, script, start } = await setUp('claude', ['alpha', 'beta'], hold);
   const ending = start();
   await Promise.race([hold.reached, ending]);
-  const { workerPid } = await machine.runtime();
-  process.kill(workerPid, 'SIGKILL');
-  await until(async () => ![null, workerPid].includes((await machine.runtime()).workerPid));
+  await killWorker();
   hold.release();
 
   const result = await ending;
@@ -92,3 +102,37 @@ test('the real claude finishes a call during which the worker is killed, and rep
   expect(project.ledger(result.workflowId)).toHaveLength(2);
   expect(result.costUsd).toBeCloseTo(listPriceUsd('claude', model.billed()), 5);
 });
+
+test.each([
+  { name: 'opencode', command: 'opencode acp', costBasis: 'reported', calls: 2 },
+  { name: 'gemini', command: 'gemini --acp --skip-trust', costBasis: 'unknown', calls: 2 },
+  // Copilot ends its turn at a refusal, so the first task takes two calls.
+  { name: 'copilot', command: 'copilot --acp --model gpt-4.1', costBasis: 'unknown', calls: 3 },
+] as const)(
+  'the real $name builds two tasks over ACP through a worker kill, and repeats no request',
+  async ({ name, command, costBasis, calls }) => {
+    const hold = new Hold();
+    const shells = [
+      { shell: "node -e \"fs.writeFileSync('allowed.txt', '')\"" },
+      { shell: 'touch denied.txt && git push' },
+    ];
+    const { project, model, script, start } = await setUp(name, ['alpha', 'beta'], hold, shells);
+    // OpenCode asks for nothing unless it is told to, and by default ends its turn at a refusal.
+    project.write({ 'opencode.json': '{"permission":"ask","experimental":{"continue_loop_on_deny":true}}' });
+    const ending = start('--agent', 'acp', '--agent-cmd', command);
+    await Promise.race([hold.reached, ending]);
+    await killWorker();
+    hold.release();
+
+    const result = await ending;
+    expect(result).toMatchObject({ exitCode: 0, outcome: 'complete', iterations: calls, tasks: { done: 2 } });
+    expect(stepsAsked(model)).toEqual([...script.keys()]);
+    expect(project.git('ls-files', '*.done', '*ed.txt').split('\n')).toEqual([
+      'allowed.txt',
+      'alpha.done',
+      'beta.done',
+    ]);
+    expect(project.ledger(result.workflowId)).toMatchObject(Array(calls).fill({ costBasis, exitCode: 0 }));
+    expect(result.costUsd > 0).toBe(costBasis === 'reported');
+  },
+);

@@ -3,12 +3,12 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
-import { Machine } from '../support/machine.js';
+import { GitHub, machineWith } from '../forge/github.js';
 import { planOf, Project } from '../support/project.js';
 import { until, write } from '../support/scratch.js';
 
 const target = join('test/histories', process.env.RELEASE ?? '');
-const machine = new Machine({ RALPH_AGENT_OUTPUT: 'claude', RALPH_NOTIFY_CMD: 'true' });
+const machine = machineWith('current', { RALPH_AGENT_OUTPUT: 'claude', RALPH_NOTIFY_CMD: 'true' });
 write(machine.home, { host: 'laptop\n' });
 const done = 'work; tick; bill 0.1';
 
@@ -54,6 +54,15 @@ async function scheduled() {
   return project.json('watch');
 }
 
+async function fromIssues() {
+  const github = new GitHub();
+  const agent = `case $TASK in Fix*) rm red ;; *) touch red ;; esac; tick; bill 0.1`;
+  const project = github.project(machine, { tasks: ['one'], agent });
+  github.addIssue('Apples');
+  github.ci = (commit) => (github.read(commit, 'red') === null ? null : 'FAIL: too red');
+  return project.json('issues', '--label', 'ralph', '--merge', '--once');
+}
+
 /** Keeps the records and drops the folders that they were made in. */
 function saveCheckout(loop: string): void {
   const dir = join(target, 'home/checkouts', loop);
@@ -69,8 +78,8 @@ function saveCheckout(loop: string): void {
 
 test('each kind of workflow and a run folder are saved', async () => {
   expect(existsSync(target) && 'Set RELEASE to the name of a new folder.').toBe(false);
-  const ends = [await troubledBuild(), await pipeline(), await longAndStopped(), await scheduled()];
-  expect(ends.map(({ outcome }) => outcome)).toEqual(['needs-human', 'complete', 'stopped', 'complete']);
+  const ends = [await troubledBuild(), await pipeline(), await longAndStopped(), await scheduled(), await fromIssues()];
+  expect(ends.map(({ outcome }) => outcome)).toEqual(['needs-human', 'complete', 'stopped', 'complete', 'complete']);
 
   mkdirSync(target, { recursive: true });
   const listed = await until(async () => {
@@ -86,4 +95,4 @@ test('each kind of workflow and a run folder are saved', async () => {
     writeFileSync(join(target, `${index + 1}-${type.name}.json.gz`), gzipSync(text));
   }
   saveCheckout(ends[0].workflowId);
-}, 600_000);
+});

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { Git } from '../../src/host/git/git.js';
-import { joinPlans } from '../../src/run/place/join-plans.js';
+import { joinPlans } from '../../src/run/plan/join-plans.js';
 import { scratch } from '../support/scratch.js';
 
 const plan = (...lines: string[]) => lines.map((line) => `- ${line}\n`).join('');

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { specsIn } from '../../src/run/modes/specs/proposal.js';
+import { specsIn } from '../../src/run/phases/specs/proposal.js';
 import { scratch } from '../support/scratch.js';
 
 const outside = scratch({ 'other.md': '' });

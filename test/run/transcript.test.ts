@@ -8,7 +8,7 @@ import {
   withAnswer,
   withIdea,
   withReply,
-} from '../../src/run/modes/specs/transcript.js';
+} from '../../src/run/phases/specs/transcript.js';
 
 const RUNS = { seed: 5, numRuns: 300 };
 

@@ -39,7 +39,7 @@ describe('precedence', () => {
 
   // prettier-ignore
   test.each<[string, Files, Flags, object, object]>([
-    ['The defaults are those of the contract', {}, {}, {}, { 'max-iterations': 50, 'max-no-progress': 3, 'max-failures': 3, 'max-attempts': 3, cooldown: 0, 'agent-timeout': 3_600_000, 'idle-timeout': 900_000, parallel: 1, permission: 'edit', push: false }],
+    ['The defaults are those of the contract', {}, {}, {}, { 'max-iterations': 50, 'max-no-progress': 3, 'max-failures': 3, 'max-attempts': 3, cooldown: 0, 'agent-timeout': 3_600_000, 'idle-timeout': 900_000, parallel: 1, permission: 'develop', push: false }],
     ['Zero and false override', toml('max-iterations = 5\npush = true'), { 'max-iterations': '0' }, { RALPH_PUSH: 'false' }, { 'max-iterations': 0, push: false }],
     ['An empty variable counts as unset', toml('model = "m"'), {}, { RALPH_MODEL: '' }, { model: 'm' }],
     ['Empty text restores the default', toml('specs-dir = "x"\nmodel = "m"'), { 'specs-dir': '', model: '' }, {}, { 'specs-dir': 'specs', model: undefined }],

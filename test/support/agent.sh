@@ -16,10 +16,22 @@ tick() {
   printf '%s\n' "$text" >"$RALPH_TASK_FILE"
 }
 
+# `edit SCRIPT FILE` stands for sed -i, whose arguments differ between GNU and BSD.
+edit() {
+  text=$(sed "$1" "$2")
+  printf '%s\n' "$text" >"$2"
+}
+
+# Runs a command in a session of its own. macOS has no setsid(1).
+in_new_session() { perl -MPOSIX -e 'setsid; exec @ARGV' "$@"; }
+
+# Locks an open file descriptor until its last holder ends, or fails at once. macOS has no flock(1).
+try_lock() { perl -e 'open my $file, ">&=", shift or die; exit !flock $file, 6' "$1"; }
+
 # Waits until the test releases this name.
 hold() {
   echo $$ >"$CONTROL/held-$1"
-  until [ -e "$CONTROL/released-$1" ] || [ ! -e "$CONTROL" ]; do sleep 0.02; done
+  until [ -e "$CONTROL/released-$1" ] || [ ! -e "$CONTROL" ]; do sleep 0.1; done
 }
 
 # The rest print what Claude Code would, for --agent-output claude. `spend N` shows N input tokens, at $1 a million.

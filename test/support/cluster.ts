@@ -5,6 +5,9 @@ import { execa } from 'execa';
 import type { Machine } from './machine.js';
 import { atEnd, until } from './scratch.js';
 
+/** As in src/workflows/loop.ts. */
+const LONGEST_HISTORY = 1000;
+
 export const addressOf = async (machine: Machine): Promise<string> => (await machine.json(['runtime', 'up'])).address;
 
 /** A client of a machine's runtime that has only the port. */
@@ -12,6 +15,21 @@ export async function clientOf(machine: Machine): Promise<Client> {
   const connection = await Connection.connect({ address: await addressOf(machine) });
   atEnd(() => connection.close());
   return new Client({ connection });
+}
+
+/** Fills a loop's history with signals that change nothing, so that it continues as new at its next chance. */
+export async function fillHistory(machine: Machine, workflowId: string): Promise<void> {
+  const handle = (await clientOf(machine)).workflow.getHandle(workflowId);
+  for (let now = await handle.describe(), { runId } = now; now.runId === runId; now = await handle.describe()) {
+    if (now.historyLength > LONGEST_HISTORY) return;
+    await Promise.all(Array.from({ length: 20 }, () => handle.signal('resume')));
+  }
+}
+
+/** Whether a loop has continued as new. */
+export async function isRenewed(machine: Machine, workflowId: string): Promise<boolean> {
+  const { runId, raw } = await (await clientOf(machine)).workflow.getHandle(workflowId).describe();
+  return raw.workflowExecutionInfo!.firstRunId !== runId;
 }
 
 /** Runs the `temporal` command against `address`. */

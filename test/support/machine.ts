@@ -1,13 +1,17 @@
 // A user's machine: its own HOME, RALPH_HOME and runtime, and a PATH on which no agent can be found.
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa, type Options } from 'execa';
 import { AGENTS } from '../../src/agents/registry.js';
-import { listProcesses, signalAll } from '../../src/host/process/table.js';
+import { signalAll } from '../../src/host/process/table.js';
+import { processesOf } from './processes.js';
 import { atEnd, scratch, write } from './scratch.js';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+
+/** A command ends too soon to gain from V8's background work or early collections, which take CPU from other tests. */
+const SHORT_LIVED = ['--no-opt', '--single-threaded-gc', '--min-semi-space-size=16'];
 
 const KEPT_OUT = [
   'node',
@@ -16,6 +20,8 @@ const KEPT_OUT = [
   'xdg-open',
   'open',
   'systemctl',
+  'systemd-inhibit',
+  'launchctl',
   ...AGENTS.flatMap(({ programs }) => programs),
 ];
 
@@ -52,6 +58,7 @@ export class Machine {
       GIT_CONFIG_NOSYSTEM: '1',
       RALPH_HOME: this.home,
       RALPH_TEMPORAL_BIN: process.env.RALPH_TEMPORAL_BIN!,
+      ...(process.env.RALPH_MAC_TOOLS && { RALPH_MAC_TOOLS: process.env.RALPH_MAC_TOOLS }),
       ...env,
     };
     atEnd(() => signalAll(this.processes(), 'SIGKILL'));
@@ -65,7 +72,8 @@ export class Machine {
       ...options,
       env: { ...this.env, ...env },
     };
-    return execa(process.execPath, [CLI, ...args], { ...(all as object), extendEnv: false, reject: false });
+    const argv = [...SHORT_LIVED, CLI, ...args];
+    return execa(process.execPath, argv, { ...(all as object), extendEnv: false, reject: false });
   }
 
   async json(args: string[], options?: Options) {
@@ -90,18 +98,8 @@ export class Machine {
     await execa('chmod', ['+x', join(this.bin, name)]);
   }
 
-  /** The live processes that this machine's commands started, and whose environment matches `also`. Linux only. */
+  /** The live processes that this machine's commands started, and whose environment matches `also`. */
   processes(also = /./): number[] {
-    const environmentOf = (pid: number): string => {
-      try {
-        return readFileSync(`/proc/${pid}/environ`, 'utf8');
-      } catch {
-        return '';
-      }
-    };
-    return listProcesses().flatMap(({ pid }) => {
-      const environment = environmentOf(pid);
-      return environment.includes(`RALPH_HOME=${this.home}\0`) && also.test(environment) ? pid : [];
-    });
+    return processesOf(this.home, also);
   }
 }

@@ -4,7 +4,7 @@ import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Tokens } from '../../src/loop/spend.js';
 import type { Machine } from './machine.js';
-import { scratch } from './scratch.js';
+import { scratch, write } from './scratch.js';
 
 const INSTALLS = fileURLToPath(new URL('../../.cache/agents', import.meta.url));
 const KEY = 'not-a-real-key';
@@ -88,6 +88,8 @@ export const REAL_AGENTS = {
       env: {
         COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
         COPILOT_PROVIDER_API_KEY: KEY,
+        // The scripted token counts grow with each request, and would set off a compaction.
+        COPILOT_PROVIDER_MAX_PROMPT_TOKENS: '1000000',
         COPILOT_OFFLINE: 'true',
         COPILOT_AUTO_UPDATE: 'false',
       },
@@ -105,7 +107,12 @@ export function listPriceUsd(name: RealAgentName, tokens: Tokens): number {
 }
 
 /** The whole environment for one CLI: nothing is inherited, so no real key, login or other install can be reached. */
-export function agentEnvironment(name: RealAgentName, machine: Machine, modelUrl: string): Record<string, string> {
+export function agentEnvironment(
+  name: RealAgentName,
+  machine: Machine,
+  modelUrl: string,
+  home = scratch(),
+): Record<string, string> {
   const installed = join(INSTALLS, name, 'node_modules', '.bin');
   if (!existsSync(join(installed, name))) throw new Error(`Run: node scripts/install-agents.js ${name}`);
   const agent: RealAgent = REAL_AGENTS[name];
@@ -113,7 +120,7 @@ export function agentEnvironment(name: RealAgentName, machine: Machine, modelUrl
   return {
     ...machine.env,
     PATH: [installed, machine.env.PATH].join(delimiter),
-    HOME: scratch(homeFiles),
+    HOME: write(home, homeFiles ?? {}),
     GIT_CONFIG_GLOBAL: join(machine.env.HOME!, '.gitconfig'),
     TMPDIR: scratch(),
     SHELL: '/bin/bash',

@@ -29,11 +29,16 @@ export function write(dir: string, files: Files): string {
 /** A new folder that holds `files`, removed after the test file. */
 export const scratch = (files: Files = {}): string => write(mkdtempSync(join(root, 'd-')), files);
 
-/** Waits for a condition and returns its value. */
+/** This only ends a hang, so it is several times the longest wait on a busy machine. */
+const PATIENCE_MS = 400_000;
+
+/** Waits for a condition and returns its value. A costly one is asked less often, to leave the CPU to what it awaits. */
 export async function until<T>(condition: () => T | Promise<T>): Promise<NonNullable<T>> {
-  for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(20)) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline;) {
+    const askedAt = Date.now();
     const value = await condition();
     if (value) return value;
+    await sleep(20 + Math.min(3 * (Date.now() - askedAt), 500));
   }
   throw new Error(`This never came true: ${String(condition)}`);
 }

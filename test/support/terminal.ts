@@ -5,9 +5,15 @@ import { CLI } from './machine.js';
 import type { Project } from './project.js';
 import { until } from './scratch.js';
 
+/** The program and arguments that give `command` a terminal. BSD's script refuses a socket as its input. */
+export const scriptFor = (command: string): [string, string[]] =>
+  process.platform === 'linux'
+    ? ['script', ['--quiet', '--return', '--command', command, '/dev/null']]
+    : ['bash', ['-c', 'exec script -q /dev/null /bin/sh -c "$0" < <(exec cat 2>/dev/null)', command]];
+
 /** In `command`, `$RALPH` is the built command. */
 export function inTerminal(project: Project, command: string, env: Record<string, string> = {}) {
-  const child = execa('script', ['--quiet', '--return', '--command', command, '/dev/null'], {
+  const child = execa(...scriptFor(command), {
     cwd: project.dir,
     env: { ...project.machine.env, ...project.env, SHELL: '/bin/sh', TERM: 'xterm', RALPH: CLI, ...env },
     extendEnv: false,

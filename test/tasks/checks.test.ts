@@ -72,6 +72,54 @@ describe('a Validation section', () => {
   });
 });
 
+test.each([
+  '- Tests live in `test/` and use `vitest`',
+  '- Tests run with `jest`',
+  '- Framework: `pytest`',
+  '- `eslint` is configured in the root',
+  '- CI uses `make release-check`',
+])('the sentence %j names a tool and gives no check', (sentence) => {
+  expect(checksIn(section('- `sh check.sh`', sentence))).toEqual(['sh check.sh']);
+});
+
+test.each(['- `pytest`', '- Tests: `pytest`', 'Run the tests with `pytest`.', '- Before a commit, `pytest` must pass'])(
+  '%j gives a tool as a check',
+  (line) => expect(checksIn(section(line))).toEqual(['pytest']),
+);
+
+describe('a general heading', () => {
+  test.each(['Tests', 'Testing', 'Running the tests', 'Commands', 'Build, Test, and Development Commands'])(
+    '%j gives its test command',
+    (heading) => {
+      const text = lines(`## ${heading}`, 'Run `sh tests/all.sh` before you finish.');
+      expect(discover({ 'CLAUDE.md': text })).toEqual({ commands: ['sh tests/all.sh'], source: 'CLAUDE.md' });
+    },
+  );
+
+  test('gives one command of each kind, and nothing that serves, deploys, installs, watches or mends', () => {
+    const others = [
+      'install',
+      'run dev',
+      'run deploy:test',
+      'run test:watch',
+      'run lint:fix',
+      'run db:seed',
+      'run docs',
+    ];
+    const checks = ['run build', 'run lint', 'run typecheck', 'test'];
+    const all = [...others, 'test -- loans.test.ts', ...checks, 'run test:coverage'].map((words) => `npm ${words}`);
+    const text = lines('## Commands', '```sh', ...all, 'docker build .', 'node lend.js test', '```');
+    expect(discover({ 'AGENTS.md': text }).commands).toEqual(checks.map((words) => `npm ${words}`));
+  });
+
+  test('yields to any Validation section, and to a manifest unless it has tests', () => {
+    const files = { 'AGENTS.md': lines('## Commands', '- `cargo test --all`'), 'Cargo.toml': '' };
+    expect(discover(files).source).toBe('AGENTS.md');
+    expect(discover({ ...files, 'CLAUDE.md': section('- `make check`') }).source).toBe('CLAUDE.md');
+    expect(discover({ ...files, 'AGENTS.md': lines('## Commands', '- `cargo build`') }).source).toBe('Cargo.toml');
+  });
+});
+
 describe('discovery', () => {
   const manifest = (scripts: Record<string, string>): string => json({ scripts });
 

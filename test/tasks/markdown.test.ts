@@ -89,6 +89,10 @@ describe('lines that are not tasks', () => {
     ['a tilde fence', ['~~~', '- [ ] Example', '~~~']],
     ['a fence inside a longer one', ['````', '```', '- [ ] Example', '```', '````']],
     ['a fence inside quoted Markdown', ['```markdown', '```sh', 'ls', '```', '- [ ] Example', '```']],
+    [
+      'a script inside quoted Markdown, after a bare fence',
+      ['```markdown', 'It prints:', '```', 'ok', '```', '```sh', 'cat <<EOF', '- [ ] Example', 'EOF', '```', '```'],
+    ],
     ['a comment', ['<!--', '- [ ] Example', '-->']],
     ['front matter', ['---', 'format: "- [ ] Example"', '---']],
     ['a legend', ['## Legend', '- [ ] Not started', '- [~] In progress', '- [x] Done', '## Loans']],

@@ -10,7 +10,7 @@ export const lines = (...all: string[]): string => `${all.join('\n')}\n`;
 export const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 export const tasksOf = (plan: Plan): Task[] => plan.finished ?? plan.tasks;
-export const stateOf = (task: Task): string => (task.done ? 'done' : (task.hold ?? 'open'));
+const stateOf = (task: Task): string => (task.done ? 'done' : (task.hold ?? 'open'));
 
 /** Each task as "state: title". */
 export function sketch(text: string, file = PLAN): string[] {

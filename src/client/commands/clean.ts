@@ -1,32 +1,55 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
+import { listNames } from '../../host/files.js';
 import { Git } from '../../host/git/git.js';
 import { findRepository } from '../../host/git/repository.js';
-import { UsageError } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
 import { plural } from '../../loop/format.js';
-import { listRuns, runPath } from '../../run/store/paths.js';
-import { readCheckout, readEnd } from '../../run/store/run-record.js';
+import { readRunHistory } from '../../run/plan/run-history.js';
+import { LEDGER_FILE } from '../../run/store/ledger.js';
+import { checkoutPath, listLoops, listRuns, runPath } from '../../run/store/paths.js';
+import { readCheckout, readEnd, unendedRuns } from '../../run/store/run-record.js';
+import { listSchedules } from '../../run/store/schedules.js';
 import { count } from '../../settings/kinds.js';
 import type { Invocation } from '../invocation.js';
 import { loopHere } from '../naming.js';
+import { parseOption } from '../option-values.js';
 import { print } from '../terminal.js';
 
 const DEFAULT_KEEP = '5';
-
-function parseKeep(raw: unknown): number {
-  const { schema, expects } = count;
-  const keep = schema.safeParse(raw);
-  if (keep.success) return keep.data;
-  throw new UsageError(`--keep must be ${expects}, got ${JSON.stringify(raw)}`);
-}
 
 async function refsOf(git: Git, { run }: RunRef): Promise<{ ref: string; commit: string }[]> {
   const listed = await git.run(['for-each-ref', '--format=%(refname) %(objectname:short)', `refs/ralph/${run}/`]);
   return [...listed.matchAll(/(\S+) (\S+)/g)].map(([, ref = '', commit = '']) => ({ ref, commit }));
 }
 
+/** The ledger stays, because what was spent still counts against the caps. */
+function cleanDeleted(dryRun: boolean): void {
+  const gone = listLoops().flatMap((loop) => {
+    const dir = readCheckout(loop)?.dir;
+    return dir && !existsSync(dir) ? { loop, dir } : [];
+  });
+  for (const { loop, dir } of gone) {
+    const [schedule] = listSchedules(loop);
+    if (schedule)
+      print(`Kept ${dir}, which has a schedule. Run \`ralph-client schedule delete ${schedule.name}\` first.`);
+    else if (unendedRuns(loop).length > 0)
+      print(`Kept ${dir}, whose run has not ended. Run \`ralph-client stop ${loop}\` first.`);
+    else {
+      print(
+        `${dryRun ? 'Would remove' : 'Removed'} the state of ${dir}, with ${plural(listRuns(loop).length, 'run')}. Its ledger stays.`,
+      );
+      // What names the folder goes last, so that a removal which was cut short is found again.
+      const names = listNames(checkoutPath(loop)).filter((name) => ![LEDGER_FILE, 'checkout.json'].includes(name));
+      for (const name of dryRun ? [] : [...names, 'checkout.json'])
+        rmSync(checkoutPath(loop, name), { recursive: true, force: true });
+    }
+  }
+  if (gone.length === 0) print('Every project still has its folder, so there is nothing to remove.');
+}
+
 export async function clean({ options, dir, env }: Invocation): Promise<void> {
-  const keep = parseKeep(options.keep ?? DEFAULT_KEEP);
+  if (options.deleted) return cleanDeleted(options.dryRun === true);
+  const keep = parseOption('--keep', count, options.keep ?? DEFAULT_KEEP);
   const loop = loopHere(dir);
   if (!loop) return print('No loop has run in this folder, so there is nothing to remove.');
   const runs = listRuns(loop);
@@ -37,6 +60,8 @@ export async function clean({ options, dir, env }: Invocation): Promise<void> {
   const git = repo && new Git(repo.root, env);
   const verb = options.dryRun ? 'Would remove' : 'Removed';
 
+  // The tasks' history is summed up before its source goes.
+  readRunHistory(loop);
   let refCount = 0;
   for (const run of ended) {
     // Refs go first: without its folder, a run's refs would never be looked for again.

@@ -1,11 +1,11 @@
 import { formatDuration, oneLine } from '../../loop/format.js';
-import { makeRedactor } from '../../run/redact.js';
+import { makeRedactor } from '../../run/store/redact.js';
 import { duration } from '../../settings/kinds.js';
 import { parseValue } from '../../settings/parse.js';
-import { resolveSettings } from '../../settings/resolve.js';
+import { resolveSettings, unusedVariables } from '../../settings/resolve.js';
 import { GROUPS, KEYS, TABLE, type Key, type Settings } from '../../settings/table.js';
 import type { Invocation } from '../invocation.js';
-import { columns, print, printJson } from '../terminal.js';
+import { columns, print, printJson, say } from '../terminal.js';
 
 const MASK = '***';
 /** Values longer than this push their own source to the right, and no other. */
@@ -42,6 +42,7 @@ function asText(value: unknown): string {
 
 export function config({ options, flags, dir, env }: Invocation): void {
   const { settings, sources, overrides } = resolveSettings(dir, flags, env);
+  for (const line of unusedVariables(dir, env)) say(line, 'yellow');
   const redact = redactorFor(settings, env);
   const entries = KEYS.map((key) => [key, { value: shown(key, settings, redact), source: sources[key] }] as const);
   if (options.json) return printJson({ settings: Object.fromEntries(entries), promptOverrides: overrides });

@@ -1,9 +1,9 @@
 // The commands that send one message to a loop.
-import { LOOP_NAME } from '../../host/home.js';
 import { UsageError } from '../../loop/errors.js';
 import { parseChanges } from '../../settings/parse.js';
 import type { Handler, Invocation } from '../invocation.js';
 import type { Loop } from '../loop.js';
+import { nameAndWords } from '../naming.js';
 import { reachLoop } from '../reach.js';
 import { print, printJson } from '../terminal.js';
 
@@ -17,12 +17,6 @@ async function send(
   await act(loop);
   if (invocation.options.json) printJson({ workflowId: loop.name, message });
   else print(message);
-}
-
-/** Before free text, only a loop's full name is taken for one. */
-function nameAndWords({ args }: Invocation): [string | undefined, string[]] {
-  const [first = '', ...rest] = args;
-  return rest.length > 0 && LOOP_NAME.test(first) ? [first, rest] : [undefined, args];
 }
 
 export const stop: Handler = (invocation) => {
@@ -48,11 +42,6 @@ export const approve: Handler = (invocation) =>
 export const steer: Handler = (invocation) => {
   const [name, words] = nameAndWords(invocation);
   return send(invocation, name, (loop) => loop.steer(words.join(' ')), 'That goes into the next prompt.');
-};
-
-export const answer: Handler = (invocation) => {
-  const [name, words] = nameAndWords(invocation);
-  return send(invocation, name, (loop) => loop.answer(words.join(' ')), 'Answered.');
 };
 
 export const set: Handler = (invocation) => {

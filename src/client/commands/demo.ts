@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Git } from '../../host/git/git.js';
 import { packagePath } from '../../host/install.js';
-import { identityFor } from '../../run/place/site.js';
+import { identityFor } from '../../run/checkout/identity.js';
 import { KEYS, variablesOf } from '../../settings/table.js';
 import type { Invocation } from '../invocation.js';
 import { say } from '../terminal.js';
@@ -30,7 +30,7 @@ export async function demo(invocation: Invocation): Promise<number | void> {
   const env = { ...withoutSettings(invocation.env), DEMO_AGENT: packagePath('assets/demo/agent.js') };
   const dir = await makeProject(env);
   say(`Building a sample project in ${dir}.`, 'bold');
-  say('The agent is a script, not a model, and costs nothing. It gets one task wrong and says that it is done.');
+  say('The agent is a script, not a model, and costs nothing. On one task it cheats, by editing a test.');
   const flags = { 'agent-cmd': 'node "$DEMO_AGENT"', 'agent-output': 'claude' };
   const exitCode = await start({ args: ['build'], options: {}, flags, dir, env });
   say(`\nIn ${dir}, try \`git log\`, \`ralph-client report\` and \`ralph-client ui\`.`);

@@ -1,13 +1,13 @@
 import { plural } from '../../loop/format.js';
 import { EXIT_CODES } from '../../loop/outcomes.js';
-import { makeRedactor } from '../../run/redact.js';
-import { defaultSettings, resolveSettings } from '../../settings/resolve.js';
+import { makeRedactor } from '../../run/store/redact.js';
+import { defaultSettings, resolveSettings, unusedVariables } from '../../settings/resolve.js';
 import type { Settings } from '../../settings/table.js';
 import { findTarget } from '../../worker/target.js';
-import { problemFrom, type Finding } from '../doctor/finding.js';
-import { checkAgent, checkGit, checkHome, checkNode, checkServerBinary } from '../doctor/machine.js';
+import { problemFrom, warning, type Finding } from '../doctor/finding.js';
+import { checkAgent, checkGit, checkHome, checkNode } from '../doctor/machine.js';
 import { checkChecks, checkConfig, checkStart, checkTasks } from '../doctor/project.js';
-import { checkCluster, checkRuntime } from '../doctor/temporal.js';
+import { checkCluster, checkRuntime, checkServerBinary } from '../doctor/temporal.js';
 import type { Invocation } from '../invocation.js';
 import { print, printJson, say, type Style } from '../terminal.js';
 
@@ -33,7 +33,8 @@ async function examine(invocation: Invocation): Promise<Row[]> {
   await look('config', 'Correct that, and run doctor again for the checks that need it.', () => {
     const resolved = resolveSettings(dir, flags, env);
     settings = resolved.settings;
-    return checkConfig(resolved);
+    const unknown = unusedVariables(dir, env).map((text) => warning(text, 'Correct its name, or unset it.'));
+    return [...checkConfig(resolved), ...unknown];
   });
   if (settings) {
     const known = settings;

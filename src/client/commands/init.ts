@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { Git } from '../../host/git/git.js';
 import { findRepository } from '../../host/git/repository.js';
 import { findProgram } from '../../host/install.js';
+import { readHomeCaps } from '../../run/store/home-caps.js';
 import { resolveSettings } from '../../settings/resolve.js';
 import type { Settings } from '../../settings/table.js';
 import { promptFiles, skillFiles, type NewFile } from '../init/extras.js';
@@ -92,5 +93,6 @@ export async function init({ options, flags, dir, env }: Invocation): Promise<vo
   if (options.github) print(await createRemote(repo?.root ?? dir, env));
 
   const has = { agent: agentNamed || survey.agents.length > 0, checks: found.checks.source !== null, git: hasGit };
-  print(`\n${describeNext(found, has)}`);
+  const caps = [...Object.values(readHomeCaps()), saved['max-daily-cost'], saved['max-monthly-cost']];
+  print(`\n${describeNext(found, { ...has, cap: caps.some(Boolean) })}`);
 }

@@ -1,13 +1,18 @@
 import { existsSync, rmSync } from 'node:fs';
 import { execa } from 'execa';
-import { readText, writePrivate } from '../../host/files.js';
-import { homePath, shortHash } from '../../host/home.js';
+import { listNames, readText, writePrivate } from '../../host/files.js';
+import { cachePath, homePath, shortHash } from '../../host/home.js';
 import { findProgram, packagePath } from '../../host/install.js';
+import { system } from '../../host/system.js';
 import { RalphError } from '../../loop/errors.js';
-import { findServerBinary } from '../../worker/runtime/binary.js';
+import { listLoops } from '../../run/store/paths.js';
+import { runsOn } from '../../run/store/run-record.js';
+import { namedServer } from '../../worker/runtime/binary.js';
+import { runtimeDown } from '../../worker/runtime/control.js';
+import { LOCAL } from '../../worker/target.js';
 import type { Invocation } from '../invocation.js';
-import { launchdService, systemdService, type Job, type Service } from '../service.js';
-import { print, say } from '../terminal.js';
+import { launchdService, startupService, systemdService, type Job, type Service } from '../service.js';
+import { print, printJson, say } from '../terminal.js';
 
 /** A service manager has none of the shell's variables. These find the server and reach webhooks; none is a secret. */
 const CARRIED = ['PATH', 'XDG_CACHE_HOME', 'NODE_EXTRA_CA_CERTS'];
@@ -22,21 +27,22 @@ function serviceFor(env: NodeJS.ProcessEnv): Service {
     script: packagePath('dist/cli/main.js'),
     env: { RALPH_HOME: homePath(), ...Object.fromEntries(carried) },
   };
-  const server = env.RALPH_TEMPORAL_BIN && findServerBinary(env);
+  const server = namedServer(env);
   if (server) job.env.RALPH_TEMPORAL_BIN = server;
-  return process.platform === 'darwin'
-    ? launchdService(job, process.getuid?.() ?? 0)
-    : systemdService(job, env.XDG_CONFIG_HOME || undefined);
+  if (system.starter === 'launchd') return launchdService(job, process.getuid?.() ?? 0);
+  return (system.starter === 'systemd' ? systemdService : startupService)(job, system.configDir(env));
 }
 
 /** Returns what went wrong, if anything. */
 async function manage({ program }: Service, args: string[]): Promise<string | null> {
+  if (!program) return null;
   const { failed, stderr, shortMessage } = await execa(program, args, { stdin: 'ignore', reject: false });
   return failed ? `\`${[program, ...args].join(' ')}\` failed: ${stderr || shortMessage}` : null;
 }
 
 async function add(service: Service, env: NodeJS.ProcessEnv): Promise<void> {
-  if (!findProgram(service.program, env)) throw new RalphError(`This machine has no ${service.program}. ${REMEDY}`);
+  if (service.program && !findProgram(service.program, env))
+    throw new RalphError(`This machine has no ${service.program}. ${REMEDY}`);
   const earlier = readText(service.path);
   // launchd refuses to load a job twice.
   if (earlier !== null) await manage(service, service.disable);
@@ -52,14 +58,36 @@ async function add(service: Service, env: NodeJS.ProcessEnv): Promise<void> {
   say(`${service.advice} Install it again after moving Node or ralph-client.`, 'dim');
 }
 
-async function remove(service: Service): Promise<void> {
-  if (!existsSync(service.path)) return print('Nothing is installed for this home.');
+/** Returns the file that it removed, if there was one. */
+async function removeService(env: NodeJS.ProcessEnv): Promise<string | null> {
+  const service = serviceFor({ ...env, RALPH_TEMPORAL_BIN: '' });
+  if (!existsSync(service.path)) return null;
   const problem = await manage(service, service.disable);
   if (problem) say(problem, 'yellow');
   rmSync(service.path);
-  print(`Removed ${service.path}. A runtime that is up stays up until \`ralph-client runtime down\`.`);
+  return service.path;
 }
 
-export function install({ options, env }: Invocation): Promise<void> {
-  return options.remove ? remove(serviceFor({ XDG_CONFIG_HOME: env.XDG_CONFIG_HOME })) : add(serviceFor(env), env);
+export async function install({ options, env }: Invocation): Promise<void> {
+  if (!options.remove) return add(serviceFor(env), env);
+  const path = await removeService(env);
+  if (!path) return print('Nothing is installed for this home.');
+  print(`Removed ${path}. A runtime that is up stays up until \`ralph-client runtime down\`.`);
+}
+
+/** RALPH_HOME stays, because it holds the count of what was spent, and may hold work. */
+export async function uninstall({ options, env }: Invocation): Promise<void> {
+  const [running] = listLoops().filter((loop) => runsOn(LOCAL, loop).length > 0);
+  if (running) throw new RalphError(`A loop has not ended. Run \`ralph-client stop --now ${running}\` first.`);
+  const service = await removeService(env);
+  if (existsSync(homePath())) await runtimeDown();
+  const servers = listNames(cachePath()).flatMap((name) => (name.startsWith('temporal-') ? cachePath(name) : []));
+  for (const path of servers) rmSync(path);
+  const removed = [...(service ? [service] : []), ...servers];
+  if (options.json) return printJson({ removed, kept: homePath() });
+  for (const path of removed) print(`Removed ${path}.`);
+  print(
+    `The runtime is down. Ledgers, runs and schedules stay in ${homePath()}; delete that folder to be rid of them.`,
+  );
+  say('To remove the command too, run `npm uninstall -g ralph-client`.', 'dim');
 }

@@ -7,6 +7,7 @@ import {
   type ScheduleSpec,
 } from '@temporalio/client';
 import { loopNameOf, taskQueueOf } from '../../host/home.js';
+import { isInFolder } from '../../host/paths.js';
 import { messageOf, RalphError, UsageError } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
 import type { Launch } from '../../loop/launch.js';
@@ -23,6 +24,7 @@ import {
   type ScheduleRecord,
   type Timing,
 } from '../../run/store/schedules.js';
+import { unusedVariables } from '../../settings/resolve.js';
 import { LOCAL } from '../../worker/target.js';
 import { WORKFLOWS } from '../../workflows/messages.js';
 import type { Handler, Invocation } from '../invocation.js';
@@ -99,6 +101,7 @@ export async function create(invocation: Invocation): Promise<void> {
   } = planned.record;
   if (phases.includes('specs') || settings.interactive)
     throw new UsageError('An interview or an interactive run cannot be scheduled.');
+  for (const line of unusedVariables(dir, env)) say(line, 'yellow');
   for (const line of await preflight(planned)) say(line);
 
   const session = await openSession(invocation);
@@ -110,6 +113,12 @@ export async function create(invocation: Invocation): Promise<void> {
     words,
     flags,
     env: { ...env },
+    defaultPermission: 'develop',
+    notify: {
+      'notify-url': settings['notify-url'],
+      'notify-cmd': settings['notify-cmd'],
+      'notify-format': settings['notify-format'],
+    },
     usedUntilMs: Date.now(),
     triggered: false,
     last: null,
@@ -163,7 +172,7 @@ export async function list(invocation: Invocation): Promise<void> {
 /** This checkout's schedule of that name. Outside any checkout, the only one of that name. */
 function find({ args: [name = ''], dir }: Invocation): ScheduleRecord {
   const named = allSchedules().filter((record) => record.name === name);
-  const isHere = ({ dir: home }: Checkout): boolean => `${realpathSync(dir)}/`.startsWith(`${home}/`);
+  const isHere = ({ dir: home }: Checkout): boolean => isInFolder(realpathSync(dir), home);
   const checkouts = listLoops().flatMap((loop) => readCheckout(loop) ?? []);
   const [record, other] = checkouts.some(isHere) ? named.filter(isHere) : named;
   const own = named.find(({ loop }) => loop === loopNameOf(dir)) ?? (other ? undefined : record);

@@ -1,3 +1,4 @@
+import { placeInQueue } from '../../loop/status.js';
 import { lastEnd } from '../../run/store/run-record.js';
 import type { Invocation } from '../invocation.js';
 import { loopHere } from '../naming.js';
@@ -5,10 +6,12 @@ import type { Snapshot } from '../snapshot.js';
 import { print, printJson } from '../terminal.js';
 import {
   askingLines,
+  BASELINE_TEXT,
   endingLines,
   howToReply,
   iterationLines,
   progressText,
+  questionLines,
   waitText,
   type Line,
 } from '../views/status-text.js';
@@ -16,9 +19,10 @@ import {
 function linesOf({ status, live }: Snapshot): Line[] {
   const title: Line = [`${status.workflowId}: ${status.phase}, ${status.state}`, 'bold'];
   if (status.state === 'ended') return [title, ...endingLines(status)];
+  if (!status.startedAt) return [title, [BASELINE_TEXT]];
   const doing = status.current.map(({ seq, iteration, title: task }): Line => {
     const action = live.find((each) => each.seq === seq)?.actions.at(-1);
-    return [`#${iteration} running: ${task}${action ? `\n   ${action}` : ''}`];
+    return [`#${iteration} ${placeInQueue(status, seq) ?? 'running'}: ${task}${action ? `\n   ${action}` : ''}`];
   });
   const notes = [waitText(status), howToReply(status)].flatMap((text): Line[] => (text ? [[text, 'yellow']] : []));
   return [
@@ -26,6 +30,7 @@ function linesOf({ status, live }: Snapshot): Line[] {
     [progressText(status)],
     ...status.recent.slice(-1).flatMap(iterationLines),
     ...doing,
+    ...questionLines(status),
     ...askingLines(status),
     ...notes,
   ];

@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import { findProgram } from '../../host/install.js';
+import { system } from '../../host/system.js';
 import { UsageError } from '../../loop/errors.js';
 import { findLoop } from '../directory.js';
 import type { Invocation } from '../invocation.js';
@@ -14,6 +15,8 @@ export async function ui(invocation: Invocation): Promise<void> {
   const page = session.pageOf(name, options.url as string | undefined);
   if (!page) throw new UsageError("Give your cluster's Web UI with --url, as in --url http://localhost:8080.");
   print(page);
-  const opener = findProgram(process.platform === 'darwin' ? 'open' : 'xdg-open', env);
-  if (opener && process.stdout.isTTY) execa(opener, [page], { detached: true, stdio: 'ignore', reject: false }).unref();
+  const [program = '', ...leading] = system.opener;
+  const opener = findProgram(program, env);
+  if (opener && process.stdout.isTTY)
+    execa(opener, [...leading, page], { detached: true, stdio: 'ignore', reject: false }).unref();
 }

@@ -1,10 +1,10 @@
 // One completion script for each shell. They hold every word, so completing never runs the program.
+import { shellQuote } from '../../loop/shell-words.js';
 import { NAME } from '../options.js';
 import type { Flag, Node } from './outline.js';
 
 const FUNCTION = `_${NAME.replaceAll('-', '_')}`;
 
-const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 const namesOf = ({ long, short }: Flag): string[] => (short ? [long, short] : [long]);
 
 /** A `case` on the words typed so far, with the deepest commands first. */
@@ -12,19 +12,19 @@ function cases(nodes: Node[], body: (node: Node) => string[]): string {
   const deepestFirst = nodes.toSorted((a, b) => b.path.length - a.path.length);
   const branch = (node: Node): string => {
     const lines = [`depth=${node.path.length}`, ...body(node)].map((line) => `      ${line}\n`);
-    return `    ${quote([...node.path, ''].join(' '))}*)\n${lines.join('')}      ;;`;
+    return `    ${shellQuote([...node.path, ''].join(' '))}*)\n${lines.join('')}      ;;`;
   };
   return deepestFirst.map(branch).join('\n');
 }
 
 function bash(nodes: Node[]): string {
   const body = ({ words, flags, takesFile }: Node): string[] => [
-    `flags=${quote(flags.map(({ long }) => long).join(' '))}`,
-    ...(takesFile ? ['files=1'] : [`words=${quote(words.map(([word]) => word).join(' '))}`]),
+    `flags=${shellQuote(flags.map(({ long }) => long).join(' '))}`,
+    ...(takesFile ? ['files=1'] : [`words=${shellQuote(words.map(([word]) => word).join(' '))}`]),
     'case $prev in',
     ...flags.flatMap((flag) => {
       if (flag.value === null) return [];
-      const offer = flag.value === 'path' ? 'files=1' : `files= values=${quote(flag.value.join(' '))}`;
+      const offer = flag.value === 'path' ? 'files=1' : `files= values=${shellQuote(flag.value.join(' '))}`;
       return `  ${namesOf(flag).join('|')}) valued=1 ${offer} ;;`;
     }),
     'esac',
@@ -60,7 +60,11 @@ function zsh(nodes: Node[]): string {
   const body = ({ words, flags, takesFile }: Node): string[] => {
     const described = words.map(([word, help]) => `${word}\\:"${escape(help)}"`).join(' ');
     const first = takesFile ? ['1:file:_files'] : words.length > 0 ? [`1:word:((${described}))`] : [];
-    return ['specs=(', ...[...flags.flatMap(flagSpecs), ...first, '*: :()'].map((spec) => `  ${quote(spec)}`), ')'];
+    return [
+      'specs=(',
+      ...[...flags.flatMap(flagSpecs), ...first, '*: :()'].map((spec) => `  ${shellQuote(spec)}`),
+      ')',
+    ];
   };
   return `#compdef ${NAME}
 ${FUNCTION}() {
@@ -78,18 +82,18 @@ if [[ $funcstack[1] == _${NAME} ]]; then ${FUNCTION} "$@"; else compdef ${FUNCTI
 
 function fish(nodes: Node[]): string {
   const rules = nodes.flatMap(({ path, words, flags, takesFile }) => {
-    const when = (test: string): string => `complete -c ${NAME} -n ${quote(`${FUNCTION}_${test}`)}`;
+    const when = (test: string): string => `complete -c ${NAME} -n ${shellQuote(`${FUNCTION}_${test}`)}`;
     const at = when(`typed "${path.join(' ')}"`);
     const isParent = nodes.some(
       (other) => other.path.length > path.length && path.every((word, index) => other.path[index] === word),
     );
     const within = isParent ? at : when(`typed "${path.join(' ')}" "${path.join(' ')} *"`);
     return [
-      ...words.map(([word, help]) => `${at} -a ${word} -d ${quote(help)}`),
+      ...words.map(([word, help]) => `${at} -a ${word} -d ${shellQuote(help)}`),
       ...(takesFile ? [`${at} -F`] : []),
       ...flags.map(({ long, short, help, value }) => {
-        const takes = value === 'path' ? ' -r -F' : value ? ` -x -a ${quote(value.join(' '))}` : '';
-        return `${within} -l ${long.slice(2)}${short ? ` -s ${short.slice(1)}` : ''}${takes} -d ${quote(help)}`;
+        const takes = value === 'path' ? ' -r -F' : value ? ` -x -a ${shellQuote(value.join(' '))}` : '';
+        return `${within} -l ${long.slice(2)}${short ? ` -s ${short.slice(1)}` : ''}${takes} -d ${shellQuote(help)}`;
       }),
     ];
   });
@@ -105,4 +109,35 @@ complete -c ${NAME} -f
 ${rules.join('\n')}`;
 }
 
-export const SCRIPTS = new Map(Object.entries({ bash, zsh, fish }));
+function powershell(nodes: Node[]): string {
+  const list = (words: readonly string[]): string =>
+    `@(${words.map((word) => `'${word.replaceAll("'", "''")}'`).join(', ')})`;
+  const entry = ({ path, words, flags }: Node): string => {
+    const values = flags.flatMap((flag) =>
+      flag.value === null ? [] : `'${flag.long}' = ${list(flag.value === 'path' ? [] : flag.value)}`,
+    );
+    const offers = [`Words = ${list(words.map(([word]) => word))}`, `Flags = ${list(flags.map(({ long }) => long))}`];
+    return `    '${path.join(' ')}' = @{ ${offers.join('; ')}; ValuesOf = @{ ${values.join('; ')} } }`;
+  };
+  return `Register-ArgumentCompleter -Native -CommandName ${NAME} -ScriptBlock {
+  param($word, $command, $cursor)
+  $commands = @{
+${nodes.map(entry).join('\n')}
+  }
+  $typed = @($command.CommandElements | Select-Object -Skip 1 |
+    Where-Object { $_.Extent.EndOffset -lt $cursor } | ForEach-Object { $_.Extent.Text })
+  $path = ''
+  $depth = 0
+  while ($depth -lt $typed.Count -and $commands.ContainsKey("$path $($typed[$depth])".Trim())) {
+    $path = "$path $($typed[$depth++])".Trim()
+  }
+  $node = $commands[$path]
+  $last = "$($typed | Select-Object -Last 1)"
+  $offers = if ($node.ValuesOf.ContainsKey($last)) { $node.ValuesOf[$last] }
+    elseif ($word.StartsWith('-')) { $node.Flags }
+    elseif ($typed.Count -eq $depth) { $node.Words }
+  $offers | Where-Object { $_ -and $_.StartsWith($word) }
+}`;
+}
+
+export const SCRIPTS = new Map(Object.entries({ bash, zsh, fish, powershell }));

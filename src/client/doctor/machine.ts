@@ -1,45 +1,52 @@
 // What a loop needs of this machine.
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
-import { execa } from 'execa';
+import { accessSync, constants, existsSync, readdirSync, statfsSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { AGENTS } from '../../agents/registry.js';
+import { unlessMissing } from '../../host/files.js';
 import { Git } from '../../host/git/git.js';
-import { findRepository } from '../../host/git/repository.js';
+import { findRepository, requireGitVersion } from '../../host/git/repository.js';
 import { homePath } from '../../host/home.js';
 import { findProgram } from '../../host/install.js';
 import { adapterOf, chooseAgent, installedAgents } from '../../run/agent/choice.js';
-import { identityFor } from '../../run/place/site.js';
+import { identityFor } from '../../run/checkout/identity.js';
 import type { Settings } from '../../settings/table.js';
-import { findServerBinary } from '../../worker/runtime/binary.js';
 import { ok, problem, problemFrom, warning, type Finding } from './finding.js';
 import { missingProgram } from './programs.js';
 
-const LEAST_NODE = '20.3';
-/** The first with `rev-parse --path-format`. */
-const LEAST_GIT = '2.31';
-const VERSION_TIMEOUT_MS = 30_000;
+const MOST_LISTED = 10;
 
-const isOlder = (version: string, least: string): boolean => version.localeCompare(least, 'en', { numeric: true }) < 0;
-
-export function checkNode(): Finding[] {
-  const { node } = process.versions;
-  return [
-    isOlder(node, LEAST_NODE) ? problem(`${node} is too old.`, `Install Node ${LEAST_NODE} or later.`) : ok(node),
-  ];
-}
+/** An older Node does not get this far. */
+export const checkNode = (): Finding[] => [ok(process.versions.node)];
 
 export async function checkGit(dir: string, env: NodeJS.ProcessEnv): Promise<Finding[]> {
   const without = 'so work cannot be committed or rolled back.';
-  if (!findProgram('git', env)) return [warning(`Git is not on PATH, ${without}`, 'Install git.')];
-  const git = new Git(dir, env);
-  const version = /\d[\d.]*\d/.exec(await git.run(['--version']))?.[0] ?? '';
-  if (isOlder(version, LEAST_GIT)) return [problem(`${version} is too old.`, `Install git ${LEAST_GIT} or later.`)];
+  const program = findProgram('git', env);
+  if (!program) return [warning(`Git is not on PATH, ${without}`, 'Install git.')];
+  const version = await requireGitVersion(program, env);
   const repo = await findRepository(dir, env);
   if (!repo) return [warning(`This folder is in no repository, ${without}`, 'Run `ralph-client init --git`.')];
   const found = ok(`${version}, on ${repo.branch ?? 'a detached HEAD'}`);
-  const { GIT_AUTHOR_NAME: standIn } = await identityFor(git);
+  const { GIT_AUTHOR_NAME: standIn } = await identityFor(new Git(dir, env));
   const remedy = 'Set user.name and user.email with `git config --global`.';
   return standIn ? [found, warning(`Git does not know who you are, so commits are by ${standIn}.`, remedy)] : [found];
+}
+
+/** Worktrees hold the user's files, which are not ours to judge. */
+function damagedIn(dir: string): string[] {
+  const entries = unlessMissing(() => readdirSync(dir, { withFileTypes: true })) ?? [];
+  if (dir !== homePath() && entries.some(({ name }) => name === '.git')) return [];
+  return entries.flatMap((entry) => {
+    const path = join(dir, entry.name);
+    return entry.name.includes('.damaged') ? path : entry.isDirectory() ? damagedIn(path) : [];
+  });
+}
+
+function checkDamaged(): Finding[] {
+  const paths = damagedIn(homePath());
+  if (paths.length === 0) return [];
+  const more = paths.length > MOST_LISTED ? [`and ${paths.length - MOST_LISTED} more`] : [];
+  const lines = ['These were found damaged, and set aside:', ...paths.slice(0, MOST_LISTED), ...more];
+  return [warning(lines.join('\n'), 'Nothing reads them any more. Delete them to clear this warning.')];
 }
 
 export function checkHome(): Finding[] {
@@ -47,17 +54,10 @@ export function checkHome(): Finding[] {
   while (!existsSync(nearest)) nearest = dirname(nearest);
   if (!statSync(nearest).isDirectory()) throw new Error(`${nearest} is not a folder.`);
   accessSync(nearest, constants.W_OK);
-  return [ok(homePath())];
-}
-
-export async function checkServerBinary(env: NodeJS.ProcessEnv): Promise<Finding[]> {
-  const binary = findServerBinary(env);
-  if (!binary) {
-    const remedy = 'The first start downloads it. To do that now, run `ralph-client runtime up`.';
-    return [warning('The Temporal CLI is not installed yet.', remedy)];
-  }
-  const options = { env, extendEnv: false, stdin: 'ignore', timeout: VERSION_TIMEOUT_MS } as const;
-  return [ok(`${binary}, ${(await execa(binary, ['--version'], options)).stdout}`)];
+  const { bavail, bsize } = statfsSync(nearest);
+  const isFull = bavail * bsize < 2 ** 20;
+  const found = isFull ? problem(`The disk of ${homePath()} is full.`, 'Make room on it.') : ok(homePath());
+  return [found, ...checkDamaged()];
 }
 
 /** No agent is run, so a login is named but not tried. */

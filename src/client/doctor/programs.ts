@@ -1,12 +1,8 @@
-import { findProgram } from '../../host/install.js';
+import { shellFinds } from '../../host/shell.js';
+import { programsIn } from '../../run/verify/programs.js';
 
-/** What the shell does by itself, and after which the rest of the line cannot be judged. */
-const SHELL_WORDS = new Set(
-  '. alias case cd command eval exec exit export for if set source trap ulimit umask unset until while'.split(' '),
-);
-
-/** The program that a shell command starts with, if it cannot be found. Null too where only running it would tell. */
+/** A program that a shell command needs and that cannot be found. Unlike `start`, this also looks for a script's path. */
 export function missingProgram(command: string, env: NodeJS.ProcessEnv, dir: string): string | null {
-  const program = /^\s*(?:(?!PATH=)\w+=[\w./:-]*\s+)*([\w./+-]+)(?:\s|$)/.exec(command)?.[1];
-  return program && !SHELL_WORDS.has(program) && !findProgram(program, env, dir) ? program : null;
+  const script = /^\s*([\w.+-]*\/[\w./+-]+)(?:\s|$)/.exec(command)?.[1];
+  return [...(script ? [script] : []), ...programsIn(command)].find((name) => !shellFinds(name, env, dir)) ?? null;
 }

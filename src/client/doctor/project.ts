@@ -1,6 +1,7 @@
 // What a loop needs of the project.
 import { findRepository } from '../../host/git/repository.js';
-import { findChecks, findTaskFile, noTaskFileRemedy, PLAN_FIRST, readTaskText } from '../../run/project.js';
+import { findTaskFile, noTaskFileRemedy, PLAN_FIRST, readTaskText } from '../../run/plan/task-source.js';
+import { findChecks } from '../../run/plan/project-files.js';
 import { preflight } from '../../run/start/preflight.js';
 import { planRun } from '../../run/start/request.js';
 import type { Resolved } from '../../settings/resolve.js';

@@ -2,6 +2,8 @@
 import { hostName, taskQueueOf } from '../../host/home.js';
 import { listLoops } from '../../run/store/paths.js';
 import { runsOn } from '../../run/store/run-record.js';
+import { chooseServer } from '../../worker/runtime/binary.js';
+import { databasePath, findDamage } from '../../worker/runtime/database.js';
 import { isUp, pidOf, runtimePath, runtimeStatus } from '../../worker/runtime/state.js';
 import { LOCAL } from '../../worker/target.js';
 import type { SessionOptions } from '../session.js';
@@ -9,7 +11,16 @@ import { ok, problem, warning, type Finding } from './finding.js';
 
 const BRING_UP = 'Run `ralph-client runtime up`.';
 
+export function checkServerBinary(env: NodeJS.ProcessEnv): Finding[] {
+  const server = chooseServer(env);
+  if (server) return [ok(`${server.path}, server ${server.version ?? 'of unknown version'}`)];
+  const remedy = 'The first start downloads it. To do that now, run `ralph-client runtime up`.';
+  return [warning('The Temporal CLI is not installed yet.', remedy)];
+}
+
 export function checkRuntime(): Finding[] {
+  const damage = findDamage();
+  if (damage) return [problem(`${databasePath()} is damaged: ${damage}.`, `${BRING_UP} It sets the file aside.`)];
   const { address, uiUrl, serverPid, workerPid } = runtimeStatus();
   if (isUp()) return [ok(`The server is at ${address} and the worker runs. Web UI: ${uiUrl}`)];
   if (serverPid && workerPid) return [warning('The worker is starting, or is from another install.', BRING_UP)];

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../../host/install.js';
 import { UsageError } from '../../loop/errors.js';
-import { BUILT_IN_PROMPTS, PROJECT_PROMPTS_DIR } from '../../run/prompt/source.js';
+import { BUILT_IN_PROMPTS, PROJECT_PROMPTS_DIR } from '../../run/agent/prompt-source.js';
 import type { Settings } from '../../settings/table.js';
 import type { Survey } from './survey.js';
 

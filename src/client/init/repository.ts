@@ -4,7 +4,7 @@ import { Git } from '../../host/git/git.js';
 import { pushRemote } from '../../host/git/repository.js';
 import { findProgram } from '../../host/install.js';
 import { RalphError } from '../../loop/errors.js';
-import { identityFor } from '../../run/place/site.js';
+import { identityFor } from '../../run/checkout/identity.js';
 
 export function requireProgram(name: string, option: string, env: NodeJS.ProcessEnv): void {
   if (!findProgram(name, env)) throw new RalphError(`${option} needs ${name} on PATH. Install it, or leave that out.`);
@@ -14,9 +14,12 @@ export function requireProgram(name: string, option: string, env: NodeJS.Process
 export async function commitFirst(git: Git, paths: string[]): Promise<boolean> {
   if (paths.length === 0 || (await git.resolve('HEAD'))) return false;
   const wanted = await git.list(['ls-files', '-z', '--others', '--exclude-standard', '--', ...paths]);
-  await git.onPaths(['add'], wanted);
-  await git.onPaths(['commit', '--quiet', '--message', 'Set up ralph-client'], wanted, await identityFor(git));
-  return wanted.length > 0;
+  if (wanted.length === 0) return false;
+  await git.run(['add', '--', ...wanted]);
+  await git.run(['commit', '--quiet', '--message', 'Set up ralph-client', '--', ...wanted], {
+    env: await identityFor(git),
+  });
+  return true;
 }
 
 /** Creates a private repository as `origin`, and pushes nothing. Returns what to tell the person. */

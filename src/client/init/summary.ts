@@ -1,6 +1,7 @@
 // What `init` tells the person.
 import { columns } from '../terminal.js';
 import type { Survey } from './survey.js';
+import { PROPOSED_DAILY_USD } from './templates.js';
 
 export function describeSurvey({ stacks, agents, checks, taskFile, doubt, ownPrompts }: Survey): string {
   const rows = [
@@ -21,12 +22,16 @@ function nextCommand({ taskFile, doubt, hasSpecs, ownPrompts }: Survey): string[
   return ['ralph-client start all "your idea"', 'interview, plan and build'];
 }
 
-export function describeNext(survey: Survey, has: { agent: boolean; checks: boolean; git: boolean }): string {
+export function describeNext(
+  survey: Survey,
+  has: { agent: boolean; checks: boolean; git: boolean; cap: boolean },
+): string {
   const notes = [
     !has.agent && 'No agent was found. Install one (`ralph-client doctor` says how), or set agent-cmd in ralph.toml.',
     !has.checks && 'Work is labelled unverified until there is a check. List one under Validation in AGENTS.md.',
     !has.git && 'Without git, work cannot be committed or rolled back. Run `ralph-client init --git`.',
   ];
-  const steps = [['ralph-client doctor', 'check the set-up'], nextCommand(survey)];
+  const cap = [`ralph-client usage --daily-cap ${PROPOSED_DAILY_USD}`, 'cap what all your projects spend in a day'];
+  const steps = [['ralph-client doctor', 'check the set-up'], ...(has.cap ? [] : [cap]), nextCommand(survey)];
   return [...notes.filter(Boolean), 'Next:', columns(steps.map((row) => ['', ...row]))].join('\n');
 }

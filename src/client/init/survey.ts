@@ -3,9 +3,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { RalphError } from '../../loop/errors.js';
 import { installedAgents } from '../../run/agent/choice.js';
-import { findChecks, findTaskFile, listSpecs } from '../../run/project.js';
-import { specsPointer } from '../../run/prompt/brief.js';
-import { BUILT_IN, BUILT_IN_PROMPTS, findNamedPrompt } from '../../run/prompt/source.js';
+import { findTaskFile } from '../../run/plan/task-source.js';
+import { findChecks, listSpecs } from '../../run/plan/project-files.js';
+import { specsPointer } from '../../run/agent/prompt-text.js';
+import { BUILT_IN, BUILT_IN_PROMPTS, findNamedPrompt } from '../../run/agent/prompt-source.js';
 import type { Settings } from '../../settings/table.js';
 
 export interface Stack {

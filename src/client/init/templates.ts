@@ -1,12 +1,14 @@
 // The text of the files that `init` writes.
 import { stringify } from 'smol-toml';
-import { PLAIN_CLAIM_FILE } from '../../run/place/claim.js';
-import { fenced } from '../../run/prompt/brief.js';
+import { PLAIN_CLAIM_FILE } from '../../run/checkout/claim.js';
+import { fenced } from '../../run/agent/prompt-text.js';
 import { TABLE, type Key, type Settings } from '../../settings/table.js';
 import { STACKS, type Stack } from './survey.js';
 
 export const SAVED_KEYS = ['agent', 'agent-cmd', 'model', 'validate'] as const;
 export type Choices = Partial<Pick<Settings, (typeof SAVED_KEYS)[number]>>;
+
+export const PROPOSED_DAILY_USD = 20;
 
 export const IGNORE_RULES = ['ralph-local.toml', 'ralph.log', PLAIN_CLAIM_FILE, '/STOP'];
 
@@ -18,7 +20,9 @@ export function configText(choices: Choices, detectedAgent: string | undefined):
     agent: detectedAgent,
     'max-iterations': TABLE['max-iterations'].default,
     'max-cost': 5,
+    'max-daily-cost': PROPOSED_DAILY_USD,
     'max-duration': '8h',
+    audit: true,
   };
   const unset = Object.entries(hints).filter(([key, value]) => value !== undefined && !(key in choices));
   const blocks = [

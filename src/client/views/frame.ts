@@ -3,9 +3,10 @@ import type { Verdict } from '../../loop/facts.js';
 import { formatCost, formatDuration, formatUsd, oneLine } from '../../loop/format.js';
 import { countTokens } from '../../loop/spend.js';
 import type { LoopStatus } from '../../loop/status.js';
+import { describeTime } from '../../loop/time-spent.js';
 import { plain } from '../terminal.js';
 import { cut, fit, flow, widthOf, type Row } from './cells.js';
-import { formatTokens, VERDICT_STYLES, waitText, type Line } from './status-text.js';
+import { BASELINE_TEXT, formatTokens, VERDICT_STYLES, waitText, type Line } from './status-text.js';
 import type { LanePicture, Picture } from './tracker.js';
 
 export interface Screen {
@@ -72,6 +73,8 @@ function figureRows({ status, spend }: Picture, cells: number): Row[] {
     (capped || spend.costUsd > 0) && `${formatCost(spend)}${capped ? ` of ${formatUsd(maxCostUsd)}` : ''}`,
     tokens > 0 && formatTokens(tokens),
     `iterations ${iterations}${maxIterations > 0 ? `/${maxIterations}` : ''}`,
+    ...(status.queue ? [`${status.queue.length} in the merge queue`] : []),
+    ...(status.parallel > 1 ? describeTime(status.time, true) : []),
   ].filter((figure) => figure !== false);
   const style = capped && spend.costUsd >= 0.8 * maxCostUsd ? 'yellow' : undefined;
   return flow(figures, ' · ', cells).map((line) => [[line, style]]);
@@ -104,7 +107,7 @@ function workRows({ lanes, outage }: Picture, nowMs: number, cells: number, room
 function noticeOf({ status, outage }: Picture, { nowMs, keys }: Screen): string | null {
   const { state, wakeAt, reason, startedAt } = status;
   if (outage) return outage;
-  if (!startedAt) return 'Reading the plan and running the checks for a baseline.';
+  if (!startedAt) return BASELINE_TEXT;
   if (state === 'paused' && keys) return 'Paused.';
   if (state === 'waiting' && wakeAt) {
     const wake = new Date(wakeAt);

@@ -5,7 +5,7 @@ import { iterationLines, progressText, waitText, type Line } from './status-text
 export class Journal {
   private phase = '';
   private readonly said = new Set<string>();
-  private readonly actionsSeen = new Map<number, number>();
+  private readonly actionsSeen = new Map<string, number>();
   private situation: string | null = null;
 
   /** With `running`, it also tells what begins and what agents do, which a live view shows in place. */
@@ -23,16 +23,18 @@ export class Journal {
       this.said.clear();
       this.actionsSeen.clear();
     }
+    // An issue or a pull request has a run for each of its tasks, and each run counts from 1.
+    const keyOf = (seq: number): string => `${status.run} ${seq}`;
     for (const line of status.intro) once(line, [line, 'yellow']);
-    for (const summary of status.recent) once(`end ${summary.seq}`, ...iterationLines(summary));
+    for (const summary of status.recent) once(`end ${keyOf(summary.seq)}`, ...iterationLines(summary));
     if (!this.running) return lines;
 
     for (const { seq, iteration, title } of status.current) {
-      once(`begin ${seq}`, [`#${iteration} ${title} [${progressText(status)}]`, 'bold']);
+      once(`begin ${keyOf(seq)}`, [`#${iteration} ${title} [${progressText(status)}]`, 'bold']);
       const { actions = [], actionCount = 0 } = live.find((each) => each.seq === seq) ?? {};
-      const fresh = actionCount - (this.actionsSeen.get(seq) ?? 0);
+      const fresh = actionCount - (this.actionsSeen.get(keyOf(seq)) ?? 0);
       if (fresh > 0) lines.push(...actions.slice(-fresh).map((action): Line => [`#${iteration}   ${action}`, 'dim']));
-      if (actionCount > 0) this.actionsSeen.set(seq, actionCount);
+      if (actionCount > 0) this.actionsSeen.set(keyOf(seq), actionCount);
     }
     const situation = outage ?? (waitText(status) && `${status.pending} ${status.reason} ${status.wakeAt}`);
     if (situation && situation !== this.situation) lines.push([outage ?? waitText(status) ?? '', 'yellow']);

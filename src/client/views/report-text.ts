@@ -1,44 +1,61 @@
-import { formatCost, formatDuration, oneLine } from '../../loop/format.js';
+import { formatCost, oneLine } from '../../loop/format.js';
 import type { Report, ReportIteration, ReportTask } from '../../run/report/collect.js';
-import { describeChecks, formatTime, headline, modelTable, standing, tookMs } from '../../run/report/wording.js';
+import {
+  attemptDetails,
+  costTables,
+  describeOpen,
+  formatTime,
+  headline,
+  quotesOf,
+  shortReason,
+  standing,
+  titleOf,
+  whereTimeWent,
+} from '../../run/report/wording.js';
 import { columns } from '../terminal.js';
 import { outcomeStyle, VERDICT_STYLES, type Line } from './status-text.js';
 
 const section = (title: string, lines: Line[]): Line[] => (lines.length > 0 ? [[''], [title, 'bold'], ...lines] : []);
 
-function attemptLines(attempt: ReportIteration): Line[] {
+function attemptLines(attempt: ReportIteration, task: ReportTask): Line[] {
   const { iteration, verdict, summary, commit, recover, notes } = attempt;
-  const details = [commit && `commit ${commit.slice(0, 7)}`, describeChecks(attempt), formatDuration(tookMs(attempt))];
+  const details = [commit && `commit ${commit.slice(0, 7)}`, attemptDetails(attempt)];
   return [
     [`    #${iteration} ${verdict}: ${summary}`, VERDICT_STYLES[verdict]],
     [`       ${details.filter(Boolean).join(' · ')}`, 'dim'],
+    ...quotesOf(attempt, task).map((quote): Line => [`       ${quote}`]),
     ...notes.map((note): Line => [`       ! ${note}`, 'yellow']),
     ...(recover ? [[`       Recover: ${recover}`] as Line] : []),
   ];
 }
 
 function taskLines(task: ReportTask): Line[] {
-  return [[`  ${task.title} (${standing(task)})`], ...task.iterations.flatMap(attemptLines)];
+  return [
+    [`  ${titleOf(task)} (${standing(task)})`],
+    ...task.iterations.flatMap((attempt) => attemptLines(attempt, task)),
+  ];
 }
 
 export function reportLines(report: Report): Line[] {
-  const { project, outcome, reason, attention, work, models, pullRequest, run, startedAt } = report;
-  const table = models.length > 0 ? columns(modelTable(report)).split('\n') : [];
+  const { project, outcome, attention, work, notStarted, pullRequest, run, startedAt } = report;
+  const [reason, time] = [shortReason(report), whereTimeWent(report)];
   return [
     [`${project}: ${outcome ?? 'still running'}`, outcomeStyle(outcome)],
-    ...(reason ? [[reason] as Line] : []),
     [headline(report)],
+    ...(reason ? [[reason] as Line] : []),
     ...(pullRequest ? [[`Pull request: ${pullRequest}`] as Line] : []),
     [`Run ${run}, started ${formatTime(startedAt)}`, 'dim'],
+    ...(time ? [[time, 'dim'] as Line] : []),
     ...section(
       'Needs your attention',
       attention.map((item) => [`  ! ${oneLine(item)}`, 'yellow']),
     ),
     ...section('Tasks', work.flatMap(taskLines)),
     ...section(
-      'Cost by model',
-      table.map((row) => [`  ${row}`]),
+      'Open, and not started',
+      notStarted.map((task) => [`  ${describeOpen(task)}`]),
     ),
+    ...costTables(report).flatMap(([title, rows]) => section(title, [[columns(rows.map((row) => ['', ...row]))]])),
   ];
 }
 

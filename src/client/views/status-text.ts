@@ -1,9 +1,11 @@
 // A loop's status in words, shared by `status`, `start` and `watch`.
+import { describeEvidence } from '../../loop/evidence.js';
 import type { IterationSummary, Verdict } from '../../loop/facts.js';
 import { formatCost, formatDuration, formatUsd, plural } from '../../loop/format.js';
 import type { Outcome } from '../../loop/outcomes.js';
 import { countTokens } from '../../loop/spend.js';
 import type { LoopStatus } from '../../loop/status.js';
+import { commandLine } from '../../run/report/commands.js';
 import type { Style } from '../terminal.js';
 
 export type Line = [text: string, style?: Style];
@@ -16,6 +18,8 @@ export const VERDICT_STYLES: Record<Verdict, Style> = {
   interrupted: 'yellow',
   skipped: 'dim',
 };
+
+export const BASELINE_TEXT = 'Reading the plan and running the checks for a baseline.';
 
 export const outcomeStyle = (outcome: Outcome | null): Style =>
   outcome === 'complete' ? 'green' : outcome === 'failed' ? 'red' : 'yellow';
@@ -37,14 +41,24 @@ export function waitText({ state, reason, wakeAt, pending }: LoopStatus): string
   if (pending) return `It will ${pending} after this iteration.`;
   if (state === 'paused') return 'Paused. Go on with `ralph-client resume`.';
   if (state !== 'waiting') return null;
-  if (!wakeAt) return reason === 'approval' || reason === 'an answer' ? `Waiting for ${reason}.` : reason;
+  // A reason is a sentence, or else the thing that is awaited.
+  if (!wakeAt) return /\.(\s|$)/.test(reason ?? '') ? reason : `Waiting for ${reason}.`;
   const leftMs = Math.max(0, Date.parse(wakeAt) - Date.now());
   return `Waiting until ${new Date(wakeAt).toLocaleString('sv')} (in ${formatDuration(leftMs)}): ${reason}`;
 }
 
-export function iterationLines({ iteration, task, verdict, summary, notes, commit, call }: IterationSummary): Line[] {
+export function iterationLines({
+  iteration,
+  task,
+  verdict,
+  summary,
+  notes,
+  commit,
+  evidence,
+  call,
+}: IterationSummary): Line[] {
   const head: Line = [
-    `#${iteration} ${verdict}: ${task.title}. ${summary}${commit ? ` (${commit.slice(0, 7)})` : ''}`,
+    `#${iteration} ${verdict}${evidence ? ` (${evidence})` : ''}: ${task.title}. ${summary}${commit ? ` (${commit.slice(0, 7)})` : ''}`,
     VERDICT_STYLES[verdict],
   ];
   if (!call) return [head];
@@ -68,6 +82,13 @@ export function askingLines({ question, approval }: LoopStatus): Line[] {
   ];
 }
 
+export function questionLines({ questions = [] }: LoopStatus): Line[] {
+  return questions.flatMap(({ task, title, text }): Line[] => [
+    [`"${title}" asks: ${text}`, 'cyan'],
+    [`   ${commandLine('answer', '--task', task, 'TEXT')}`],
+  ]);
+}
+
 export function howToReply({ question, approval }: LoopStatus): string | null {
   const answer = question && '`ralph-client answer TEXT`, or by saving SPECS_INTERVIEW.md';
   if (approval) return `Approve with \`ralph-client approve\`${answer ? `. Ask for changes with ${answer}` : ''}.`;
@@ -78,8 +99,11 @@ export function endingLines(status: LoopStatus): Line[] {
   const { outcome, reason, warnings, pullRequest } = status;
   return [
     [`${outcome}: ${reason}`, outcomeStyle(outcome)],
-    [progressText(status)],
     ...(pullRequest ? [[`Pull request: ${pullRequest}`] as Line] : []),
     ...warnings.map((warning): Line => [`! ${warning}`, 'yellow']),
+    ...(outcome === 'needs-human' || status.flags > 0
+      ? [['`ralph-client inbox` lists what needs you.', 'dim'] as Line]
+      : []),
+    [[describeEvidence(status), progressText(status)].filter(Boolean).join('; ')],
   ];
 }

@@ -1,6 +1,6 @@
 // What one snapshot cannot tell: how long iterations take, and what a call spent once it has ended but is not yet judged.
 import { addSpend, countTokens, NO_SPEND, type Spend } from '../../loop/spend.js';
-import type { LoopStatus } from '../../loop/status.js';
+import { placeInQueue, type LoopStatus } from '../../loop/status.js';
 import type { Snapshot } from '../snapshot.js';
 
 export interface LanePicture {
@@ -33,15 +33,15 @@ const JUST_STARTED_MS = 5000;
 
 export class Tracker {
   private seen = new Map<number, Seen>();
-  private phase: string | null = null;
+  /** The run and the phase, within which a `seq` names one iteration. */
+  private stage: string | null = null;
 
   picture({ status, live, outage }: Snapshot, nowMs: number): Picture {
-    const watching = this.phase !== null || nowMs - Date.parse(status.startedAt ?? '') < JUST_STARTED_MS;
-    const kept = new Set(
-      status.phase === this.phase ? [...status.current, ...status.recent].map(({ seq }) => seq) : [],
-    );
+    const stage = `${status.run} ${status.phase}`;
+    const watching = this.stage !== null || nowMs - Date.parse(status.startedAt ?? '') < JUST_STARTED_MS;
+    const kept = new Set(stage === this.stage ? [...status.current, ...status.recent].map(({ seq }) => seq) : []);
     this.seen = new Map([...this.seen].filter(([seq]) => kept.has(seq)));
-    this.phase = status.phase;
+    this.stage = stage;
 
     let spend = addSpend(NO_SPEND, status);
     const lanes = status.current.map(({ seq, iteration, title }): LanePicture => {
@@ -60,7 +60,10 @@ export class Tracker {
       else if (seen.counted !== countTokens(status.tokens)) seen.spend = NO_SPEND;
       if (call?.spend && isNoLess(call.spend, seen.spend)) seen.spend = call.spend;
       spend = addSpend(spend, seen.spend);
-      const action = call?.actions.at(-1) ?? (seen.counted !== null && !call ? 'checking the work' : 'working');
+      const action =
+        placeInQueue(status, seq) ??
+        call?.actions.at(-1) ??
+        (seen.counted !== null && !call ? 'checking the work' : 'working');
       return { iteration, title, action, elapsedMs: seen.fromStart ? nowMs - seen.firstMs : null };
     });
     return { status, outage, spend, lanes, leftMs: this.estimate(status, lanes) };

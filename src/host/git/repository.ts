@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, normalize } from 'node:path';
+import { execa } from 'execa';
 import { simpleGit, type SimpleGit } from 'simple-git';
 import { messageOf, RalphError } from '../../loop/errors.js';
 import { findProgram } from '../install.js';
+import { isOlder } from '../package.js';
 
 export interface Repository {
   root: string;
@@ -21,6 +23,20 @@ const UNFINISHED = {
   'rebase-apply': 'rebase',
 };
 
+/** The first with `rev-parse --path-format`. */
+const LEAST_GIT = '2.31';
+const newEnough = new Map<string, string>();
+
+/** The version of a git program. One that is too old is refused. */
+export async function requireGitVersion(program: string, env: NodeJS.ProcessEnv): Promise<string> {
+  const printed = newEnough.get(program) ?? (await execa(program, ['--version'], { env, extendEnv: false })).stdout;
+  const version = /\d[\d.]*\d/.exec(printed)?.[0] ?? LEAST_GIT;
+  if (isOlder(version, LEAST_GIT))
+    throw new RalphError(`git ${version} (${program}) is too old. Install git ${LEAST_GIT} or later.`);
+  newEnough.set(program, version);
+  return version;
+}
+
 function open(dir: string): SimpleGit {
   // Left alone, simple-git takes a failure with nothing on stderr for a success.
   return simpleGit(dir, {
@@ -30,7 +46,9 @@ function open(dir: string): SimpleGit {
 
 /** The repository that holds `dir`; null without one, or without git. */
 export async function findRepository(dir: string, env: NodeJS.ProcessEnv): Promise<Repository | null> {
-  if (!findProgram('git', env)) return null;
+  const program = findProgram('git', env);
+  if (!program) return null;
+  if (hasGitFolder(dir)) await requireGitVersion(program, env);
   const git = open(dir);
   let paths: string;
   try {
@@ -40,7 +58,7 @@ export async function findRepository(dir: string, env: NodeJS.ProcessEnv): Promi
     if (!hasGitFolder(dir)) return null;
     throw new RalphError(`git cannot read this repository: ${messageOf(cause).trim()}`, { cause });
   }
-  const [root = '', gitDir = '', commonDir = ''] = paths.split('\n');
+  const [root = '', gitDir = '', commonDir = ''] = paths.split('\n').map((path) => normalize(path));
   return { root, gitDir, commonDir, branch: (await git.raw(['branch', '--show-current'])).trim() || null };
 }
 

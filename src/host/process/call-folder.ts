@@ -2,28 +2,36 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CallCut } from '../../loop/facts.js';
+import { isDiskFull } from '../disk-full.js';
 import { readText } from '../files.js';
-import { hasMarker } from './table.js';
+import { processHost } from './host.js';
+import { readNumber } from './pid-file.js';
+import type { Guarded } from './types.js';
 
-/** Every process of a call inherits this variable, which is how strays are found. */
+/** Every process of a call inherits this variable, which is how Linux finds strays. */
 export const CALL_VARIABLE = 'RALPH_CALL';
 
-export const markerOf = (dir: string): string => `${CALL_VARIABLE}=${dir}`;
+/** A command that leaves this file in its folder gets SIGINT alone, and stops its children in its own way. */
+export const RELAYS_INTERRUPT = 'relays-interrupt';
 
-/** Null until the shell has written the whole line. */
-export function readNumber(path: string): number | null {
-  const text = readText(path);
-  return text && /^\d+\n$/.test(text) ? Number(text) : null;
-}
+/** A supervisor leaves this file if the disk was full when its command ended. */
+export const DISK_WAS_FULL = 'disk-was-full';
+
+/** A supervisor's own status when it could not record its pid, and so ran nothing. */
+export const CANNOT_WRITE = 74;
+
+export const callIn = (dir: string): Guarded => ({
+  script: 'supervise',
+  pidFiles: { guard: join(dir, 'supervisor.pid'), child: join(dir, 'command.pid') },
+  marker: `${CALL_VARIABLE}=${dir}`,
+});
 
 export const exitCodeOf = (dir: string): number | null => readNumber(join(dir, 'exit'));
 
 export const isClaimed = (dir: string): boolean => existsSync(join(dir, 'supervisor.pid'));
 
-export function livePid(dir: string, who: 'supervisor' | 'command'): number | null {
-  const pid = readNumber(join(dir, `${who}.pid`));
-  return pid !== null && hasMarker(pid, markerOf(dir)) ? pid : null;
-}
+export const livePid = (dir: string, who: 'supervisor' | 'command'): number | null =>
+  processHost.find(callIn(dir), who === 'supervisor' ? 'guard' : 'child');
 
 export function cutOf(dir: string): CallCut | null {
   return (readText(join(dir, 'cut')) as CallCut | null) || null;
@@ -31,5 +39,10 @@ export function cutOf(dir: string): CallCut | null {
 
 /** Records why the call is being ended. The first reason stands. */
 export function recordCut(dir: string, cut: CallCut): void {
-  if (!cutOf(dir)) writeFileSync(join(dir, 'cut'), cut);
+  try {
+    if (!cutOf(dir)) writeFileSync(join(dir, 'cut'), cut);
+  } catch (error) {
+    // A full disk must not keep a call from being ended.
+    if (!isDiskFull(error)) throw error;
+  }
 }

@@ -53,7 +53,9 @@ export function confine(command: Command, { writable, frozen }: Confinement): Co
 }
 
 export async function requireSandbox(env: NodeJS.ProcessEnv): Promise<void> {
-  if (process.platform !== 'linux' || !findProgram('bwrap', env)) {
+  if (process.platform !== 'linux')
+    throw new RalphError('--sandbox works only on Linux. Leave the flag out, or run in WSL or a container.');
+  if (!findProgram('bwrap', env)) {
     throw new RalphError('--sandbox needs Linux and bubblewrap (bwrap) on PATH. Install it, or leave the flag out.');
   }
   const probe = confine({ argv: ['/bin/sh', '-c', ':'], cwd: '/', env, timeoutMs: 0 }, { writable: [], frozen: [] });

@@ -2,15 +2,27 @@ import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { uptime } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa, type ResultPromise } from 'execa';
+import { execa } from 'execa';
 import { RalphError } from '../../loop/errors.js';
 import type { CallCut } from '../../loop/facts.js';
 import { writePrivate } from '../files.js';
 import { packagePath } from '../install.js';
-import { CALL_VARIABLE, cutOf, exitCodeOf, isClaimed, livePid, recordCut } from './call-folder.js';
+import {
+  CALL_VARIABLE,
+  callIn,
+  CANNOT_WRITE,
+  cutOf,
+  exitCodeOf,
+  isClaimed,
+  livePid,
+  recordCut,
+} from './call-folder.js';
+import { HOST_VARIABLES, processHost } from './host.js';
+import type { Program } from './program.js';
 import { endTree } from './terminate.js';
 
 export interface Command {
+  /** `/bin/sh -c LINE` stands for the user's shell, also on Windows. */
   argv: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
@@ -34,8 +46,8 @@ const POLL_MS = 100;
 const MISSES_WHEN_GONE = 3;
 const KILLED = 128 + 9;
 
-/** Starts the supervisor. `attached` runs the command in this process's terminal instead of detaching it. */
-export function launch(dir: string, command: Command, attached = false): ResultPromise {
+/** Readies the command's folder, and gives the program that supervises it. */
+function supervisorFor(dir: string, command: Command, attached: boolean): Program {
   if (!existsSync(command.cwd)) throw new RalphError(`The folder ${command.cwd} no longer exists.`);
   // Replaced in one step, because the command of an overlapping attempt may be reading them.
   writePrivate(join(dir, 'uptime'), `${Math.max(0, Math.floor(uptime()) - 1)}\n`);
@@ -43,14 +55,21 @@ export function launch(dir: string, command: Command, attached = false): ResultP
   for (const name of ['stdout', 'stderr']) writeFileSync(join(dir, name), '', { mode: 0o600, flag: 'a' });
   const seconds = attached ? 'attached' : String(Math.ceil(command.timeoutMs / 1000));
   const helpers = [process.execPath, packagePath('dist/host/process/reaper.js')];
-  return execa('/bin/sh', [packagePath('assets/supervise.sh'), dir, seconds, ...helpers, ...command.argv], {
+  return {
+    argv: processHost.guardCommand('supervise', [dir, seconds, ...helpers, ...command.argv]),
     cwd: command.cwd,
-    env: { ...command.env, [CALL_VARIABLE]: dir },
-    extendEnv: false,
-    detached: !attached,
-    stdio: attached ? 'inherit' : 'ignore',
-    reject: false,
-  });
+    env: { ...command.env, ...HOST_VARIABLES, [CALL_VARIABLE]: dir },
+  };
+}
+
+/** Runs a supervisor to its end, and gives its own exit code. */
+export const launch = (dir: string, command: Command): Promise<number | null> =>
+  processHost.runDetached(supervisorFor(dir, command, false));
+
+/** Runs the command in this process's terminal. */
+export async function launchAttached(dir: string, command: Command): Promise<void> {
+  const { argv, cwd, env } = supervisorFor(dir, command, true);
+  await execa(argv[0] ?? '', argv.slice(1), { cwd, env, extendEnv: false, stdio: 'inherit', reject: false });
 }
 
 /**
@@ -59,39 +78,53 @@ export function launch(dir: string, command: Command, attached = false): ResultP
  */
 export async function supervise(dir: string, command: Command | null, inspect: Inspect): Promise<CommandEnd> {
   let supervisor: Promise<unknown> | null = null;
+  // Also held here, because a full disk keeps it from the folder.
+  let madeCut: CallCut | null = null;
   for (let misses = 0; exitCodeOf(dir) === null && misses < MISSES_WHEN_GONE;) {
-    const cut = cutOf(dir) ?? (await inspect());
+    const cut: CallCut | null = cutOf(dir) ?? madeCut ?? (await inspect());
     const claimed = isClaimed(dir);
     if (cut && !claimed && !supervisor) return { exitCode: null, cut, durationMs: 0 };
     if (cut && claimed && exitCodeOf(dir) === null) {
+      madeCut = cut;
       recordCut(dir, cut);
       await endTree(dir);
     }
     if (!claimed && command && !supervisor) {
-      supervisor = launch(dir, command).then(({ signal, originalMessage, exitCode }) => {
-        // A supervisor killed before it claimed the folder has run nothing, and the next round starts another.
-        if (!isClaimed(dir) && !signal) {
-          // execa's own message quotes the command line, which may hold a prompt or a secret.
-          throw new RalphError(`Could not start a command: ${originalMessage || `exit ${exitCode}`}`);
-        }
-        supervisor = null;
-      });
+      supervisor = launch(dir, command)
+        .catch((error: NodeJS.ErrnoException) => error)
+        .then((end) => {
+          // A supervisor killed before it claimed the folder has run nothing, and the next round starts another.
+          if (!isClaimed(dir) && end !== null) throw failureToStart(end);
+          supervisor = null;
+        });
       // The race below reports a failure; this keeps one between rounds from counting as unhandled.
       supervisor.catch(() => {});
     }
     await Promise.race([sleep(POLL_MS), supervisor ?? sleep(POLL_MS)]);
-    if (isClaimed(dir)) misses = (livePid(dir, 'supervisor') ?? livePid(dir, 'command')) ? 0 : misses + 1;
+    if (!isClaimed(dir) || exitCodeOf(dir) !== null) continue;
+    misses = (supervisor ?? livePid(dir, 'supervisor') ?? livePid(dir, 'command')) ? 0 : misses + 1;
+    processHost.watchTree(dir, callIn(dir));
   }
   await endTree(dir);
-  return describeEnd(dir);
+  return describeEnd(dir, cutOf(dir) ?? madeCut);
 }
 
-function describeEnd(dir: string): CommandEnd {
+/** Only a command line that the system refuses is hopeless. A full disk, or a package in mid-upgrade, will pass. */
+function failureToStart(end: NodeJS.ErrnoException | number): Error {
+  if (end === CANNOT_WRITE) return Object.assign(new Error('The disk of RALPH_HOME is full.'), { code: 'ENOSPC' });
+  const { code = 'ENOENT', message } =
+    typeof end === 'number' ? { message: `its supervisor ended with status ${end}` } : end;
+  const text = `Could not start a command: ${message}`;
+  const isHopeless = code === 'E2BIG' || code === 'ENAMETOOLONG';
+  return isHopeless ? new RalphError(text) : Object.assign(new Error(text), { code });
+}
+
+function describeEnd(dir: string, cut: CallCut | null): CommandEnd {
   const exitCode = exitCodeOf(dir);
   const modified = (name: string): number => statSync(join(dir, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const durationMs = Math.max(
     0,
     Math.round(Math.max(modified('exit'), modified('stdout')) - modified('supervisor.pid')),
   );
-  return { exitCode, cut: cutOf(dir) ?? (exitCode === null || exitCode === KILLED ? 'lost' : null), durationMs };
+  return { exitCode, cut: cut ?? (exitCode === null || exitCode === KILLED ? 'lost' : null), durationMs };
 }

@@ -1,31 +1,27 @@
 import { createReadStream, createWriteStream, existsSync, mkdirSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { openTranscript } from '../../agents/transcript.js';
 import type { CallReport, Transcript } from '../../agents/types.js';
+import { requireDiskSpace } from '../../host/disk.js';
 import { makePrivateDir } from '../../host/files.js';
+import { relativePath } from '../../host/paths.js';
 import { isClaimed } from '../../host/process/call-folder.js';
 import { supervise, type CommandEnd } from '../../host/process/supervise.js';
-import { once, writeRecord } from '../../host/records.js';
-import { isRefundable, type Assignment } from '../../loop/facts.js';
-import type { Tree } from '../place/tree.js';
-import { logFileOf } from '../project.js';
-import type { Run } from '../run.js';
-import { ATTACH_FILE } from '../store/iterations.js';
-import { Ledger } from '../store/ledger.js';
+import { once, readRecord, writeRecord } from '../../host/records.js';
+import { isRefundable, type Assignment, type RunRef } from '../../loop/facts.js';
+import type { WorkDir } from '../checkout/work-dir.js';
+import { logFileOf } from '../plan/project-files.js';
+import { ATTACH_FILE, callResultSchema, RESULT_FILE, type CallResult, type CallSpec } from '../store/calls.js';
+import { listIterations } from '../store/iterations.js';
+import { Ledger, type LedgerRow } from '../store/ledger.js';
 import { checkoutPath } from '../store/paths.js';
+import type { Run } from '../store/run.js';
 import { adapterOf } from './choice.js';
-import { agentCommand, makeStateDirs, scratchOf, type CallSpec } from './command.js';
+import { agentCommand, makeStateDirs, scratchOf } from './command.js';
 import { LiveCall } from './live.js';
 import { CallOutput } from './output.js';
 import { Watchdog } from './watchdog.js';
-
-export interface CallResult extends CallReport, CommandEnd {
-  agent: string;
-  outputAs: string;
-  /** False when a stop or a limit came before the agent was started. */
-  started: boolean;
-}
 
 function transcriptFor(run: Run, cwd: string, dir: string, spec: CallSpec): Transcript {
   return openTranscript(adapterOf(spec.agent.outputAs), {
@@ -42,25 +38,26 @@ function transcriptFor(run: Run, cwd: string, dir: string, spec: CallSpec): Tran
 /** Makes the call whose folder is `dir`, or adopts it, and enters it in the ledger. */
 export function callAgent(
   run: Run,
-  tree: Tree,
+  workDir: WorkDir,
   assignment: Assignment,
   dir: string,
   spec: CallSpec,
 ): Promise<CallResult> {
-  return once(join(dir, 'result.json'), async () => {
+  return once(join(dir, RESULT_FILE), callResultSchema, async () => {
+    if (!isClaimed(dir)) requireDiskSpace([run.path(), workDir.dir]);
     makePrivateDir(scratchOf(dir));
     makeStateDirs(run, spec);
-    const transcript = transcriptFor(run, tree.dir, dir, spec);
+    const transcript = transcriptFor(run, workDir.dir, dir, spec);
     const ledger = Ledger.of(run.ref.loop);
-    const id = relative(checkoutPath(run.ref.loop, 'runs'), dir);
+    const id = relativePath(checkoutPath(run.ref.loop, 'runs'), dir);
     const live = new LiveCall(run, assignment.seq, () => transcript.spend());
     // After a crash between the ledger and the record, the call must not count a second time.
     if (ledger.has(id)) live.close();
     try {
       const usesTools = adapterOf(spec.agent.outputAs).reports !== 'nothing';
       const output = new CallOutput(dir, transcript, (events) => live.note(events, usesTools));
-      const watchdog = new Watchdog(run, transcript, tree.workspace);
-      const command = agentCommand(run, tree, dir, spec);
+      const watchdog = new Watchdog(run, transcript, workDir);
+      const command = agentCommand(run, workDir, dir, spec);
       if (spec.interactive) writeRecord(join(dir, ATTACH_FILE), command);
       // A person at the terminal may think for as long as they like.
       const inspect = async (): ReturnType<Watchdog['look']> =>
@@ -72,17 +69,28 @@ export function callAgent(
       const { agent, model, exitCode, cut, durationMs, tokens, costUsd, costBasis } = result;
       const { phase, seq, iteration, task } = assignment;
       const counted = spec.role === 'work' && !isRefundable(result);
-      ledger.add({
+      const row: LedgerRow = {
         ...{ id, time: new Date().toISOString(), run: run.ref.run, phase, role: spec.role, seq, iteration },
         ...{ task: task.title, agent, model, exitCode, cut, durationMs, tokens, costUsd, costBasis, counted },
-      });
+      };
+      ledger.add(row);
       live.close();
       await copyLogs(run, dir, id);
-      return result;
+      return { ...result, row };
     } finally {
       live.close();
     }
   });
+}
+
+/** Enters again the calls of a run whose rows a power cut tore. */
+export function mendLedger(ref: RunRef): void {
+  const ledger = Ledger.of(ref.loop);
+  for (const dir of listIterations(ref).flatMap((stored) => [stored.dir, join(stored.dir, 'review')])) {
+    if (ledger.has(relativePath(checkoutPath(ref.loop, 'runs'), dir))) continue;
+    const row = readRecord(join(dir, RESULT_FILE), callResultSchema)?.row;
+    if (row) ledger.add(row);
+  }
 }
 
 function resultOf(spec: CallSpec, report: CallReport, end: CommandEnd, started: boolean): CallResult {

@@ -16,6 +16,7 @@ export interface AgentChoice {
   promptAsArgument: boolean;
   model?: string;
   mode?: string;
+  effort?: string;
   extraArgs: string[];
 }
 
@@ -53,6 +54,9 @@ export function chooseAgent(settings: Settings, role: AgentRole, env: NodeJS.Pro
   const main = mainAdapter(settings, env, dir);
   const named = role === 'main' ? undefined : settings[`${role}-agent`];
   const adapter = named ? adapterOf(named) : main;
+  if (settings.interactive && role !== 'review' && adapter.lacksTerminal) {
+    throw new UsageError(`The ${adapter.name} agent has no terminal of its own. Leave out --interactive.`);
+  }
   // The main agent's program, arguments, model and mode mean nothing to another CLI.
   const same = adapter === main;
   const ownModel = role === 'main' ? undefined : settings[`${role}-model`];
@@ -66,7 +70,8 @@ export function chooseAgent(settings: Settings, role: AgentRole, env: NodeJS.Pro
     const program = settings['agent-cmd'] ?? settings['custom-agent-cmd'];
     if (!program) throw new UsageError(`The ${adapter.name} agent needs a command. Give one with --agent-cmd.`);
     const promptAsArgument = settings['agent-cmd'] === undefined;
-    return { ...choice, outputAs: settings['agent-output'] ?? adapter.name, program, promptAsArgument };
+    const outputAs = (adapter.reports === 'nothing' && settings['agent-output']) || adapter.name;
+    return { ...choice, outputAs, program, promptAsArgument };
   }
   const bin = same ? settings['agent-bin'] : undefined;
   const program = bin ? findProgram(bin, env, dir) : programOf(adapter, env, dir);
@@ -80,14 +85,17 @@ export function chooseAgent(settings: Settings, role: AgentRole, env: NodeJS.Pro
 export function requireEnforceable(settings: Settings, choice: AgentChoice): void {
   const reader = adapterOf(choice.outputAs);
   const cap = (['max-cost', 'max-call-cost', 'max-total-cost', 'max-tokens'] as const).find((key) => {
-    const known = key === 'max-tokens' ? reader.reports !== 'nothing' : canPrice(reader, choice.model);
+    const known = key === 'max-tokens' ? ['cost', 'tokens'].includes(reader.reports) : canPrice(reader, choice.model);
     return settings[key] > 0 && (settings.interactive || !known);
   });
   if (!cap) return;
-  const priceless = reader.reports === 'tokens' ? `no price is known for ${choice.model}` : null;
-  const why = settings.interactive ? 'an interactive call reports no usage' : priceless;
+  const gaps: Partial<Record<AgentAdapter['reports'], string>> = {
+    tokens: `no price is known for ${choice.model}`,
+    events: `an ${reader.name} agent need not report its usage, and seldom does before a call ends`,
+    nothing: `the ${choice.name} agent reports no usage (see --agent-output)`,
+  };
+  const why = settings.interactive ? 'an interactive call reports no usage' : gaps[reader.reports];
   throw new UsageError(
-    `${cap} cannot be enforced: ${why ?? `the ${choice.name} agent reports no usage (see --agent-output)`}. ` +
-      'Limit the run with --max-iterations or --max-duration instead.',
+    `${cap} cannot be enforced: ${why}. Limit the run with --max-iterations or --max-duration instead.`,
   );
 }

@@ -1,33 +1,22 @@
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { Permission } from '../../agents/types.js';
 import type { Command } from '../../host/process/supervise.js';
 import { remainingUsd } from '../../loop/limits.js';
-import { sandboxed, type Place } from '../gate/commands.js';
-import type { Run } from '../run.js';
-import { adapterOf, type AgentChoice } from './choice.js';
-
-/** Everything about one agent call that is settled before it starts. */
-export interface CallSpec {
-  role: 'work' | 'review';
-  agent: AgentChoice;
-  prompt: string;
-  permission: Permission;
-  /** The checks, which permission `edit` lets the agent run. */
-  allowedCommands: string[];
-  variables: Record<string, string>;
-  interactive: boolean;
-}
+import { sandboxed, type Place } from '../exec/sandbox.js';
+import { limitsOf, totalsOf } from '../store/budget.js';
+import type { CallSpec } from '../store/calls.js';
+import type { Run } from '../store/run.js';
+import { adapterOf } from './choice.js';
 
 export const scratchOf = (callDir: string): string => join(callDir, 'scratch');
 
 /** The command line for a call, with the budget and the time that are left now. */
 export function agentCommand(run: Run, place: Place, callDir: string, spec: CallSpec): Command {
   const settings = run.settings();
-  const limits = run.limits(settings);
+  const limits = limitsOf(run, settings);
   const adapter = adapterOf(spec.agent.name);
-  const budgetUsd = Math.min(remainingUsd(limits, run.totals()), settings['max-call-cost'] || Infinity);
-  const env = { ...run.env, ...spec.variables, PWD: place.dir };
+  const budgetUsd = Math.min(remainingUsd(limits, totalsOf(run)), settings['max-call-cost'] || Infinity);
+  const env = { ...run.env, ...place.variables, ...spec.variables, PWD: place.dir };
   const invocation = adapter[spec.interactive ? 'interactive' : 'headless']({
     ...spec.agent,
     prompt: spec.prompt,
@@ -35,7 +24,7 @@ export function agentCommand(run: Run, place: Place, callDir: string, spec: Call
     scratchDir: scratchOf(callDir),
     env,
     permission: spec.permission,
-    allowedCommands: [...spec.allowedCommands, ...settings['allow-command']],
+    allowedCommands: spec.allowedCommands,
     budgetUsd: adapter.acceptsBudget && budgetUsd > 0 && budgetUsd < Infinity ? budgetUsd : undefined,
   });
   const untilDeadlineMs = limits.deadlineMs ? Math.max(1, limits.deadlineMs - Date.now()) : Infinity;

@@ -2,8 +2,8 @@
 import type { AgentEvent } from '../../agents/types.js';
 import type { Live, RunRef } from '../../loop/facts.js';
 import { commandLabel } from '../../loop/format.js';
-import { addSpend, NO_SPEND, type Spend } from '../../loop/spend.js';
-import type { Run } from '../run.js';
+import { addSpend, addUsd, NO_SPEND, type Spend } from '../../loop/spend.js';
+import type { Run } from '../store/run.js';
 
 const ACTIONS_KEPT = 8;
 const ACTION_CHARS = 160;
@@ -64,3 +64,6 @@ export function liveOf(ref: RunRef, seq: number): Live | null {
 export function runningSpend(ref: RunRef): Spend {
   return callsOf(ref).reduce((total, call) => addSpend(total, call.spend()), NO_SPEND);
 }
+
+/** The same in dollars, for the calls of every run. */
+export const runningCostUsd = (): number => [...calls].reduce((total, call) => addUsd(total, call.spend().costUsd), 0);

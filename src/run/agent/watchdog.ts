@@ -1,8 +1,11 @@
 import type { Transcript } from '../../agents/types.js';
-import type { Workspace } from '../../host/workspace/types.js';
 import type { CallCut } from '../../loop/facts.js';
-import type { Run } from '../run.js';
-import { runningSpend } from './live.js';
+import { lastChangeMs } from '../checkout/read-folder.js';
+import type { WorkDir } from '../checkout/work-dir.js';
+import { isPastDeadline, isSpent } from '../store/budget.js';
+import { isHalted } from '../store/halt.js';
+import type { Run } from '../store/run.js';
+import { runningCostUsd, runningSpend } from './live.js';
 
 /** A longer gap between two looks means that this machine slept, and the agent with it. */
 const LONGEST_TICK_MS = 1000;
@@ -16,19 +19,18 @@ export class Watchdog {
   constructor(
     private readonly run: Run,
     private readonly transcript: Transcript,
-    private readonly workspace: Workspace,
+    private readonly workDir: WorkDir,
   ) {}
 
   async look(active: boolean): Promise<CallCut | null> {
     const { run, transcript } = this;
-    if (run.halted) return 'stop';
+    if (isHalted(run)) return 'stop';
     if (transcript.fatal()) return 'fatal';
     const settings = run.settings();
-    const limits = run.limits(settings);
     const callCap = settings['max-call-cost'];
     if (callCap > 0 && transcript.spend().costUsd >= callCap) return 'budget';
-    if (run.isSpent(runningSpend(run.ref))) return 'budget';
-    if (limits.deadlineMs > 0 && Date.now() >= limits.deadlineMs) return 'timeout';
+    if (isSpent(run, runningSpend(run.ref), runningCostUsd())) return 'budget';
+    if (isPastDeadline(run)) return 'timeout';
     return (await this.isIdle(active, settings['idle-timeout'])) ? 'idle' : null;
   }
 
@@ -39,7 +41,7 @@ export class Watchdog {
     if (active) this.activeAtMs = nowMs;
     if (timeoutMs === 0 || this.idleMs < timeoutMs) return false;
     // A silent agent may still be editing.
-    const changedAtMs = Math.min(nowMs, await this.workspace.lastChangeMs());
+    const changedAtMs = Math.min(nowMs, await lastChangeMs(this.workDir));
     if (changedAtMs <= this.activeAtMs) return true;
     this.activeAtMs = changedAtMs;
     this.idleMs = nowMs - changedAtMs;

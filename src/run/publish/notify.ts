@@ -1,12 +1,21 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { writePrivate } from '../../host/files.js';
+import { fetchThroughProxy } from '../../host/http.js';
+import { describeEvidence } from '../../loop/evidence.js';
 import { formatCost } from '../../loop/format.js';
 import type { LoopStatus } from '../../loop/status.js';
-import { runCommand } from '../gate/commands.js';
-import type { Run } from '../run.js';
+import { runToEnd, shellArgv } from '../exec/command.js';
+import { commandLine } from '../report/commands.js';
+import { checkName } from '../store/paths.js';
+import type { Run } from '../store/run.js';
+import type { NotifySettings } from '../store/schedules.js';
 
 export type Channel = 'webhook' | 'command';
 
 const WEBHOOK_TIMEOUT_MS = 10_000;
+const COMMAND_TIMEOUT_MS = 30_000;
 const SENT_FIELDS = [
   'workflowId',
   'run',
@@ -20,10 +29,19 @@ const SENT_FIELDS = [
   'costUsd',
   'costBasis',
   'tasks',
+  'evidence',
+  'flags',
   'pullRequest',
 ] as const;
 
 function messageFor(status: LoopStatus): Record<string, unknown> & { text: string } {
+  const fields = Object.fromEntries(SENT_FIELDS.map((field) => [field, status[field]]));
+  const [asked] = status.questions ?? [];
+  if (asked) {
+    const reply = commandLine('answer', '--loop', status.workflowId, '--task', asked.task, 'TEXT');
+    const text = `${status.project} (${status.phase}) asks about "${asked.title}": ${asked.text} Reply with: ${reply}`;
+    return { event: 'needs-person', text, ...fields, task: asked.task, question: asked.text };
+  }
   const { project, phase, state, outcome, reason, wakeAt, tasks } = status;
   const asks = status.question ?? status.approval;
   const event = state === 'ended' ? 'ended' : asks ? 'needs-person' : 'waiting';
@@ -32,37 +50,68 @@ function messageFor(status: LoopStatus): Record<string, unknown> & { text: strin
     'needs-person': `waits for ${reason}.`,
     waiting: `waits until ${wakeAt}: ${reason}`,
   };
-  const text = `${project} (${phase}) ${what[event]} ${tasks.done}/${tasks.total} tasks done, ${formatCost(status)}.`;
-  return { event, text, ...Object.fromEntries(SENT_FIELDS.map((field) => [field, status[field]])) };
+  const evidence = describeEvidence(status);
+  const text = `${project} (${phase})${evidence && ` [${evidence}]`} ${what[event]} ${tasks.done}/${tasks.total} tasks done, ${formatCost(status)}.`;
+  return { event, text, ...fields };
 }
 
 /** Slack reads these three as markup, and `<!channel>` as a call to everyone. */
 const escapeSlack = (text: string): string =>
   text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
+interface Sender {
+  settings: NotifySettings;
+  env: NodeJS.ProcessEnv;
+  /** The project, and a folder for the command's logs. */
+  dir: string;
+  logDir: string;
+}
+
+export const senderOf = (run: Run): Sender => ({
+  settings: run.settings(),
+  env: run.env,
+  dir: run.record.dir,
+  logDir: run.path('notices'),
+});
+
 /** Throws a plain error on failure, so that it is tried again. The URL is a secret and stays out of it. */
-export async function notify(run: Run, channel: Channel, status: LoopStatus): Promise<void> {
-  const { 'notify-url': url, 'notify-cmd': line, 'notify-format': format } = run.settings();
+export async function notify(
+  { settings, env, dir, logDir }: Sender,
+  channel: Channel,
+  status: LoopStatus,
+): Promise<void> {
+  const { 'notify-url': url, 'notify-cmd': line, 'notify-format': format } = settings;
   const message = messageFor(status);
+  // A workflow that continues as new forgets which questions it has passed on.
+  const [asked] = status.questions ?? [];
+  const receipt = asked && join(logDir, checkName(`question-${status.phase}-${asked.seq}-${channel}`));
+  if (receipt && existsSync(receipt)) return;
   if (channel === 'command' && line) {
-    const env = { ...run.env, RALPH_EVENT: String(message.event), RALPH_MESSAGE: message.text };
-    const command = { argv: ['/bin/sh', '-c', line], cwd: run.record.dir, env, stdin: `${JSON.stringify(message)}\n` };
-    const { passed, how } = await runCommand(run, run.path('notices', randomUUID()), command, {
-      stoppable: false,
-      timeoutMs: 30_000,
+    const { passed, how } = await runToEnd(join(logDir, randomUUID()), {
+      argv: shellArgv(line),
+      // That the project's folder is gone may be the very news.
+      cwd: existsSync(dir) ? dir : '/',
+      env: { ...env, RALPH_EVENT: String(message.event), RALPH_MESSAGE: message.text },
+      stdin: `${JSON.stringify(message)}\n`,
+      timeoutMs: COMMAND_TIMEOUT_MS,
     });
     if (!passed) throw new Error(`The notify command failed (${how}).`);
   }
   if (channel === 'webhook' && url) {
     const slack = format ? format === 'slack' : new URL(url).hostname === 'hooks.slack.com';
-    const response = await fetch(url, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body: JSON.stringify(slack ? { text: escapeSlack(message.text) } : message),
-      signal: AbortSignal.timeout(WEBHOOK_TIMEOUT_MS),
-    }).catch(() => null);
+    const response = await fetchThroughProxy(
+      url,
+      {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify(slack ? { text: escapeSlack(message.text) } : message),
+        signal: AbortSignal.timeout(WEBHOOK_TIMEOUT_MS),
+      },
+      env,
+    ).catch(() => null);
     await response?.body?.cancel();
     if (!response?.ok)
       throw new Error(`The webhook ${response ? `answered ${response.status}` : 'could not be reached'}.`);
   }
+  if (receipt) writePrivate(receipt, '');
 }

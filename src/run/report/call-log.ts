@@ -1,15 +1,17 @@
 // One call's output, read again into what the agent did and said.
 import { join } from 'node:path';
+import * as z from 'zod/mini';
 import { parseObject } from '../../agents/json.js';
 import { openTranscript } from '../../agents/transcript.js';
 import type { AgentEvent, Transcript } from '../../agents/types.js';
 import { LineReader } from '../../host/lines.js';
 import { readRecord } from '../../host/records.js';
 import { clip } from '../../loop/format.js';
-import type { CallResult } from '../agent/call.js';
 import { adapterOf } from '../agent/choice.js';
-import { scratchOf, type CallSpec } from '../agent/command.js';
+import { scratchOf } from '../agent/command.js';
 import { describeEvent } from '../agent/live.js';
+import { callResultSchema, callSpecSchema, RESULT_FILE } from '../store/calls.js';
+import { BEFORE_FILE } from '../store/iteration.js';
 
 export interface Said {
   type: AgentEvent['type'] | 'stderr';
@@ -43,8 +45,8 @@ export class CallLog {
   static open(dir: string, cwd: string): CallLog | null {
     // In this order, because the first file is removed only after the second is written.
     const format =
-      readRecord<{ spec?: CallSpec }>(join(dir, 'before.json'))?.spec?.agent.outputAs ??
-      readRecord<CallResult>(join(dir, 'result.json'))?.outputAs;
+      readRecord(join(dir, BEFORE_FILE), z.object({ spec: z.optional(callSpecSchema) }))?.spec?.agent.outputAs ??
+      readRecord(join(dir, RESULT_FILE), callResultSchema)?.outputAs;
     return format ? new CallLog(dir, cwd, format) : null;
   }
 

@@ -20,6 +20,11 @@ export const anchorOf = ({ phase, seq }: ReportIteration): string => `${phase}-$
 const track = (label: Markup | string, content: Markup): Markup =>
   markup`<div class="track"><div class="label">${label}</div>${content}</div>\n`;
 
+function queuedPart(iteration: ReportIteration): Markup | null {
+  const share = iteration.lane === null ? 0 : iteration.time.landingMs / Math.max(1, tookMs(iteration));
+  return share > 0 ? markup`<i style="width:${round(100 * Math.min(1, share))}%"></i>` : null;
+}
+
 function lanes(iterations: ReportIteration[], x: Scale): Markup[] {
   const used = [...new Set(iterations.map(({ lane }) => lane))].sort((a, b) => (a ?? -1) - (b ?? -1));
   return used.map((lane) => {
@@ -28,7 +33,7 @@ function lanes(iterations: ReportIteration[], x: Scale): Markup[] {
       .map((each) => {
         const [left, width] = [x(each.startedAt), round(x(each.endedAt) - x(each.startedAt))];
         const title = `#${each.iteration} ${each.task}: ${each.verdict}, ${formatDuration(tookMs(each))}`;
-        return markup`<a class="bar ${each.verdict}" href="#${anchorOf(each)}" title="${title}" aria-label="${title}" style="left:${left}%;width:${width}%">${width >= LABELLED_WIDTH && each.iteration}</a>`;
+        return markup`<a class="bar ${each.verdict}" href="#${anchorOf(each)}" title="${title}" aria-label="${title}" style="left:${left}%;width:${width}%">${width >= LABELLED_WIDTH && each.iteration}${queuedPart(each)}</a>`;
       });
     return track(lane === null ? 'Checkout' : `Lane ${lane + 1}`, markup`<div class="lane">${bars}</div>`);
   });
@@ -74,6 +79,6 @@ export function charts(report: Report): Markup | null {
 <div class="card">
 ${[lanes(iterations, x), tasksChart(report, iterations, x), spendChart(report, iterations, x)]}
 ${track('', markup`<div class="axis">${stops}</div>`)}
-<p class="legend">${verdicts.map((verdict) => markup`<span class="tag ${verdict}">${verdict}</span> `)}</p>
+<p class="legend">${verdicts.map((verdict) => markup`<span class="tag ${verdict}">${verdict}</span> `)}${iterations.some(queuedPart) && markup`<span class="soft">Pale: in the merge queue</span>`}</p>
 </div>`;
 }

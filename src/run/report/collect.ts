@@ -1,13 +1,17 @@
 // Everything a report says, gathered from a run's folder and the ledger.
+import type { EvidenceLevel } from '../../loop/evidence.js';
 import type { Phase, RunRef, Verdict } from '../../loop/facts.js';
-import { listSome } from '../../loop/format.js';
-import { addSpend, NO_SPEND, type Spend } from '../../loop/spend.js';
+import { listSome, oneLine } from '../../loop/format.js';
+import { addSpend, addUsd, NO_SPEND, type Spend } from '../../loop/spend.js';
 import { blankStatus, type LoopStatus } from '../../loop/status.js';
-import { makeRedactor } from '../redact.js';
+import { addTime, NO_TIME, type TimeSpent } from '../../loop/time-spent.js';
+import { failingTestsOf } from '../plan/run-history.js';
+import { makeRedactor } from '../store/redact.js';
 import { listIterations, type StoredIteration } from '../store/iterations.js';
 import { Ledger, type LedgerRow } from '../store/ledger.js';
-import { findMemory } from '../store/memory.js';
+import { findPhaseState } from '../store/phase-state.js';
 import { loadRun, readEnd } from '../store/run-record.js';
+import { describeUnseen, openTasksOf, type OpenTask } from './open-tasks.js';
 
 export interface ReportIteration extends Spend {
   iteration: number;
@@ -22,15 +26,26 @@ export interface ReportIteration extends Spend {
   notes: string[];
   commit: string | null;
   checks: { command: string; passed: boolean }[];
+  failingTests: string[];
+  /** The rung of `--escalate` that chose the agent. */
+  rung: string | null;
+  hookOutput: string | null;
+  closingMessage: string;
   /** A command that brings rejected work back into the tree. */
   recover: string | null;
   startedAt: string;
   endedAt: string;
+  time: TimeSpent;
   tasksDone: number;
 }
 
 export interface ReportTask extends Spend {
+  /** Null where the plan gives it none. */
+  id: string | null;
   title: string;
+  evidence: EvidenceLevel | null;
+  flags: string[];
+  question: string | null;
   state: 'done' | 'open' | 'set aside';
   why: string | null;
   recover: string | null;
@@ -38,15 +53,25 @@ export interface ReportTask extends Spend {
 }
 
 export interface Report
-  extends Spend, Pick<LoopStatus, 'workflowId' | 'run' | 'project' | 'outcome' | 'reason' | 'tasks' | 'pullRequest'> {
+  extends
+    Spend,
+    Pick<
+      LoopStatus,
+      'workflowId' | 'run' | 'project' | 'outcome' | 'reason' | 'tasks' | 'pullRequest' | 'evidence' | 'flags'
+    > {
   startedAt: string;
   endedAt: string | null;
   iterations: number;
+  time: TimeSpent;
   /** The part of the cost that `--resume` took over from the run before. */
   carriedUsd: number;
   /** What a person should look at. */
   attention: string[];
   work: ReportTask[];
+  /** Every open task of the plan that no iteration worked on. */
+  notStarted: OpenTask[];
+  /** Empty without `--escalate`. A null rung is the first attempt's agent. */
+  rungs: (Spend & { rung: string | null; attempts: number; accepted: number; costPerAcceptedUsd: number | null })[];
   models: (Spend & { agent: string; model: string | null; calls: number })[];
 }
 
@@ -70,7 +95,9 @@ function workOf(
   const calls = new Map(
     groupBy(rows, ({ phase, seq }) => `${phase}-${seq}`).map((group) => [`${group[0].phase}-${group[0].seq}`, group]),
   );
-  const judged = stored.flatMap(({ assignment, record }) => (record?.facts.call ? { assignment, record } : []));
+  const judged = stored.flatMap(({ assignment, record }) =>
+    record && record.facts.verdict !== 'skipped' ? { assignment, record } : [],
+  );
   return groupBy(judged, ({ assignment }) => `${assignment.phase} ${assignment.task.key}`).map((group) => {
     const iterations = group.map(({ assignment: { phase, seq, lane, task, iteration }, record }): ReportIteration => {
       const own = calls.get(`${phase}-${seq}`) ?? [];
@@ -78,19 +105,27 @@ function workOf(
       return {
         ...{ iteration, phase, seq, lane, task: task.title, verdict, verified, summary, notes, commit, ...total(own) },
         checks: record.checks.map(({ command, passed }) => ({ command: redact(command), passed })),
+        ...{ failingTests: failingTestsOf(record).map(redact), rung: record.rung },
+        ...{ hookOutput: record.hookOutput, closingMessage: record.closingMessage },
         recover: recoverCommand(record.ref),
         startedAt: iso(own[0] ? Date.parse(own[0].time) - own[0].durationMs : record.endedAtMs),
         endedAt: iso(record.endedAtMs),
+        time: record.facts.time ?? NO_TIME,
         tasksDone: board.tasks.done,
       };
     });
     const { phase, task } = group[0].assignment;
     const done = iterations.at(-1)?.verdict === 'done';
-    const memory = done ? null : findMemory({ ...ref, phase });
-    const aside = memory?.setAside[task.key];
-    const state = aside ? 'set aside' : done || (phase === 'specs' && memory?.finished) ? 'done' : 'open';
+    const ofPhase = done ? null : findPhaseState({ ...ref, phase });
+    const aside = ofPhase?.setAside[task.key];
+    const state = aside ? 'set aside' : done || (phase === 'specs' && ofPhase?.finished) ? 'done' : 'open';
+    const last = (group.at(-1) ?? group[0]).record;
     return {
+      id: last.taskId,
       title: task.title,
+      evidence: last.facts.evidence ?? null,
+      flags: group.flatMap(({ record }) => record.flags),
+      question: done ? null : (last.question ?? last.facts.needsHuman),
       state,
       why: aside?.why ?? null,
       recover: recoverCommand(aside?.ref),
@@ -100,8 +135,31 @@ function workOf(
   });
 }
 
+const nameOf = ({ id, title }: ReportTask): string => `${id ? `${id} ` : ''}"${title}"`;
+
+function describeSetAside(task: ReportTask): string {
+  const { question, why, recover, iterations } = task;
+  const tests = iterations.at(-1)?.failingTests ?? [];
+  const parts = [
+    question ? `${nameOf(task)} was set aside, and asks: ${question}` : `${nameOf(task)} was set aside: ${why}`,
+    tests.length > 0 && !tests.every((name) => why?.includes(name)) && `Failing: ${listSome(tests)}.`,
+    recover && `Recover: ${recover}`,
+  ];
+  return parts.filter(Boolean).join(' ');
+}
+
+function rungsOf(work: ReportTask[]): Report['rungs'] {
+  const attempts = work.flatMap(({ iterations }) => iterations).filter(({ phase }) => phase === 'build');
+  return groupBy(attempts, ({ rung }) => rung ?? '').map((group) => {
+    const [spend, accepted] = [total(group), group.filter(({ verdict }) => verdict === 'done').length];
+    const costPerAcceptedUsd = accepted > 0 ? addUsd(spend.costUsd / accepted, 0) : null;
+    return { rung: group[0].rung, attempts: group.length, accepted, ...spend, costPerAcceptedUsd };
+  });
+}
+
 function attentionOf(work: ReportTask[], warnings: string[]): string[] {
   const aside = work.filter(({ state }) => state === 'set aside');
+  const flags = work.flatMap((task) => task.flags.map((flag) => ({ task, flag })));
   const refs = aside.flatMap(({ recover }) => recover?.split(' ').at(-1) ?? []);
   // Checks that pass later cover all the work before them.
   const accepted = work
@@ -112,11 +170,13 @@ function attentionOf(work: ReportTask[], warnings: string[]): string[] {
     .slice(accepted.findLastIndex(({ verified }) => verified) + 1)
     .map(({ task }) => `"${task}"`);
   return [
-    ...aside.map(
-      ({ title, why, recover }) => `"${title}" was set aside: ${why}${recover ? ` Recover: ${recover}` : ''}`,
-    ),
+    ...aside.map(describeSetAside),
+    ...flags.map(({ task, flag }) => `${nameOf(task)} has a flag: ${flag}`),
     ...(unverified.length > 0 ? [`No passing checks vouch for ${listSome(unverified)}.`] : []),
-    ...warnings.filter((warning) => !refs.some((ref) => warning.endsWith(`${ref}.`))),
+    ...warnings.filter(
+      (warning) =>
+        ![...refs, ...flags.map(({ flag }) => oneLine(flag).slice(0, 200))].some((told) => warning.includes(told)),
+    ),
   ];
 }
 
@@ -132,19 +192,28 @@ export function collectReport(ref: RunRef, given?: LoopStatus): Report {
   const stored = listIterations(ref);
   const work = workOf(ref, stored, rows, makeRedactor(record.resolved.settings, record.env));
   const records = stored.flatMap((each) => each.record ?? []).sort((a, b) => a.endedAtMs - b.endedAtMs);
-  const soFar = outcome ? null : records.at(-1)?.facts.board.tasks;
+  const soFar = outcome ? null : records.at(-1)?.facts.board;
+  const started = new Set(
+    stored.flatMap(({ assignment, record: each }) =>
+      each && each.facts.verdict !== 'skipped' ? assignment.task.key : [],
+    ),
+  );
   const warnings = outcome
     ? status.warnings
-    : record.phases.flatMap((phase) => findMemory({ ...ref, phase })?.warnings ?? []);
+    : record.phases.flatMap((phase) => findPhaseState({ ...ref, phase })?.warnings ?? []);
   return {
-    ...{ workflowId, run, project, outcome, reason, pullRequest, tasks: soFar ?? status.tasks },
+    ...{ evidence: soFar?.evidence ?? status.evidence, flags: soFar?.flags ?? status.flags },
+    ...{ workflowId, run, project, outcome, reason, pullRequest, tasks: soFar?.tasks ?? status.tasks },
     ...total([record.carried.spend, ...rows]),
     startedAt: iso(record.startedAtMs),
     endedAt: outcome ? iso(end?.endedAtMs ?? Date.now()) : null,
     iterations: record.carried.iterations + rows.filter(({ counted }) => counted).length,
+    time: records.reduce((sum, { facts }) => addTime(sum, facts.time), NO_TIME),
     carriedUsd: record.carried.spend.costUsd,
-    attention: attentionOf(work, warnings),
+    attention: [...attentionOf(work, warnings), ...(outcome === 'complete' ? [] : describeUnseen(record))],
     work,
+    notStarted: openTasksOf(record, started),
+    rungs: record.resolved.settings.escalate?.length ? rungsOf(work) : [],
     models: groupBy(rows, ({ agent, model }) => `${agent} ${model}`).map((group) => {
       return { agent: group[0].agent, model: group[0].model, calls: group.length, ...total(group) };
     }),

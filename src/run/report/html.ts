@@ -1,34 +1,42 @@
 // The report as one page that needs no script, no other file and no network.
-import { formatDuration } from '../../loop/format.js';
 import { anchorOf, charts } from './charts.js';
 import type { Report, ReportIteration, ReportTask } from './collect.js';
 import { Markup, markup } from './markup.js';
 import { STYLE } from './style.js';
-import { describeChecks, formatTime, headline, modelTable, standing, tookMs } from './wording.js';
+import {
+  attemptDetails,
+  costTables,
+  describeOpen,
+  formatTime,
+  headline,
+  quotesOf,
+  shortReason,
+  standing,
+  titleOf,
+  whereTimeWent,
+} from './wording.js';
 
 const recovery = (command: string | null): Markup | null =>
   command ? markup`<p class="soft">Recover: <code class="command">${command}</code></p>` : null;
 
-function attemptBlock(attempt: ReportIteration): Markup {
+function attemptBlock(attempt: ReportIteration, task: ReportTask): Markup {
   const { iteration, verdict, summary, commit, notes, recover } = attempt;
-  const details = [describeChecks(attempt), formatDuration(tookMs(attempt))].filter(Boolean).join(' · ');
   return markup`<div class="attempt" id="${anchorOf(attempt)}">
 <p>#${iteration} <span class="tag ${verdict}">${verdict}</span> ${summary}</p>
-<p class="soft">${commit && markup`<code>${commit.slice(0, 7)}</code> · `}${details}</p>
-${notes.map((note) => markup`<p>Note: ${note}</p>`)}${recovery(recover)}
+<p class="soft">${commit && markup`<code>${commit.slice(0, 7)}</code> · `}${attemptDetails(attempt)}</p>
+${quotesOf(attempt, task).map((quote) => markup`<p>${quote}</p>`)}${notes.map((note) => markup`<p>Note: ${note}</p>`)}${recovery(recover)}
 </div>`;
 }
 
 function taskCard(task: ReportTask): Markup {
   return markup`<section class="card">
-<h3>${task.title} <span class="soft">${standing(task)}</span></h3>
-${task.why && markup`<p>Set aside: ${task.why}</p>`}${recovery(task.recover)}${task.iterations.map(attemptBlock)}
+<h3>${titleOf(task)} <span class="soft">${standing(task)}</span></h3>
+${task.why && markup`<p>Set aside: ${task.why}</p>`}${recovery(task.recover)}${task.iterations.map((attempt) => attemptBlock(attempt, task))}
 </section>\n`;
 }
 
-function costs(report: Report): Markup {
-  const [head = [], ...rows] = modelTable(report);
-  return markup`<h2>Cost by model</h2>
+function costs([title, [head = [], ...rows]]: [string, string[][]]): Markup {
+  return markup`<h2>${title}</h2>
 <div class="card"><table>
 <tr>${head.map((cell) => markup`<th>${cell}</th>`)}</tr>
 ${rows.map((row) => markup`<tr>${row.map((cell) => markup`<td>${cell}</td>`)}</tr>`)}
@@ -38,7 +46,8 @@ ${rows.map((row) => markup`<tr>${row.map((cell) => markup`<td>${cell}</td>`)}</t
 const link = (url: string): Markup | string => (/^https?:\/\//.test(url) ? markup`<a href="${url}">${url}</a>` : url);
 
 export function reportHtml(report: Report): string {
-  const { project, outcome, reason, run, startedAt, pullRequest, attention, work, models } = report;
+  const { project, outcome, run, startedAt, pullRequest, attention, work, notStarted } = report;
+  const reason = shortReason(report);
   const state = outcome ?? 'still running';
   return markup`<!doctype html>
 <html lang="en">
@@ -51,14 +60,15 @@ export function reportHtml(report: Report): string {
 </head>
 <body>
 <h1>${project} <span class="tag ${state}">${state}</span></h1>
-${reason && markup`<p class="reason">${reason}</p>`}
-<p>${headline(report)}</p>
+<p class="reason">${headline(report)}</p>
+${reason && markup`<p>${reason}</p>`}
 ${pullRequest && markup`<p>Pull request: ${link(pullRequest)}</p>`}
-<p class="soft">Run ${run}, started ${formatTime(startedAt)} (${Intl.DateTimeFormat().resolvedOptions().timeZone})</p>
+<p class="soft">Run ${run}, started ${formatTime(startedAt)} (${Intl.DateTimeFormat().resolvedOptions().timeZone}). ${whereTimeWent(report)}</p>
 ${attention.length > 0 && markup`<h2>Needs your attention</h2><ul class="card attention">${attention.map((item) => markup`<li>${item}</li>`)}</ul>`}
 ${charts(report)}
 ${work.length > 0 && markup`<h2>Tasks</h2>${work.map(taskCard)}`}
-${models.length > 0 && costs(report)}
+${notStarted.length > 0 && markup`<h2>Open, and not started</h2><ul class="card">${notStarted.map((task) => markup`<li>${describeOpen(task)}</li>`)}</ul>`}
+${costTables(report).map(costs)}
 </body>
 </html>
 `.source;

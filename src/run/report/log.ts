@@ -1,11 +1,12 @@
 // An iteration's log: the agent's call, the review, the checks and the verdict.
 import { existsSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join } from 'node:path';
 import { listNames } from '../../host/files.js';
+import { relativePath } from '../../host/paths.js';
 import type { Phase, Verdict } from '../../loop/facts.js';
-import { excerptOf } from '../gate/excerpt.js';
-import { findSite } from '../place/site.js';
-import { Run } from '../run.js';
+import { excerptOf } from '../exec/excerpt.js';
+import { findLocation } from '../store/location.js';
+import { Run } from '../store/run.js';
 import type { IterationRecord, StoredIteration } from '../store/iterations.js';
 import { CallLog, type Said } from './call-log.js';
 import type { Reader } from './tail.js';
@@ -20,12 +21,12 @@ export type LogEvent = Entry & { phase: Phase; iteration: number };
 
 /** The folder that the agent worked in, to which its paths are shortened. */
 function folderOf(run: Run, lane: number | null): string {
-  const site = findSite(run.ref);
-  if (!site?.repo || lane === null) return site?.dir ?? run.record.dir;
-  return run.path('lanes', String(lane), relative(site.repo.root, site.dir));
+  const location = findLocation(run.ref);
+  if (!location?.repo || lane === null) return location?.dir ?? run.record.dir;
+  return run.path('lanes', String(lane), relativePath(location.repo.root, location.dir));
 }
 
-/** A check runs again after each merge and after a crash. Its last run is the one on record. */
+/** The first release kept no folder with a check's result. Its last run is the one on record. */
 function lastRunOf(dir: string, check: number): string {
   const numbered = (parent: string, form: RegExp): string[] =>
     listNames(parent)
@@ -38,8 +39,7 @@ function lastRunOf(dir: string, check: number): string {
 
 async function closingEntries(run: Run, dir: string, { checks, facts }: IterationRecord): Promise<Entry[]> {
   const entries: Entry[] = [];
-  for (const [index, { command, passed }] of checks.entries()) {
-    const logDir = lastRunOf(dir, index + 1);
+  for (const [index, { command, passed, logDir = lastRunOf(dir, index + 1) }] of checks.entries()) {
     const output = passed || logDir === dir ? '' : await excerptOf([join(logDir, 'stdout'), join(logDir, 'stderr')]);
     entries.push({ type: 'check', text: command, passed, output: run.redact(output) });
   }

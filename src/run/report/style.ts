@@ -31,6 +31,7 @@ code.command { user-select: all; }
 .bar { position: absolute; height: 100%; min-width: 2px; overflow: hidden; border-radius: 3px; background: var(--tone);
   color: var(--card); font-size: .75rem; line-height: 1.5rem; text-align: center; text-decoration: none; }
 .bar.rejected { background: repeating-linear-gradient(135deg, transparent 0 5px, #0003 5px 8px) var(--tone); }
+.bar i { position: absolute; inset: 0 0 0 auto; background: var(--card); opacity: .55; }
 svg { width: 100%; height: 5rem; margin-top: .4rem; border: solid var(--rule); border-width: 0 0 1px 1px; }
 .line { fill: none; stroke: var(--info); stroke-width: 2; vector-effect: non-scaling-stroke; }
 .area { fill: var(--info); opacity: .13; }

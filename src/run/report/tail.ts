@@ -1,10 +1,13 @@
 // Walks through a run's iterations as they are on disk, and if asked, as they grow.
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listNames } from '../../host/files.js';
-import { readRecord } from '../../host/records.js';
 import type { RunRef } from '../../loop/facts.js';
-import { listIterations, RECORD_FILE, type IterationRecord, type StoredIteration } from '../store/iterations.js';
+import {
+  listIterations,
+  readIterationRecord,
+  type IterationRecord,
+  type StoredIteration,
+} from '../store/iterations.js';
 import { runPath } from '../store/paths.js';
 import { readEnd } from '../store/run-record.js';
 
@@ -39,7 +42,7 @@ export async function* tailRun<T>(
     }
     for (const [stored, opened] of pending) {
       const read = opened ?? open(stored);
-      const record = stored.record ?? readRecord<IterationRecord>(join(stored.dir, RECORD_FILE));
+      const record = stored.record ?? readIterationRecord(stored.dir);
       yield* read(record);
       if (record) pending.delete(stored);
       else pending.set(stored, read);

@@ -1,8 +1,8 @@
-import { NOTHING_UNLANDED } from '../../host/workspace/types.js';
 import { agentCommand } from '../agent/command.js';
-import { MODES } from '../modes/registry.js';
-import { callSpecFor } from '../prompt/call-spec.js';
-import { firstScene } from './preflight.js';
+import { PHASE_RULES } from '../phases/registry.js';
+import { callSpecFor } from '../steps/call-spec.js';
+import { NO_WORK } from '../store/work.js';
+import { firstContext } from './preflight.js';
 import type { PlannedRun } from './request.js';
 
 export interface DryRun {
@@ -14,13 +14,13 @@ export interface DryRun {
 
 /** What the first call would be. Nothing is run or written. */
 export function dryRun(planned: PlannedRun): DryRun {
-  const scene = firstScene(planned);
-  const { run, site, memory } = scene;
-  const checks = memory.checks.map(({ command }) => run.redact(command));
-  const [task] = MODES[run.phase].board(scene).ready;
+  const context = firstContext(planned);
+  const { run, location, state } = context;
+  const checks = state.checks.flatMap(({ command, hidden }) => (hidden ? [] : run.redact(command)));
+  const [task] = PHASE_RULES[run.phase].queue(context).ready;
   if (!task) return { prompt: null, command: [], checks };
-  const spec = callSpecFor(scene, { task, iteration: 1, useFallback: false }, NOTHING_UNLANDED, []);
-  const { argv } = agentCommand(run, site, run.path('calls', 'first'), spec);
+  const spec = callSpecFor(context, { task, iteration: 1, useFallback: false }, NO_WORK, []);
+  const { argv } = agentCommand(run, location, run.path('calls', 'first'), spec);
   return {
     prompt: run.redact(spec.prompt),
     command: argv.map((arg) => (arg === spec.prompt ? '<prompt>' : run.redact(arg))),

@@ -1,38 +1,39 @@
 // Everything that can be known to fail is found here, before any money is spent.
 import { statSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { readSlice } from '../../host/files.js';
 import { Git } from '../../host/git/git.js';
 import { pushRemote, unfinishedOperation, type Repository } from '../../host/git/repository.js';
 import { findProgram } from '../../host/install.js';
+import { relativePath } from '../../host/paths.js';
 import { requireSandbox } from '../../host/process/sandbox.js';
 import { RalphError, UsageError } from '../../loop/errors.js';
-import { clip, formatDuration, formatUsd, oneLine, plural } from '../../loop/format.js';
+import { clip, formatDuration, formatUsd, listSome, oneLine, plural } from '../../loop/format.js';
 import type { Settings } from '../../settings/table.js';
 import { adapterOf, chooseAgent, requireEnforceable, type AgentRole } from '../agent/choice.js';
-import { planOf } from '../gate/tracking.js';
-import { MODES } from '../modes/registry.js';
-import type { Scene } from '../modes/types.js';
-import { workBranch } from '../place/branch.js';
-import { findChecks } from '../project.js';
-import { promptSourceOf } from '../prompt/source.js';
-import { Run } from '../run.js';
-import { findStopFiles } from '../stop-file.js';
+import { unknownTask, withId } from '../plan/project-tasks.js';
+import { planOf, taskName, tasksByKey, tasksOf } from '../plan/tracking.js';
+import { earlierDeadEnds } from '../phases/build/held.js';
+import { chosenIds } from '../phases/build/only.js';
+import { PHASE_RULES } from '../phases/registry.js';
+import { chooseRung } from '../agent/escalation.js';
+import { plainLocation } from '../checkout/location.js';
+import { limitsOf } from '../store/budget.js';
+import type { PhaseContext } from '../store/phase-state.js';
+import { configuredChecks } from '../verify/baseline.js';
+import { requirePrograms } from '../verify/programs.js';
+import { workBranch } from '../checkout/branch.js';
+import { findChecks } from '../plan/project-files.js';
+import { promptSourceOf } from '../agent/prompt-source.js';
+import { Run } from '../store/run.js';
+import { findStopFiles } from '../plan/stop-file.js';
 import type { PlannedRun } from './request.js';
 
 /** The run's first phase as it would find the project now. */
-export function firstScene({ record, repo }: PlannedRun): Scene {
+export function firstContext({ record, repo }: PlannedRun): PhaseContext {
   const run = new Run(record, record.phases[0] ?? 'build');
-  const site = {
-    dir: record.dir,
-    repo,
-    userBranch: repo?.branch ?? null,
-    userRoot: null,
-    remote: null,
-    claim: '',
-    identity: {},
-  };
-  return { run, site, memory: MODES[run.phase].read(run, site) };
+  const location = plainLocation(record.dir, repo);
+  return { run, location, state: PHASE_RULES[run.phase].read(run, location) };
 }
 
 async function checkGit(run: Run, repo: Repository | null, settings: Settings): Promise<string[]> {
@@ -46,7 +47,7 @@ async function checkGit(run: Run, repo: Repository | null, settings: Settings): 
     throw new RalphError(`A git ${unfinished} is in progress. Finish it, or run \`git ${unfinished} --abort\`.`);
 
   const git = new Git(repo.root, run.env);
-  const branch = workBranch(settings, repo.branch);
+  const branch = await workBranch(git, settings, repo.branch);
   if (branch && (branch.startsWith('-') || !(await git.attempt(['check-ref-format', `refs/heads/${branch}`])).ok)) {
     throw new UsageError(`--branch: "${branch}" is not a valid branch name.`);
   }
@@ -70,11 +71,11 @@ async function checkGit(run: Run, repo: Repository | null, settings: Settings): 
 function checkAgents(run: Run): string[] {
   const source = promptSourceOf(run);
   const settings = run.settings(source.settings);
-  const { hasFallback, review } = run.limits(settings);
+  const { hasFallback, review } = limitsOf(run, settings);
   const roles: AgentRole[] = [
     'main',
     ...(hasFallback ? (['fallback'] as const) : []),
-    ...(review ? (['review'] as const) : []),
+    ...(review || settings.audit ? (['review'] as const) : []),
   ];
   const lines = roles.map((role) => {
     const choice = chooseAgent(settings, role, run.env, run.record.dir);
@@ -82,6 +83,8 @@ function checkAgents(run: Run): string[] {
     const label = { main: 'Agent', fallback: 'Fallback', review: 'Reviewer' }[role];
     return `${label}: ${[choice.name, choice.model].filter(Boolean).join(', ')} (${adapterOf(choice.name).credential(run.env)})`;
   });
+  for (const index of settings.escalate.keys())
+    requireEnforceable(settings, chooseRung(settings, index + 1, run.env, run.record.dir).agent);
   return [...lines, ...(source.from === 'built in' ? [] : [`Prompt: ${source.from}`])];
 }
 
@@ -96,32 +99,69 @@ function checkCombinations({ record }: Run, settings: Settings): void {
   ) {
     throw new UsageError('--worktree is for building: an interview or a plan alone makes no commit to keep.');
   }
+  if (settings.only.length > 0 && !record.phases.includes('build'))
+    throw new UsageError('--only chooses among the tasks of a plan, so it goes with `start build`.');
   const [stopFile] = findStopFiles(settings, [record.dir]);
   if (stopFile) {
     const said = clip(oneLine(readSlice(stopFile, 0, 1000)), 200);
     throw new RalphError(
-      `${relative(record.dir, stopFile)} is left from before${said ? ` ("${said}")` : ''}. Delete it to start.`,
+      `${relativePath(record.dir, stopFile)} is left from before${said ? ` ("${said}")` : ''}. Delete it to start.`,
     );
   }
 }
 
-function describeWork(scene: Scene): string[] {
-  const { run, site, memory } = scene;
-  if (!MODES[run.phase].keepsWork) return [];
+function describeChoice({ run, state }: PhaseContext): string[] {
+  const ids = chosenIds(run.settings());
+  if (ids.length === 0) return [];
+  const tasks = tasksOf(state.taskFile, state.tasks.text);
+  if (tasks.length === 0) throw new UsageError('--only needs a task file with a list of tasks.');
+  const names = ids.map((given) => {
+    const task = withId(tasks, given);
+    if (!task)
+      throw unknownTask(
+        given,
+        tasks.map(({ id }) => id),
+      );
+    return `${taskName(task)}${task.done ? ' (done already)' : ''}`;
+  });
+  return [`Only: ${listSome(names, 10, '; ')}`];
+}
+
+function describeDeadEnds(context: PhaseContext): string[] {
+  const { run, state } = context;
+  const tasks = tasksByKey(state.taskFile, state.tasks);
+  const names = [...earlierDeadEnds(context).keys()].flatMap((key) => {
+    const task = tasks.get(key);
+    return task ? taskName(task) : [];
+  });
+  if (names.length === 0 || chosenIds(run.settings()).length > 0) return [];
+  const listed = listSome(names, 5, '; ');
+  return [
+    run.settings()['skip-held']
+      ? `Set aside earlier, and left alone: ${listed}. See \`ralph-client inbox\`.`
+      : `Set aside earlier, and tried again now: ${listed}. --skip-held leaves such tasks alone.`,
+  ];
+}
+
+function describeWork(context: PhaseContext): string[] {
+  const { run, location, state } = context;
+  if (!PHASE_RULES[run.phase].keepsWork) return [];
   const settings = run.settings();
-  const plan = planOf(memory.taskFile, memory.tasks.text);
-  if (settings.parallel > 1 && memory.taskFile?.startsWith('..'))
+  const plan = planOf(state.taskFile, state.tasks.text);
+  if (settings.parallel > 1 && state.taskFile?.startsWith('..'))
     throw new UsageError('--parallel needs the task file inside the project.');
   // An interactive call has no last message, and so no completion signal.
   if (settings.interactive && plan.reading !== 'tasks')
     throw new UsageError('--interactive needs a task file with a list of tasks.');
-  const { total, open } = MODES[run.phase].board(scene).tasks;
-  const { commands, source } = findChecks(site.dir, settings);
-  const freeForm = `${memory.taskFile} has no list of tasks that can be read for sure, so the agent picks the work. The loop ends on its signal with passing checks.`;
+  const { total, open } = PHASE_RULES[run.phase].queue(context).tasks;
+  const { commands, source } = findChecks(location.dir, settings);
+  const freeForm = `${state.taskFile} has no list of tasks that can be read for sure, so the agent picks the work. The loop ends on its signal with passing checks.`;
   return [
-    ...(memory.taskFile
-      ? [plan.reading === 'tasks' ? `Tasks: ${memory.taskFile}, ${open} open of ${total}` : freeForm]
+    ...(state.taskFile
+      ? [plan.reading === 'tasks' ? `Tasks: ${state.taskFile}, ${open} open of ${total}` : freeForm]
       : []),
+    ...describeChoice(context),
+    ...describeDeadEnds(context),
     ...plan.problems.slice(0, 5),
     commands.length > 0
       ? `Checks, from ${source}: ${commands.join('; ')}`
@@ -129,11 +169,14 @@ function describeWork(scene: Scene): string[] {
   ];
 }
 
-function describeLimits(settings: Settings): string {
+function describeLimits(run: Run, settings: Settings): string {
+  const { maxDailyCostUsd, maxMonthlyCostUsd } = limitsOf(run);
   const limits = [
     settings['max-iterations'] && plural(settings['max-iterations'], 'iteration'),
     settings['max-cost'] && formatUsd(settings['max-cost']),
     settings['max-total-cost'] && `${formatUsd(settings['max-total-cost'])} for this checkout`,
+    maxDailyCostUsd && `${formatUsd(maxDailyCostUsd)} a day for all projects`,
+    maxMonthlyCostUsd && `${formatUsd(maxMonthlyCostUsd)} a month for all projects`,
     settings['max-tokens'] && `${settings['max-tokens']} tokens`,
     settings['max-duration'] && formatDuration(settings['max-duration']),
   ];
@@ -143,12 +186,14 @@ function describeLimits(settings: Settings): string {
 /** Throws if the run cannot work. Returns what a person should know as it starts. */
 export async function preflight(planned: PlannedRun): Promise<string[]> {
   const { record, repo } = planned;
-  const scene = firstScene(planned);
-  const { run } = scene;
+  const context = firstContext(planned);
+  const { run } = context;
   const settings = run.settings();
   checkCombinations(run, settings);
   const agents = new Set(record.phases.flatMap((phase) => checkAgents(new Run(record, phase))));
   if (settings.sandbox) await requireSandbox(run.env);
+  if (record.phases.some((phase) => PHASE_RULES[phase].keepsWork))
+    requirePrograms(configuredChecks(run, record.dir), run.env, record.dir);
   const inline = settings.prompt ?? '';
   const namesFile =
     /^[^\n\0]{1,255}$/.test(inline) && statSync(resolve(record.dir, inline), { throwIfNoEntry: false })?.isFile();
@@ -156,8 +201,8 @@ export async function preflight(planned: PlannedRun): Promise<string[]> {
     ...(record.phases.length > 1 ? [`Phases: ${record.phases.join(', ')}`] : []),
     ...agents,
     ...(namesFile ? [`--prompt takes the text itself. To use the file ${inline}, pass --prompt-file.`] : []),
-    ...describeWork(scene),
+    ...describeWork(context),
     ...(await checkGit(run, repo, settings)),
-    describeLimits(settings),
+    describeLimits(run, settings),
   ].map(run.redact);
 }

@@ -1,20 +1,23 @@
 // Turns what a person typed into the record of a run.
-import { realpathSync } from 'node:fs';
 import { closest, distance } from 'fastest-levenshtein';
 import { findRepository, type Repository } from '../../host/git/repository.js';
 import { loopNameOf } from '../../host/home.js';
+import { canonicalPath } from '../../host/paths.js';
 import { RalphError, UsageError } from '../../loop/errors.js';
 import type { Phase } from '../../loop/facts.js';
 import { addSpend, NO_SPEND } from '../../loop/spend.js';
 import { resolveSettings, type Flags } from '../../settings/resolve.js';
 import type { Settings } from '../../settings/table.js';
-import { planOf } from '../gate/tracking.js';
-import { findTaskFile, listSpecs, readTaskText } from '../project.js';
-import { hasOwnPrompt, listNamedPrompts } from '../prompt/source.js';
+import { splitIds } from '../phases/build/only.js';
+import { withId } from '../plan/project-tasks.js';
+import { planOf, tasksOf } from '../plan/tracking.js';
+import { findTaskFile, findUsualTaskFile, readTaskText } from '../plan/task-source.js';
+import { listSpecs } from '../plan/project-files.js';
+import { hasOwnPrompt, listNamedPrompts } from '../agent/prompt-source.js';
 import { Ledger } from '../store/ledger.js';
-import { newId } from '../store/paths.js';
+import { newRunId } from '../store/paths.js';
 import { loadRun, startedRuns, type RunRecord } from '../store/run-record.js';
-import { specsChangedSincePlan } from './planned.js';
+import { specsChangedSincePlan } from '../plan/planned.js';
 
 export interface StartRequest {
   dir: string;
@@ -27,6 +30,8 @@ export interface StartRequest {
   clear?: boolean;
   /** The names of the other commands, to suggest for a mistyped word. */
   commands?: string[];
+  /** A schedule keeps the default that it was made under. */
+  defaultPermission?: Settings['permission'];
 }
 
 export interface PlannedRun {
@@ -50,7 +55,7 @@ function splitWords(words: string[], given: Flags): { name: string | undefined; 
 }
 
 function hasPlan(dir: string, settings: Settings, branch: string | null): boolean {
-  const file = findTaskFile(dir, settings, branch);
+  const file = findUsualTaskFile(dir, settings, branch);
   const text = readTaskText(dir, file);
   return text !== null && planOf(file, text).reading !== 'empty';
 }
@@ -76,7 +81,7 @@ function phasesFor(
   if (name === undefined || name === 'build') {
     if (name === undefined && inline && !settings['task-file']) return ['prompt'];
     const own = given || hasOwnPrompt(dir, 'build', settings, env);
-    return own && !findTaskFile(dir, settings, branch) ? ['prompt'] : ['build'];
+    return own && !findUsualTaskFile(dir, settings, branch) ? ['prompt'] : ['build'];
   }
   if (given || (/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(name) && hasOwnPrompt(dir, name, settings, env)))
     return ['prompt'];
@@ -96,6 +101,18 @@ function hintFor(name: string, known: string[]): string {
   return distance(name, nearest) <= 2 ? `did you mean "${nearest}"?` : '`ralph-client --help` lists the commands.';
 }
 
+const stemOf = (id: string): string | undefined => /^(\D+)\d[\d.]*$/.exec(id)?.[1]?.toLowerCase();
+
+/** Whether a scope names tasks. A word of the form of the plan's ids counts, so that a mistyped id is an error. */
+function namesTasks(scope: string, dir: string, settings: Settings, branch: string | null): boolean {
+  const words = splitIds([scope]);
+  if (words.length === 0) return false;
+  const file = findTaskFile(dir, settings, branch);
+  const tasks = tasksOf(file, readTaskText(dir, file));
+  const stems = new Set(['t', ...tasks.flatMap(({ id, hasOwnId }) => (hasOwnId && stemOf(id)) || [])]);
+  return tasks.length > 0 && words.every((word) => withId(tasks, word) ?? stems.has(stemOf(word) ?? ''));
+}
+
 function carriedFrom(loop: string): RunRecord['carried'] {
   const last = startedRuns(loop).at(-1);
   if (!last) throw new RalphError('There is no earlier run here to resume. Leave out --resume.');
@@ -109,14 +126,19 @@ export const wantsStdin = ({ words, flags }: StartRequest): boolean =>
 
 export async function planRun(request: StartRequest): Promise<PlannedRun> {
   const { env, stdin = null } = request;
-  const dir = realpathSync(request.dir);
+  const dir = canonicalPath(request.dir);
   const { name, scope, flags } = splitWords(request.words, request.flags);
   const resolved = resolveSettings(dir, flags, env);
+  if (request.defaultPermission && resolved.sources.permission === 'default')
+    resolved.settings.permission = request.defaultPermission;
   const repo = await findRepository(dir, env);
   const phases = phasesFor(name, { ...request, dir }, resolved.settings, repo?.branch ?? null);
+  const isChoice =
+    name === 'build' && phases[0] === 'build' && namesTasks(scope, dir, resolved.settings, repo?.branch ?? null);
+  if (isChoice) resolved.settings.only = [...resolved.settings.only, scope];
   const loop = loopNameOf(dir);
   const record: RunRecord = {
-    ...{ loop, run: newId(), dir, env: { ...env }, resolved, phases, stdin, scope },
+    ...{ loop, run: newRunId(loop), dir, env: { ...env }, resolved, phases, stdin, scope: isChoice ? '' : scope },
     promptName: name === undefined || name === 'all' || name === 'plan-build' ? 'build' : name,
     approvePlan: name === 'all' && phases.includes('plan') && !resolved.settings.yes,
     clearInterview: request.clear ?? false,

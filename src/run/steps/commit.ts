@@ -1,23 +1,39 @@
+// The last step: the work is accepted or rejected, and the iteration goes on record.
 import { rmSync } from 'node:fs';
+import { flagsToAllow } from '../../agents/permissions/index.js';
+import { statEntry } from '../../host/entries.js';
 import { once } from '../../host/records.js';
+import { RalphError } from '../../loop/errors.js';
 import { isRefundable, type CallFacts, type IterationFacts } from '../../loop/facts.js';
-import { commandLabel } from '../../loop/format.js';
+import { clip, commandLabel } from '../../loop/format.js';
+import type { TimeSpent } from '../../loop/time-spent.js';
 import type { Trouble } from '../../loop/trouble.js';
-import { MODES } from '../modes/registry.js';
-import type { Called, Conclusion } from '../modes/types.js';
-import { push } from '../publish/push.js';
-import type { Run } from '../run.js';
-import { stopFileEnding } from '../stop-file.js';
-import { RECORD_FILE, type IterationRecord } from '../store/iterations.js';
-import { withWarnings, writeMemory } from '../store/memory.js';
-import { markGuidanceUsed } from '../store/orders.js';
-import { invoke } from './invoke.js';
-import type { Iteration, Skip } from './iteration.js';
-import { inTurn, refreshed, sceneOf, situationOf } from './scene.js';
+import { endedAtMs, type FinishedCall } from '../agent/finished-call.js';
+import { readLeftover } from '../checkout/leftover.js';
+import { push } from '../checkout/push.js';
+import { conclusionSchema, type Conclusion, type Judge } from '../phases/types.js';
+import { stopFileEnding } from '../plan/stop-file.js';
+import { markGuidanceUsed } from '../store/control-requests.js';
+import { BEFORE_FILE, type Iteration, type Skip } from '../store/iteration.js';
+import { iterationRecordSchema, RECORD_FILE, type IterationRecord } from '../store/iterations.js';
+import { contextOf, withWarnings, writePhaseState, type PhaseContext, type PhaseState } from '../store/phase-state.js';
+import type { Run } from '../store/run.js';
+import { inTurn } from '../store/turns.js';
+import { REVIEW_FILE } from '../verify/review.js';
+import { VALIDATION_FILE } from '../verify/validate.js';
+import { inputsOf, refreshed, withEdits } from './loop-inputs.js';
 
+export interface Judged {
+  finished: FinishedCall;
+  judge: Judge;
+  found: unknown;
+}
+
+const CONCLUSION_FILE = 'concluded.json';
 /** These hold the task file and lists of files, and are of no use once the iteration is over. */
-const WORKING_FILES = ['before.json', 'change.json', 'judgement.json', 'conclusion.json'];
+const WORKING_FILES = [BEFORE_FILE, 'seen.json', VALIDATION_FILE, REVIEW_FILE, 'after.json', CONCLUSION_FILE];
 const MOST_NOTES = 5;
+const TEXT_CHARS = 8000;
 
 const UNREMARKABLE = {
   verified: false,
@@ -26,63 +42,15 @@ const UNREMARKABLE = {
   attempt: false,
   needsHuman: null,
   reviewTrouble: null,
-} satisfies Conclusion['facts'];
+};
 
-/** Accepts or rejects the iteration's work, and reports where the loop stands. */
-export async function commit(iteration: Iteration): Promise<IterationFacts> {
-  const { facts } = await once(iteration.path(RECORD_FILE), async () => {
-    const called = await invoke(iteration);
-    // The memory is read again once it is this iteration's turn.
-    return inTurn(iteration.run.ref, () =>
-      'call' in called
-        ? conclude({ ...called, ...sceneOf(iteration.run) })
-        : Promise.resolve(skipped(iteration, called)),
-    );
-  });
-  for (const name of WORKING_FILES) rmSync(iteration.path(name), { force: true });
-  return facts;
-}
-
-function skipped({ run, assignment }: Iteration, { why, ending }: Skip): IterationRecord {
+async function skipped({ run, assignment }: Iteration, { why, ending }: Skip): Promise<IterationRecord> {
   const { seq, iteration, task, lane } = assignment;
   const facts: IterationFacts = {
     ...{ ...UNREMARKABLE, seq, iteration, task, verdict: 'skipped', summary: why, changed: false, call: null, ending },
-    ...situationOf(lane === null && !ending ? refreshed(sceneOf(run)) : sceneOf(run)),
+    ...inputsOf(lane === null && !ending ? await refreshed(contextOf(run)) : contextOf(run)),
   };
-  return { facts, endedAtMs: Date.now(), checks: [], ref: null };
-}
-
-async function conclude(called: Called): Promise<IterationRecord> {
-  const { run, site, iteration, ready, call } = called;
-  const { seq, task } = iteration.assignment;
-  const conclusion = await once(iteration.path('conclusion.json'), () => MODES[run.phase].conclude(called));
-  const { verdict, changed, unlanded, checks = [], ref = null } = conclusion;
-  const own = { ...UNREMARKABLE, ...conclusion.facts };
-  const unpushed = own.commit && run.settings().push ? await push(run, site, iteration.path('push')) : null;
-  const notes = [...own.notes, ...(unpushed ? [unpushed] : [])].slice(0, MOST_NOTES).map((note) => run.safe(note));
-
-  const tree = iteration.tree(called.memory);
-  const enforced = conclusion.memory.checks.flatMap((check) => (check.enforced ? check.command : []));
-  if (unlanded) tree.leave(unlanded, task, enforced);
-  if (!isRefundable(call)) markGuidanceUsed(run.ref, ready.guidance);
-  const stepping = run.settings().step && verdict !== 'interrupted' && run.phase !== 'specs';
-  const gate = stepping
-    ? { id: iteration.name, text: `Go on after iteration ${iteration.assignment.iteration}.` }
-    : null;
-  const warnings = own.notes.map((note) => run.safe(`${task.title}: ${note}`, 400));
-  const memory = writeMemory(run.ref, { ...withWarnings(conclusion.memory, warnings), gate });
-
-  const facts: IterationFacts = {
-    ...{ ...own, seq, iteration: iteration.assignment.iteration, task, verdict, changed, notes },
-    summary: run.safe(conclusion.summary),
-    needsHuman: own.needsHuman && run.safe(own.needsHuman),
-    reviewTrouble: safeTrouble(run, own.reviewTrouble),
-    call: callFacts(called, conclusion),
-    ending: stopFileEnding(run, tree.dir),
-    ...situationOf({ run, site, memory }),
-  };
-  const results = checks.map(({ command, passed, durationMs }) => ({ command, passed, durationMs }));
-  return { facts, endedAtMs: Date.now(), checks: results, ref };
+  return iterationRecordSchema.parse({ facts, endedAtMs: Date.now(), checks: [], ref: null });
 }
 
 function safeTrouble(run: Run, trouble: Trouble | null): Trouble | null {
@@ -91,8 +59,8 @@ function safeTrouble(run: Run, trouble: Trouble | null): Trouble | null {
   );
 }
 
-function callFacts({ run, call }: Called, conclusion: Conclusion): CallFacts {
-  const { agent, model, cut, durationMs, toolCalls, tokens, costUsd, costBasis, files } = call;
+function callFacts({ run, call, before }: FinishedCall, conclusion: Conclusion): CallFacts {
+  const { agent, model, cut, durationMs, toolCalls, tokens, costUsd, costBasis, files, denied } = call;
   return {
     ...{ agent, cut, durationMs, toolCalls, tokens, costUsd, costBasis },
     model: model && run.safe(model, 80),
@@ -102,6 +70,98 @@ function callFacts({ run, call }: Called, conclusion: Conclusion): CallFacts {
       read: files.read.length,
       ...(conclusion.files ?? { created: files.created.length, edited: files.edited.length }),
     },
-    denied: call.denied.slice(0, MOST_NOTES).map((command) => run.safe(commandLabel(command), 80)),
+    denied: denied
+      .slice(0, MOST_NOTES)
+      .map((command) => run.safe(/^the \w+ tool/.test(command) ? command : commandLabel(command), 80)),
+    allowWith:
+      denied.length > 0 && before.spec.permission !== 'read'
+        ? run.safe(flagsToAllow(denied, before.spec.permission))
+        : undefined,
   };
+}
+
+/** The times of the steps' own files tell it, whichever worker ran them. */
+function timeSpentIn({ iteration, before, call }: FinishedCall): TimeSpent {
+  const nowMs = Date.now();
+  const judgedAtMs = (statEntry(iteration.path(REVIEW_FILE)) ?? statEntry(iteration.path(VALIDATION_FILE)))?.mtimeMs;
+  const between = (fromMs: number, toMs: number): number => Math.max(0, Math.round(toMs - fromMs));
+  return {
+    agentsMs: before.kept ? 0 : call.durationMs,
+    checksMs: between(endedAtMs(iteration.dir), judgedAtMs ?? nowMs),
+    landingMs: between(judgedAtMs ?? nowMs, nowMs),
+  };
+}
+
+function nextState(
+  { run, iteration }: FinishedCall,
+  { state, verdict, notes = [] }: Conclusion,
+  allowWith?: string,
+): PhaseState {
+  const stepping = run.settings().step && verdict !== 'interrupted' && run.phase !== 'specs';
+  const warnings = notes.map((note) => run.safe(`${iteration.assignment.task.title}: ${note}`, 500));
+  return {
+    ...withWarnings(state, warnings),
+    gate: stepping ? { id: iteration.name, text: `Go on after iteration ${iteration.assignment.iteration}.` } : null,
+    allowWith: [...new Set([...state.allowWith, ...(allowWith ? [allowWith] : [])])].slice(-MOST_NOTES),
+  };
+}
+
+/** A plan that a person has half saved is read, and its fault named, before the next call. */
+function withReadableEdits(context: PhaseContext): Promise<PhaseContext> {
+  return withEdits(context).catch((error: unknown) => {
+    if (error instanceof RalphError) return context;
+    throw error;
+  });
+}
+
+async function conclude({ finished, judge, found }: Judged): Promise<IterationRecord> {
+  const { run, location, iteration, workDir, before, call } = finished;
+  const { seq, task } = iteration.assignment;
+  const conclusion = await once(iteration.path(CONCLUSION_FILE), conclusionSchema, () =>
+    judge.conclude(finished, found),
+  );
+  const { verdict, changed, commit = null, evidence, byReview, needsHuman = null, ending = null } = conclusion;
+  const unpushed = commit && run.settings().push ? await push(run, location, iteration.path('push')) : null;
+  const notes = [...(conclusion.notes ?? []), ...(unpushed ? [unpushed] : [])].slice(0, MOST_NOTES);
+
+  const ofCall = before.kept ? null : callFacts(finished, conclusion);
+  if (!isRefundable(call)) markGuidanceUsed(run.ref, before.guidance);
+  const context = await withReadableEdits({ run, location, state: nextState(finished, conclusion, ofCall?.allowWith) });
+  writePhaseState(run.ref, context.state);
+  if (workDir.kind !== 'lane') workDir.copies.prune([...before.base.users, ...readLeftover(workDir).unlanded.shared]);
+
+  const facts: IterationFacts = {
+    ...{ seq, iteration: iteration.assignment.iteration, task, verdict, changed, commit, evidence, byReview },
+    ...{ verified: conclusion.verified ?? false, attempt: conclusion.attempt ?? false, call: ofCall },
+    counted: ofCall !== null && !isRefundable(call),
+    time: timeSpentIn(finished),
+    summary: run.safe(conclusion.summary),
+    notes: notes.map((note) => run.safe(note, 400)),
+    needsHuman: needsHuman && run.safe(needsHuman),
+    reviewTrouble: safeTrouble(run, conclusion.reviewTrouble ?? null),
+    ending: ending ? { ...ending, reason: run.safe(ending.reason, 1200) } : stopFileEnding(run, workDir.dir),
+    ...inputsOf(context),
+  };
+  const whole = (text: string | null | undefined): string | null => (text ? clip(run.redact(text), TEXT_CHARS) : null);
+  return {
+    ...{ facts, endedAtMs: Date.now(), checks: conclusion.checks ?? [], ref: conclusion.ref ?? null },
+    ...{ taskId: conclusion.taskId ?? null, flags: (conclusion.flags ?? []).map(run.redact), rung: before.spec.rung },
+    question: needsHuman && run.redact(needsHuman),
+    hookOutput: whole(conclusion.hookOutput),
+    closingMessage: whole(call.finalText.trim().slice(-TEXT_CHARS)) ?? '',
+  };
+}
+
+export async function commit(iteration: Iteration, judged: Judged | Skip): Promise<IterationRecord> {
+  const { run } = iteration;
+  const record = await once(iteration.path(RECORD_FILE), iterationRecordSchema, () =>
+    // The state is read again once it is this iteration's turn.
+    inTurn(run.ref.loop, () =>
+      'why' in judged
+        ? skipped(iteration, judged)
+        : conclude({ ...judged, finished: { ...judged.finished, ...contextOf(run) } }),
+    ),
+  );
+  for (const name of WORKING_FILES) rmSync(iteration.path(name), { force: true });
+  return record;
 }

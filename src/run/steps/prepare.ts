@@ -2,36 +2,32 @@ import { writeFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { sizeOf } from '../../host/files.js';
 import { once } from '../../host/records.js';
-import { commandLabel, listSome } from '../../loop/format.js';
 import type { Opening } from '../../loop/state.js';
-import { failingChecks } from '../modes/build/board.js';
-import { MODES } from '../modes/registry.js';
-import { openSite } from '../place/site.js';
-import { logFileOf } from '../project.js';
-import type { Run } from '../run.js';
-import { writeMemory } from '../store/memory.js';
-import { inTurn, sceneOf, situationOf } from './scene.js';
+import { openLocation } from '../checkout/location.js';
+import { PHASE_RULES } from '../phases/registry.js';
+import { logFileOf } from '../plan/project-files.js';
+import { iterationsUsed } from '../store/budget.js';
+import { texts } from '../store/fact-schemas.js';
+import { contextOf, writePhaseState } from '../store/phase-state.js';
+import type { Run } from '../store/run.js';
+import { inTurn } from '../store/turns.js';
+import { inputsOf } from './loop-inputs.js';
 
 /** Takes the checkout, reads it and runs the baseline. */
 export function prepare(run: Run): Promise<Omit<Opening, 'indexed'>> {
-  return inTurn(run.ref, async () => {
-    const site = await openSite(run);
-    const intro = await once(run.path(`${run.phase}.intro.json`), async () => {
+  return inTurn(run.ref.loop, async () => {
+    const location = await openLocation(run);
+    const intro = await once(run.path(`${run.phase}.intro.json`), texts, async () => {
       truncateLog(run);
-      const mode = MODES[run.phase];
-      const found = mode.read(run, site);
-      const memory = writeMemory(run.ref, (await mode.open?.({ run, site, memory: found })) ?? found);
-      const failing = listSome(failingChecks(memory).map((command) => `\`${commandLabel(command)}\``));
-      if (!failing || run.halted) return [];
-      const said = memory.failures.split('\n').findLast((line) => line.trim() !== '' && !line.startsWith('`'));
-      return [
-        `Failing before any work: ${failing}. The loop cannot end complete until that passes.`,
-        ...(said ? [`Its last line: ${said}`] : []),
-      ].map((line) => run.safe(line));
+      const rules = PHASE_RULES[run.phase];
+      const found = rules.read(run, location);
+      const opened = await rules.open?.({ run, location, state: found });
+      writePhaseState(run.ref, opened?.state ?? found);
+      return (opened?.intro ?? []).map((line) => run.safe(line));
     });
     const { dir, startedAtMs } = run.record;
     const project = run.safe(basename(dir), 80);
-    return { project, startedAtMs, intro, iterations: run.iterationsUsed(), ...situationOf(sceneOf(run)) };
+    return { project, startedAtMs, intro, iterations: iterationsUsed(run), ...inputsOf(contextOf(run)) };
   });
 }
 

@@ -1,31 +1,33 @@
 // One line of JSON for every agent call in a checkout. Rows are only ever added.
 import { appendFileSync } from 'node:fs';
-import { readSlice, sizeOf } from '../../host/files.js';
+import * as z from 'zod/mini';
+import { readSlice, sizeOf, syncFile } from '../../host/files.js';
 import { FORMAT_VERSION } from '../../host/records.js';
-import type { CallCut, Phase } from '../../loop/facts.js';
-import { addSpend, addUsd, NO_SPEND, type Spend } from '../../loop/spend.js';
+import { addSpend, addUsd, NO_SPEND } from '../../loop/spend.js';
+import { boolean, callCut, maybeText, number, phase, spendFields, text } from './fact-schemas.js';
 import { checkoutPath } from './paths.js';
 
-export interface LedgerRow extends Spend {
+const rowSchema = z.object({
   /** Names the call, which is entered once however often it is adopted. */
-  id: string;
-  time: string;
-  run: string;
-  phase: Phase;
-  role: 'work' | 'review';
-  seq: number;
-  iteration: number;
-  task: string;
-  agent: string;
-  model: string | null;
-  exitCode: number | null;
-  cut: CallCut | null;
-  durationMs: number;
+  id: text,
+  ...{ time: text, run: text, phase, role: z.enum(['work', 'review']), seq: number, iteration: number, task: text },
+  ...{ agent: text, model: maybeText, exitCode: z.nullable(number), cut: callCut, durationMs: number, ...spendFields },
   /** Whether the call used up one of the run's iterations. */
-  counted: boolean;
-}
+  counted: boolean,
+});
+export type LedgerRow = z.infer<typeof rowSchema>;
+
+export const LEDGER_FILE = 'ledger.jsonl';
 
 const NOTHING_USED = { spend: NO_SPEND, iterations: 0 };
+
+const twoDigits = (value: number): string => String(value).padStart(2, '0');
+
+/** As `2025-01-31`, in this machine's time zone. */
+export const dayOf = (time: Date): string =>
+  `${time.getFullYear()}-${twoDigits(time.getMonth() + 1)}-${twoDigits(time.getDate())}`;
+
+export const monthOf = (day: string): string => day.slice(0, -'-31'.length);
 
 export class Ledger {
   private static readonly open = new Map<string, Ledger>();
@@ -33,13 +35,14 @@ export class Ledger {
   private offset = 0;
   private readonly byId = new Map<string, LedgerRow>();
   private readonly byRun = new Map<string, typeof NOTHING_USED>();
+  private readonly byPeriod = new Map<string, number>();
   private totalUsd = 0;
 
   private constructor(private readonly path: string) {}
 
   /** The ledger as it is on disk now. Only what was added since the last look is read. */
   static of(loop: string): Ledger {
-    const path = checkoutPath(loop, 'ledger.jsonl');
+    const path = checkoutPath(loop, LEDGER_FILE);
     const known = Ledger.open.get(path);
     const ledger = known && known.offset <= sizeOf(path) ? known : new Ledger(path);
     Ledger.open.set(path, ledger);
@@ -48,6 +51,11 @@ export class Ledger {
 
   get costUsd(): number {
     return this.totalUsd;
+  }
+
+  /** On a day, or in a month. */
+  costIn(period: string): number {
+    return this.byPeriod.get(period) ?? 0;
   }
 
   rows(): LedgerRow[] {
@@ -62,11 +70,12 @@ export class Ledger {
     return this.byRun.get(run) ?? NOTHING_USED;
   }
 
-  add(row: LedgerRow): void {
+  add(row: Pick<LedgerRow, 'id'>): void {
     if (this.has(row.id)) return;
     const torn = sizeOf(this.path) > this.offset;
     const line = JSON.stringify({ version: FORMAT_VERSION, ...row });
     appendFileSync(this.path, `${torn ? '\n' : ''}${line}\n`, { mode: 0o600 });
+    syncFile(this.path);
     this.catchUp();
   }
 
@@ -83,9 +92,9 @@ export class Ledger {
   private enter(line: string): void {
     let row: LedgerRow;
     try {
-      row = JSON.parse(line) as LedgerRow;
+      row = rowSchema.parse(JSON.parse(line));
     } catch {
-      // A line that a power cut tore. Its call is entered again when it is adopted.
+      // A line that a power cut tore. Its call is entered again from its result.
       return;
     }
     if (this.has(row.id)) return;
@@ -93,5 +102,7 @@ export class Ledger {
     this.byId.set(row.id, row);
     this.byRun.set(row.run, { spend: addSpend(used.spend, row), iterations: used.iterations + Number(row.counted) });
     this.totalUsd = addUsd(this.totalUsd, row.costUsd);
+    const day = dayOf(new Date(row.time));
+    for (const period of [day, monthOf(day)]) this.byPeriod.set(period, addUsd(this.costIn(period), row.costUsd));
   }
 }

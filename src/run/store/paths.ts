@@ -7,10 +7,16 @@ import type { Phase, RunRef } from '../../loop/facts.js';
 
 export const PLAIN_NAME = /^\w[\w.-]{0,99}$/;
 
-/** A new id sorts after every earlier one. */
-export function newId(): string {
-  const time = new Date().toISOString().replace(/[-:Z]/g, '').replace(/[T.]/g, '-');
+export function newId(atMs = Date.now()): string {
+  const time = new Date(atMs).toISOString().replace(/[-:Z]/g, '').replace(/[T.]/g, '-');
   return `${time}${randomBytes(2).toString('hex')}`;
+}
+
+/** It sorts after the checkout's earlier runs, even if the clock has gone back. */
+export function newRunId(loop: string): string {
+  const id = /^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)-(\d{3}).*/;
+  const lastMs = Date.parse(listRuns(loop).at(-1)?.run.replace(id, '$1-$2-$3T$4:$5:$6.$7Z') ?? '');
+  return newId(Math.max(Date.now(), lastMs + 1 || 0));
 }
 
 export function checkName(name: string, form = PLAIN_NAME): string {
@@ -25,6 +31,12 @@ export function checkoutPath(loop: string, ...parts: string[]): string {
 export function runPath({ loop, run }: RunRef, ...parts: string[]): string {
   return checkoutPath(loop, 'runs', checkName(run), ...parts);
 }
+
+/** Holds the plan of a run that a job made. */
+export const errandPath = (ref: RunRef, ...parts: string[]): string => runPath(ref, 'errand', ...parts);
+
+/** It exists while a job goes on after this run. */
+export const followedPath = (ref: RunRef): string => runPath(ref, 'followed');
 
 export function callPath(ref: RunRef & { phase: Phase; seq: number }, ...parts: string[]): string {
   return runPath(ref, 'calls', checkName(`${ref.phase}-${String(ref.seq).padStart(4, '0')}`), ...parts);

@@ -1,69 +1,69 @@
 import { existsSync, rmSync } from 'node:fs';
+import * as z from 'zod/mini';
 import { readRecord, writeRecord } from '../../host/records.js';
 import { RalphError } from '../../loop/errors.js';
-import type { Phase, RunRef } from '../../loop/facts.js';
-import type { Spend } from '../../loop/spend.js';
+import type { RunRef } from '../../loop/facts.js';
 import type { LoopStatus } from '../../loop/status.js';
 import type { Resolved } from '../../settings/resolve.js';
-import { checkoutPath, listRuns, runPath } from './paths.js';
+import { boolean, carried, environment, maybeText, number, phase, spendFields } from './fact-schemas.js';
+import { statusSchema, text } from './fact-schemas.js';
+import { checkoutPath, followedPath, listRuns, runPath } from './paths.js';
 
-/** What a run was asked to do. It is written once, by whoever may run commands on this machine. */
-export interface RunRecord extends RunRef {
-  dir: string;
-  env: NodeJS.ProcessEnv;
-  resolved: Resolved;
-  phases: Phase[];
+const runSchema = z.object({
+  ...{ loop: text, run: text, dir: text, env: environment, resolved: carried<Resolved>(), phases: z.array(phase) },
   /** The name under which the last phase's prompt is looked up. */
-  promptName: string;
+  promptName: text,
   /** A prompt that was piped in. */
-  stdin: string | null;
-  scope: string;
+  stdin: maybeText,
+  scope: text,
   /** Whether building waits for a person to approve the plan. */
-  approvePlan: boolean;
-  clearInterview: boolean;
-  startedAtMs: number;
+  approvePlan: boolean,
+  clearInterview: boolean,
+  /** Set for work on a pull request, whose files may hold conflict markers or fail to build. */
+  mayBeginBroken: z.optional(boolean),
+  startedAtMs: number,
   /** What the run that `--resume` continues had used. */
-  carried: { iterations: number; spend: Spend };
-}
+  carried: z.object({ iterations: number, spend: z.object(spendFields) }),
+});
+/** What a run was asked to do. It is written by whoever may run commands on this machine. */
+export type RunRecord = z.infer<typeof runSchema>;
 
+const checkoutSchema = z.object({ dir: text, env: environment });
 /** A folder that this home's worker may work in, and the environment it was last given with. */
-export interface Checkout {
-  dir: string;
-  env: NodeJS.ProcessEnv;
-}
+export type Checkout = z.infer<typeof checkoutSchema>;
 
-export interface RunEnd {
-  status: LoopStatus;
-  endedAtMs: number;
-}
+const endSchema = z.object({ status: statusSchema, endedAtMs: number });
+export type RunEnd = z.infer<typeof endSchema>;
 
 export function registerCheckout(loop: string, checkout: Checkout): void {
   writeRecord(checkoutPath(loop, 'checkout.json'), checkout);
 }
 
-export const readCheckout = (loop: string): Checkout | null => readRecord(checkoutPath(loop, 'checkout.json'));
+export const readCheckout = (loop: string): Checkout | null =>
+  readRecord(checkoutPath(loop, 'checkout.json'), checkoutSchema);
 
 export function saveRun(record: RunRecord): void {
   registerCheckout(record.loop, { dir: record.dir, env: record.env });
   writeRecord(runPath(record, 'run.json'), record);
 }
 
+export const findRun = (ref: RunRef): RunRecord | null => readRecord(runPath(ref, 'run.json'), runSchema);
+
 export function loadRun(ref: RunRef): RunRecord {
-  const record = readRecord<RunRecord>(runPath(ref, 'run.json'));
-  if (!record) throw new RalphError(`Refused: this worker was given no run ${ref.run} for ${ref.loop}.`);
-  return record;
+  const record = findRun(ref);
+  if (record) return record;
+  if (readOwner(ref)) throw new RalphError(`${runPath(ref, 'run.json')} is damaged. Start again: the work is kept.`);
+  throw new RalphError(`Refused: this worker was given no run ${ref.run} for ${ref.loop}.`);
 }
 
+const ownerSchema = z.object({ cluster: text, firstRunId: text });
 /** The workflow that a run belongs to. A run has none until a worker takes it up. */
-export interface Owner {
-  cluster: string;
-  firstRunId: string;
-}
+type Owner = z.infer<typeof ownerSchema>;
 
-export const readOwner = (ref: RunRef): Owner | null => readRecord(runPath(ref, 'owner.json'));
+export const readOwner = (ref: RunRef): Owner | null => readRecord(runPath(ref, 'owner.json'), ownerSchema);
 export const writeOwner = (ref: RunRef, owner: Owner): Owner => writeRecord(runPath(ref, 'owner.json'), owner);
 
-export const readEnd = (ref: RunRef): RunEnd | null => readRecord(runPath(ref, 'ended.json'));
+export const readEnd = (ref: RunRef): RunEnd | null => readRecord(runPath(ref, 'ended.json'), endSchema);
 export const writeEnd = (ref: RunRef, status: LoopStatus): RunEnd =>
   writeRecord(runPath(ref, 'ended.json'), { status, endedAtMs: Date.now() });
 
@@ -87,5 +87,6 @@ export function dropRun(ref: RunRef): void {
 export function lastEnd(loop: string): RunEnd | 'open' | null {
   const newest = listRuns(loop).at(-1);
   if (!newest) return null;
+  if (existsSync(followedPath(newest))) return 'open';
   return (unendedRuns(loop).length === 0 && readEnd(newest)) || 'open';
 }

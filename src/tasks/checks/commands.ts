@@ -11,7 +11,7 @@ const SCRIPT = /^(?:\.\/[\w./-]*\w|[\w./-]+\.sh|[\w./-]*bin\/[\w-]+)$/;
 const NOT_A_SCRIPT = /\.(?:md|json|ya?ml|toml|txt|[cm]?[jt]sx?)$|^\.\/(?:src|tests?|lib|docs|dist)$/;
 const RUN = '(?:npm|pnpm|yarn|bun|make|just|task)(?: run)?';
 
-const UNFIT = [
+const CANNOT_FINISH = [
   // Placeholders. `./...` is Go for every package, and `[ -f x ]` is the shell's test.
   /<[a-z][\w ./|-]*>|(?:^|\s)\[[a-z][^\]]*\]|\{\{|(?<!\$)\{[a-z_-]+\}|(?:^|\s)(?:\.{3}|…)|path\/to\/|\bTODO$|\bTBD\b|\byour[_-]/i,
   // Commands that never end, or that wait for a person.
@@ -20,7 +20,8 @@ const UNFIT = [
     `\\b(?:${RUN}|next|vite|nuxt|astro|ng|deno task) (?:dev|start|serve|server|preview|storybook|run$)(?![\\w-]*[:-](?:test|check|build))\\b`,
   ),
   /\b(?:uvicorn|gunicorn|runserver|http\.server|flask run|rails s(?:erver)?|phx\.server)\b|\bcompose up\b|(?:^|npx )vite$|^(?:cargo|dotnet|go) run(?: \.| --release)?$/,
-  // Commands that change the project instead of checking it.
+];
+const CHANGES_PROJECT = [
   /--(?:fix|write)\b|:fix\b|\bgit (?:add|commit|push|checkout|reset|tag)\b|^(?:rm|sudo|export|source|echo|open|cat|ls|curl) /,
   new RegExp(
     `^(?:${RUN}|pip3?|uv|poetry|bundle|composer) (?:install|i|add|sync|link|deploy|publish|release|clean)\\b(?!.*&&)|^npm ci$`,
@@ -30,9 +31,25 @@ const UNFIT = [
   ),
 ];
 
+/** Whether a command is whole, and runs to its end with nobody there. */
+export function endsByItself(command: string): boolean {
+  return command.length <= 1000 && !CANNOT_FINISH.some((pattern) => pattern.test(command));
+}
+
+/** Whether words outside a code span are a sentence, as "make sure it loads" and "go to the page" are. */
+export function isProse(text: string): boolean {
+  const unquoted = text.replace(/"[^"]*"|'[^']*'/g, '""');
+  return (
+    /[.:]$(?<! \.|\.\.\.)|^(?:test|just|task) [a-z]+ [a-z]+(?: |$)|^test [a-z]+$/.test(unquoted) ||
+    /(?:^| )(?:sure|the|that|should|must|pass(?:es)?|succeeds|is|are|and|an?|to|in|it|with|works|shows|prints|returns|exits|fails|manually)(?:[ ,]|$)/.test(
+      unquoted,
+    )
+  );
+}
+
 /** Whether a command can run unattended, ends by itself and leaves the project as it is. */
 export function isFit(command: string): boolean {
-  return command.length <= 1000 && !UNFIT.some((pattern) => pattern.test(command));
+  return endsByItself(command) && !CHANGES_PROJECT.some((pattern) => pattern.test(command));
 }
 
 /** Whether the text is a command. Where one is `expected`, the program need not be one we know. */

@@ -1,7 +1,8 @@
 import type { Line } from '../markdown/lines.js';
 import { type Block, cellsOf, outlineOf, plain } from '../markdown/outline.js';
 import { nameOf } from '../markdown/roles.js';
-import { isCommand, isFit } from './commands.js';
+import { isCommand, isFit, isProse } from './commands.js';
+import { oneOfEachKind } from './kinds.js';
 
 interface Found {
   command: string;
@@ -11,25 +12,42 @@ interface Found {
 
 const SECTION =
   /^(?:\d+ )?(?:(?:local|required|project|quick|(?:build|test|tests|testing)(?: and)?) )?(?:validation|validate|verification|checks|quality (?:gates?|checks)|back ?pressure|feedback loops?)(?: (?:and )?(?:commands?|steps|gates?|checks|checklist|testing|tests|back ?pressure))?$/;
+const TOPIC =
+  '(?:build(?:ing)?|run(?:ning)?|test(?:s|ing)?|lint(?:ing)?|type ?check(?:s|ing)?|format(?:ting)?|dev(?:elopment)?|code quality|commands?|scripts)';
+const GENERAL_SECTION = new RegExp(
+  `^(?:\\d+ )?(?:(?:common|key|useful|essential|available|main|quick|project|unit|npm|how to|setup|and|the) |${TOPIC} )*${TOPIC}(?: (?:instructions|guidelines|reference|workflow))?$`,
+);
 const CHECK_LABEL = /^\W*(?:\w+ )?(?:tests?|type ?-?check|types|lint|build|checks?|format|verify|validate)\W*$/i;
 const ADVISED_AGAINST =
-  /^\W*(?:or|alternatively|optional(?:ly)?)\b|\(optional\)|\b(?:do not|don['’]t|never|avoid) (?:run|use)\b|\bonly (?:checks|covers)\b|\b(?:needs|requires)\b.{0,40}\b(?:secrets?|credentials|keys?|tokens?)\b|\b(?:single|specific|one) (?:test|file)s?\b|^\W*(?:dev|dev server|start|serve|app)\W*:|(?<!no |not |non-|without )\bwatch mode\b/i;
+  /^\W*(?:or|alternatively|optional(?:ly)?)\b|\(optional\)|\b(?:(?:do|must|should) not|don['’]t|never|avoid) (?:run|use)\b|\bonly (?:checks|covers)\b|\b(?:needs|requires)\b.{0,40}\b(?:secrets?|credentials|keys?|tokens?)\b|\b(?:single|specific|one) (?:test|file)s?\b|^\W*(?:dev|dev server|start|serve|app)\W*:|(?<!no |not |non-|without )\bwatch mode\b/i;
 const REPEATS_ALL = /^\W*(?:run )?(?:all(?: checks| of the above| in one)?|everything|final gate)\s*(?:[(:*]|$)/i;
 const SHELL = /^[\s>*-]*(?:`{3,}|~{3,})\s*(?:(bash|sh|shell|zsh)|console|text|)\s*$/i;
 
 /** The commands in a document's Validation section that are fit to run as checks. */
 export function checksIn(markdown: string): string[] {
+  return withoutRepeats(commandsUnder(SECTION, markdown));
+}
+
+/** The test, lint, type-check and build commands under headings such as Commands or Tests. */
+export function checksAmongCommands(markdown: string): string[] {
+  return withoutRepeats(oneOfEachKind(commandsUnder(GENERAL_SECTION, markdown)));
+}
+
+function commandsUnder(heading: RegExp, markdown: string): Found[] {
   const { blocks, lines } = outlineOf(markdown);
   const byLine = new Map(blocks.map((block) => [block.index, block]));
   const found: Found[] = [];
   let readTo = 0;
   for (const section of blocks) {
     if (section.index < readTo || (section.kind !== 'heading' && section.kind !== 'label')) continue;
-    if (!SECTION.test(nameOf(section.text))) continue;
+    if (!heading.test(nameOf(section.text))) continue;
     readTo = section.end;
     readSection(section, lines, byLine, found);
   }
-  const fit = found.filter(({ command, note }) => isFit(command) && !ADVISED_AGAINST.test(note));
+  return found.filter(({ command, note }) => isFit(command) && !ADVISED_AGAINST.test(note));
+}
+
+function withoutRepeats(fit: Found[]): string[] {
   const parts = fit.filter(({ note }) => !REPEATS_ALL.test(note));
   const commands = new Set((parts.length > 1 ? parts : fit).map(({ command }) => command));
   // Beside `npm test`, a `test:unit` is part of it and a `test:e2e` usually needs more than a checkout.
@@ -81,7 +99,9 @@ function inFence(code: string[], label: string, isShell: boolean): Found[] {
       /^(?:\$ )?((?:"[^"]*"|'[^']*'|(?! #).)*)(.*)$/.exec(line.slice(0, 2000)) ?? [];
     if (/^cd \S+$/.test(command)) folder = /^cd (?:\.\.\/?|-)$/.test(command) ? '' : `${folder}${command} && `;
     else if (isCommand(command, isShell) && isFit(command)) {
-      const note = [remark, comment, label].find((text) => ADVISED_AGAINST.test(text) || REPEATS_ALL.test(text)) ?? '';
+      const note =
+        [remark, comment, label].find((text) => ADVISED_AGAINST.test(text) || REPEATS_ALL.test(text)) ??
+        (remark || comment);
       found.push({ command: folder + command, note });
     }
     comment = '';
@@ -103,9 +123,8 @@ function inLine(block: Block): Found[] {
   const [lead = ''] = pieces;
   if (pieces.length === 1) {
     const [, label, command = ''] = /^(?:([^:]{1,30}): )?(.*)$/.exec(plain(lead)) ?? [];
-    const isProse = /[.:]$(?<! \.|\.\.\.)|\b(?:sure|the|that|should|must|passes|is|are|and)\b/.test(command);
     const isListed = label === undefined ? block.kind === 'item' || block.depth >= 4 : CHECK_LABEL.test(label);
-    return isListed && !isProse && isCommand(command, false) ? [{ command, note: text }] : [];
+    return isListed && !isProse(command) && isCommand(command, false) ? [{ command, note: text }] : [];
   }
   if (/^\W*(?:if|when|for|note)\b/i.test(lead) && !/:\W*$/.test(lead)) return [];
 
@@ -119,7 +138,21 @@ function inLine(block: Block): Found[] {
     );
     if (found.length > 0 && !joined) break;
     const command = (pieces[index] ?? '').trim().replace(/^\$ /, '');
+    if (found.length === 0 && isOnlyNamed(command, pieces.slice(0, index).join('`'), pieces[index + 1] ?? '')) continue;
     if (isCommand(command, index === 1 && CHECK_LABEL.test(lead))) found.push({ command, note });
   }
   return found;
+}
+
+/** Whether a sentence speaks of a tool, as in "Tests use `vitest`", and does not tell anyone to run it. */
+function isOnlyNamed(command: string, before: string, after: string): boolean {
+  if (/(?:^\W*|[.,:;] \W*|\b(?:always|must|should|please|then|and) )(?:run|execute)\b/i.test(before)) return false;
+  if (/^\W*(?:must |should |has to )?(?:pass|succeed)/.test(after)) return false;
+  if (command.includes(' ') || command.includes('/')) {
+    return /\b(?:uses|we use|(?:tests|they) use|(?:written|configured|built|defined|lives?|kept) (?:in|with|by|under)|instead of|not) \W*$/i.test(
+      before,
+    );
+  }
+  const isListed = !/\w/.test(before) || (CHECK_LABEL.test(before) && /[:–—-]\W*$/.test(before));
+  return !isListed || /^ (?:is|are|was|has|handles|provides|config\w*)\b/.test(after);
 }

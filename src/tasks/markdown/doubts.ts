@@ -2,7 +2,7 @@ import { namesNothing } from '../references.js';
 import type { Document } from './document.js';
 import type { Selection } from './find-tasks.js';
 import { stateOf } from './marks.js';
-import { type Block, cellsOf, plain, TABLE_RULE } from './outline.js';
+import { type Block, cellsOf, descendants, plain, TABLE_RULE } from './outline.js';
 import { isGroupName, nameOf } from './roles.js';
 
 const UNFINISHED =
@@ -16,11 +16,47 @@ const ALL_CLEAR = /^\W{0,4}(?:none|nothing|no\b|n\/a|all\b|empty|everything)|: ?
 const NOT_PLANNED =
   /^\W{0,4}(?:$|tb[da]\W*$|todo\W*$|empty\W*$|none(?: yet)?\W*$|placeholder\b|no (?:tasks|plan)\b[^.]*\byet\b|not (?:yet planned|planned yet))|^\W{0,4}(?:\w+ ){0,4}(?:will be|to be) (?:generated|populated|filled|written)\b|^[_*]?(?:\[[^\]]*\]|<[^>]*>|\{\{.*\}\})[_*]?$/i;
 
+/** The blocks that have one of these somewhere under them. */
+function holdersOf(blocks: Block[]): Set<Block> {
+  const holders = new Set<Block>();
+  for (const block of blocks) for (let at = block.parent; at && !holders.has(at); at = at.parent) holders.add(at);
+  return holders;
+}
+
+/** Sections that list work as their neighbours do, but in which no task was read. */
+export function findDroppedSections(document: Document, { blocks, byBoxes }: Selection): Block[] {
+  const [tasks, holders] = [new Set(blocks), holdersOf(blocks)];
+  const isPhase = ({ text }: Block): boolean => isGroupName(text) && /\d/.test(text);
+  const isSettled = (section: Block): boolean => {
+    const state = stateOf(document.status(section)) ?? stateOf(document.headline(section).marks);
+    const role = document.role(section);
+    return state === 'done' || state === 'optional' || (role !== null && role !== 'tasks' && role !== 'todo');
+  };
+  const search = (parent: Block): Block[] => {
+    const sections = parent.children.filter(({ kind }) => kind === 'heading');
+    const read = sections.filter(
+      (section) => (tasks.has(section) || holders.has(section)) && document.role(section) !== 'criteria',
+    );
+    const [first = Infinity, last = -1] = [read[0]?.index, read.at(-1)?.index];
+    const hasPhases = read.some(isPhase);
+    return sections.flatMap((section) => {
+      if (tasks.has(section) || isSettled(section)) return [];
+      if (holders.has(section)) return search(section);
+      const items = descendants(section).filter(
+        (block) => block.kind === 'item' && stateOf(document.headline(block).marks) === undefined,
+      );
+      if (hasPhases && isPhase(section)) return items.length > 0 ? section : [];
+      const isAmongTasks = isPhase(parent) || (section.index > first && (section.index < last || !byBoxes));
+      return isAmongTasks && items.some(({ text }) => ORDER.test(text)) ? section : [];
+    });
+  };
+  return search(document.outline.root);
+}
+
 /** A line outside the tasks that looks like open work. With one, ticked tasks do not prove that the plan is done. */
 export function findOpenWork(document: Document, { blocks, byBoxes }: Selection): Block | undefined {
   const tasks = new Set(blocks);
-  const holders = new Set<Block>();
-  for (const block of blocks) for (let at = block.parent; at && !holders.has(at); at = at.parent) holders.add(at);
+  const holders = holdersOf(blocks);
   const namesOf = (block: Block): string[] => {
     const { id, title } = document.headline(block);
     return [nameOf(id ?? ''), nameOf(title)].filter(Boolean);

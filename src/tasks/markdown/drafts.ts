@@ -2,8 +2,9 @@ import type { Draft, Statement } from '../assemble.js';
 import { namesNothing } from '../references.js';
 import { holdOf } from '../status.js';
 import type { Task } from '../types.js';
-import { asksForFailingTests, holdInTitle } from '../wording.js';
+import { asksForFailingTests, holdInTitle, isTestsFirst } from '../wording.js';
 import type { Document } from './document.js';
+import { modelIn, verifyIn } from './fields.js';
 import { stateOf } from './marks.js';
 import { type Block, plain } from './outline.js';
 import { stateOfTask } from './progress.js';
@@ -76,6 +77,7 @@ function draftOf(document: Document, block: Block, setting: Setting, tasks: Map<
     ...statementsOf(written, block, notes, setting.statements),
     ...fields.flatMap((field) => statementsInField(field)),
   ];
+  const labelled = [...notes, ...fields.map((text) => ({ text }))];
   const state = stateOfTask(document, block);
   const details = block.kind === 'row' ? fields.join('\n') : detailsOf(document, block);
   const hold = state === 'done' ? null : (holdOf(state) ?? ownHold(document, block, title, notes) ?? setting.hold);
@@ -89,11 +91,14 @@ function draftOf(document: Document, block: Block, setting: Setting, tasks: Map<
     hold: hold === 'blocked' && statements.some(waitsForTask) ? null : hold,
     section: setting.section,
     parallel: /(?:^|[ \]])\[P\](?:$|[ [])/i.test(headline.title),
-    // Bullets under it are left out: "write a failing test, then fix it" ends green.
-    testsFirst: setting.testsFirst || asksForFailingTests(unwrapped(title, block)),
+    testsFirst: isTestsFirst(unwrapped(title, block), details.split('\n'), setting.testsFirst),
+    verify: verifyIn(labelled, document.outline.lines),
+    model: modelIn(labelled),
     statements,
     number: block.number,
     parent: setting.parent,
+    isExtra: headline.starred,
+    summary: notes.map(({ text }) => text).join('\n'),
   };
 }
 

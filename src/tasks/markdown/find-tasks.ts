@@ -22,6 +22,11 @@ export function findTasks(document: Document): Selection {
   return { blocks: withoutSummaries(document, new Finder(document, true).find()), byBoxes: true };
 }
 
+/** For tools to which every box is a task, whatever heading it stands under. */
+export function findBoxes(document: Document): Selection {
+  return document.boxes.size > 0 ? { blocks: [...document.boxes], byBoxes: true } : findTasks(document);
+}
+
 /** Drops table rows that only sum up tasks which are written out elsewhere. */
 function withoutSummaries(document: Document, blocks: Block[]): Block[] {
   const written = blocks.filter(({ kind }) => kind !== 'row');

@@ -1,5 +1,7 @@
 import { assemble, type Draft, noSuchTask } from '../assemble.js';
+import { marksToChange } from '../families.js';
 import { assignIds } from '../ids.js';
+import { appendTasks } from './append.js';
 import { rankOf } from '../priority.js';
 import type { Plan, Task, TaskFormat } from '../types.js';
 import { isPlaceholder } from '../wording.js';
@@ -12,10 +14,14 @@ import type { Block } from './outline.js';
 import { describeMarking, editsToMark } from './progress.js';
 
 /** What sets one kind of Markdown task file apart from the others. */
-export interface Dialect extends Pick<TaskFormat, 'name' | 'claims'> {
+interface Dialect extends Pick<TaskFormat, 'name' | 'claims' | 'find'> {
   findTasks(document: Document): Selection;
   /** A line that forbids calling the plan complete although all its tasks are done. */
   findOpenWork?(document: Document, selection: Selection): Block | undefined;
+  /** Headings over work that is not read as tasks. */
+  findDroppedSections?(document: Document, selection: Selection): Block[];
+  /** Whether a task with subtasks is only their heading. */
+  subtasksFirst?: boolean;
   /** Used unless every task states its dependencies. */
   schedule?: Plan['schedule'];
 }
@@ -33,18 +39,32 @@ export function markdownFormat(dialect: Dialect): TaskFormat {
     const titled = blocks.filter((block) => document.headline(block).title !== '');
     return { document, selection: { blocks: titled, byBoxes }, drafts: draftsOf(document, titled) };
   };
-  const locate = (file: string, text: string, id: string): [Document, Block] => {
-    const { document, selection, drafts } = read(text);
-    const block = selection.blocks[assignIds(drafts).indexOf(id)];
+  const locate = (file: string, text: string, id: string): Reading & { index: number; block: Block } => {
+    const reading = read(text);
+    const index = assignIds(reading.drafts).indexOf(id);
+    const block = reading.selection.blocks[index];
     if (!block) throw noSuchTask(file, id);
-    return [document, block];
+    return { ...reading, index, block };
   };
   return {
     name: dialect.name,
+    find: dialect.find,
     claims: (file, text) => dialect.claims(file, withoutColours(text)),
     parse: (file, text) => planOf(dialect, file, read(text)),
-    mark: (file, text, id, done) => editAroundColours(text, editsToMark(...locate(file, text, id), done)),
-    howToMark: (file, text, id) => describeMarking(...locate(file, text, id), file),
+    mark(file, text, id, done) {
+      const { document, selection, drafts, index } = locate(file, text, id);
+      const indexes = dialect.subtasksFirst ? marksToChange(drafts, index, done) : [index];
+      const edits = indexes
+        .flatMap((at) => selection.blocks[at] ?? [])
+        .flatMap((block) => editsToMark(document, block, done));
+      // A heading's marks take in the boxes under it.
+      return editAroundColours(text, [...new Map(edits.map((edit) => [edit.start, edit])).values()]);
+    },
+    add: (_file, text, tasks, heading) => appendTasks(text, tasks, heading),
+    howToMark(file, text, id) {
+      const { document, block } = locate(file, text, id);
+      return describeMarking(document, block, file);
+    },
   };
 }
 
@@ -60,11 +80,15 @@ function planOf(dialect: Dialect, file: string, { document, selection, drafts }:
     return { format, reading: 'free-form', tasks: [], problems };
   }
 
-  const assembled = assemble(file, drafts);
+  const assembled = assemble(file, drafts, dialect.subtasksFirst);
   const tasks = selection.blocks.every(({ kind }) => kind === 'row') ? byPriority(assembled.tasks) : assembled.tasks;
-  const all = [...problems, ...assembled.problems];
+  const dropped = dialect.findDroppedSections?.(document, selection) ?? [];
+  const unread = dropped.map(
+    ({ index }) => `${file}:${index + 1}: nothing in this section is read as a task; write its work as "- [ ] title"`,
+  );
+  const all = [...problems, ...assembled.problems, ...unread];
   const finished = tasks.every((task) => task.done || task.hold === 'optional');
-  const doubt = finished ? dialect.findOpenWork?.(document, selection) : undefined;
+  const doubt = finished ? (dialect.findOpenWork?.(document, selection) ?? dropped[0]) : undefined;
   if (doubt) {
     all.push(
       `${file}:${doubt.index + 1}: every task is done, but this line looks like open work; make it a task or remove it`,
@@ -83,5 +107,5 @@ function byPriority(tasks: Task[]): Task[] {
   return tasks
     .map((task) => ({ task, rank: rankOf(/^priority: (.*)/im.exec(task.details)?.[1] ?? '') ?? middle }))
     .sort((a, b) => a.rank - b.rank)
-    .map(({ task }) => task);
+    .map(({ task, rank }) => (rank === middle ? task : { ...task, priority: rank - middle }));
 }

@@ -7,7 +7,7 @@ export interface Line {
   kind: 'prose' | 'fence' | 'code' | 'hidden';
 }
 
-export interface Scan {
+interface Scan {
   lines: Line[];
   /** Indexes of fences that are never closed. What follows them is read as prose. */
   unclosed: number[];
@@ -58,7 +58,8 @@ function classify(lines: Line[], knownUnclosed: number): Classified {
     const text = lines[index]?.text ?? '';
     const fence = fenceOf(text);
     if (fence) {
-      const close = index === knownUnclosed ? -1 : findClose(lines, index, fence);
+      const close =
+        index === knownUnclosed ? -1 : (closeOfQuotedMarkdown(lines, index, fence) ?? findClose(lines, index, fence));
       set(index, Math.max(index, close), 'fence');
       if (close < 0) {
         result.unclosed.push(index);
@@ -81,6 +82,28 @@ function fenceOf(text: string): Fence | null {
   return marker && !info.includes(marker.charAt(0)) ? { indent: lead.length, marker, info: info.trim() } : null;
 }
 
+const quotesMarkdown = ({ info }: Fence): boolean => /^(?:md|markdown)$/i.test(info);
+
+/**
+ * Inside quoted Markdown, a bare fence that stands apart from the line above and touches the one below opens code.
+ * That is a guess, and a box after it withdraws it, since the box may be a task.
+ */
+function closeOfQuotedMarkdown(lines: Line[], open: number, opener: Fence): number | undefined {
+  if (!quotesMarkdown(opener)) return undefined;
+  const textAt = (index: number): string => lines[index]?.text.trim() ?? '';
+  const inner: Fence[] = [];
+  for (let index = open + 1; index < lines.length; index++) {
+    if (inner.at(-1)?.info === '' && BOX_LINE.test(textAt(index))) return undefined;
+    const fence = fenceOf(lines[index]?.text ?? '');
+    if (fence && quotesMarkdown(fence)) return undefined;
+    if (!fence?.marker.startsWith(opener.marker)) continue;
+    const opens = fence.info !== '' || (/^$|:\**$/.test(textAt(index - 1).slice(-3)) && textAt(index + 1) !== '');
+    if (opens) inner.push(fence);
+    else if (!inner.pop()) return index;
+  }
+  return undefined;
+}
+
 /** CommonMark lets an unclosed fence swallow the rest of the file. Here that would hide tasks, so it answers -1. */
 function findClose(lines: Line[], open: number, opener: Fence): number {
   let nested = false;
@@ -91,7 +114,7 @@ function findClose(lines: Line[], open: number, opener: Fence): number {
     if (!fence?.marker.startsWith(opener.marker)) continue;
     if (fence.info === '' && !nested) return index;
     // Models nest fences of one length when they quote Markdown. Elsewhere a second opener means a missing close.
-    if (fence.info !== '' && (nested || !/^(?:md|markdown)$/i.test(opener.info))) return -1;
+    if (fence.info !== '' && (nested || !quotesMarkdown(opener))) return -1;
     nested = fence.info !== '';
   }
   return -1;

@@ -11,7 +11,7 @@ export interface Mark {
 }
 
 /** Marks found at one end of a text, and how many characters they take up. */
-export interface Found {
+interface Found {
   marks: Mark[];
   length: number;
 }

@@ -1,69 +1,85 @@
-// Finds the Temporal CLI, which holds the server, or installs a pinned version of it.
-import { createWriteStream, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import { execa } from 'execa';
-import { makePrivateDir } from '../../host/files.js';
-import { cachePath } from '../../host/home.js';
+// Chooses the Temporal CLI whose server fits this home's database. A server never migrates its SQLite file.
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { findProgram } from '../../host/install.js';
-import { acquireLock } from '../../host/lock.js';
+import { isOlder } from '../../host/package.js';
 import { messageOf, RalphError } from '../../loop/errors.js';
-import { formatDuration } from '../../loop/format.js';
+import { databasePath, hasTable, readMaker, type Server } from './database.js';
+import { installPinned, PINNED, pinnedPath } from './pinned.js';
 
-/** The server sets up its SQLite schema only in a new file, so a change of version needs a tested upgrade. */
-const VERSION = '1.7.0';
-const PROGRESS_EVERY_MS = 5000;
+const VERSION_TIMEOUT_MS = 30_000;
+/** A server from this version on hangs on a file without this table. */
+const LATEST_TABLE = { name: 'task_queues_v2', since: '1.29' };
 
-const cachedBinary = (): string => cachePath(`temporal-${VERSION}`);
+const pinnedServer = (): Server => ({ path: pinnedPath(), version: PINNED.server });
 
-export function findServerBinary(env: NodeJS.ProcessEnv): string | null {
-  if (!env.RALPH_TEMPORAL_BIN) return findProgram('temporal', env) ?? findProgram(cachedBinary(), env);
-  const given = findProgram(env.RALPH_TEMPORAL_BIN, env);
-  if (!given) throw new RalphError(`RALPH_TEMPORAL_BIN: ${env.RALPH_TEMPORAL_BIN} is not an executable file.`);
-  return given;
+/** conda-forge's build calls itself 0.0.0-DEV, so only the server's own version tells. */
+export function serverAt(path: string, env: NodeJS.ProcessEnv): Server {
+  if (path === pinnedPath()) return pinnedServer();
+  const { stdout } = spawnSync(path, ['--version'], { env, encoding: 'utf8', timeout: VERSION_TIMEOUT_MS });
+  return { path, version: /Server (\d+\.\d+)/.exec(stdout ?? '')?.[1] ?? null };
 }
 
-async function installWithConda(conda: string, dir: string, env: NodeJS.ProcessEnv): Promise<string> {
-  const prefix = join(dir, 'env');
-  const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
-  await execa(conda, [...args, `temporalio-cli=${VERSION}`], { env, extendEnv: false, stdin: 'ignore' });
-  return join(prefix, 'bin/temporal');
+function findServer(name: string, env: NodeJS.ProcessEnv): Server | null {
+  const path = findProgram(name, env);
+  return path === null ? null : serverAt(path, env);
 }
 
-async function download(dir: string): Promise<string> {
-  const arch = process.arch === 'x64' ? 'amd64' : process.arch;
-  const url = `https://temporal.download/cli/archive/v${VERSION}?platform=${process.platform}&arch=${arch}`;
-  const { ok, status, body } = await fetch(url);
-  if (!ok || !body) throw new Error(`${url} answered ${status}`);
-  await pipeline(body, createWriteStream(join(dir, 'cli.tar.gz')));
-  await execa('tar', ['-xzf', 'cli.tar.gz', 'temporal'], { cwd: dir });
-  return join(dir, 'temporal');
+export function namedServer(env: NodeJS.ProcessEnv): string | null {
+  if (!env.RALPH_TEMPORAL_BIN) return null;
+  const path = findProgram(env.RALPH_TEMPORAL_BIN, env);
+  if (!path) throw new RalphError(`RALPH_TEMPORAL_BIN: ${env.RALPH_TEMPORAL_BIN} is not an executable file.`);
+  return path;
+}
+
+function fitsDatabase({ version }: Server): boolean {
+  if (!version || !existsSync(databasePath())) return true;
+  const made = readMaker()?.version;
+  if (made) return version === made;
+  // A file too damaged to show any table is for the server to report.
+  return isOlder(version, LATEST_TABLE.since) || hasTable(LATEST_TABLE.name) || !hasTable('namespaces');
+}
+
+function mismatch({ path, version }: Server): RalphError {
+  const made = readMaker()?.version ?? `older than ${LATEST_TABLE.since}`;
+  return new RalphError(
+    `${databasePath()} was made by Temporal server ${made}, and ${path} holds server ${version}, which cannot use it. ` +
+      'Set RALPH_TEMPORAL_BIN to the Temporal CLI that made it. Or move that file away to begin a new one: ' +
+      'commits and ledgers are kept, and schedules must be created again.',
+  );
+}
+
+/** The server to run; null if that is the pinned one, and it is not installed yet. */
+export function chooseServer(env: NodeJS.ProcessEnv): Server | null {
+  const named = namedServer(env);
+  if (named) {
+    const server = serverAt(named, env);
+    if (!fitsDatabase(server)) throw mismatch(server);
+    return server;
+  }
+  const pinnedFits = fitsDatabase(pinnedServer());
+  if (pinnedFits && findProgram(pinnedPath(), env)) return pinnedServer();
+  // Another serves if it made this home, or holds the very server that would be installed.
+  const others = [readMaker()?.path, 'temporal'].flatMap((name) => (name && findServer(name, env)) || []);
+  const serves = (server: Server): boolean =>
+    existsSync(databasePath()) ? server.version !== null && fitsDatabase(server) : server.version === PINNED.server;
+  const other = others.find(serves) ?? null;
+  if (!other && !pinnedFits) throw mismatch(others[0] ?? pinnedServer());
+  return other;
 }
 
 export async function ensureServerBinary(env: NodeJS.ProcessEnv, say: (line: string) => void): Promise<string> {
-  const known = findServerBinary(env);
-  if (known) return known;
-  const release = await acquireLock(cachePath('install-lock'), () => say('Waiting for another install of Temporal…'));
-  const dir = cachePath('installing');
-  const beganMs = Date.now();
-  const timer = setInterval(
-    () => say(`Still installing (${formatDuration(Date.now() - beganMs)})…`),
-    PROGRESS_EVERY_MS,
-  );
+  const chosen = chooseServer(env);
+  if (chosen) return chosen.path;
   try {
-    if (findServerBinary(env)) return cachedBinary();
-    const conda = ['micromamba', 'mamba', 'conda'].map((name) => findProgram(name, env)).find(Boolean);
-    say(`Installing Temporal ${VERSION} from ${conda ? 'conda-forge' : 'temporal.download'}. This happens once.`);
-    rmSync(dir, { recursive: true, force: true });
-    makePrivateDir(dir);
-    renameSync(await (conda ? installWithConda(conda, dir, env) : download(dir)), cachedBinary());
-    return cachedBinary();
+    await installPinned(env, say);
+    return pinnedPath();
   } catch (cause) {
-    const remedy = 'Put the Temporal CLI on PATH as `temporal`, or name it in RALPH_TEMPORAL_BIN.';
-    throw new RalphError(`Could not install Temporal: ${messageOf(cause).slice(-500)}\n${remedy}`, { cause });
-  } finally {
-    clearInterval(timer);
-    rmSync(dir, { recursive: true, force: true });
-    release();
+    const problem = `Could not install Temporal: ${messageOf(cause).slice(-500)}`;
+    const onPath = findServer('temporal', env);
+    const remedy = 'Behind a proxy, set HTTPS_PROXY. Or install the Temporal CLI, and name it in RALPH_TEMPORAL_BIN.';
+    if (!onPath || !fitsDatabase(onPath)) throw new RalphError(`${problem}\n${remedy}`, { cause });
+    say(`${problem}\nUsing ${onPath.path} instead.`);
+    return onPath.path;
   }
 }

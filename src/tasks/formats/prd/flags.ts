@@ -1,7 +1,7 @@
 import type { Node } from 'jsonc-parser';
 import type { Edit } from '../../edits.js';
 import { type State, stateOfWord, wordFor } from '../../status.js';
-import { type Fields, fieldsOf, itemsOf, keyOf, textOf } from './json.js';
+import { editsToSet, type Fields, fieldsOf, itemsOf, keyOf, textOf } from './json.js';
 
 const BOOLEAN_KEYS =
   'passes passed pass passing done isdone complete completed iscomplete iscompleted finished implemented'.split(' ');
@@ -59,12 +59,7 @@ export function editsToMark(text: string, story: Node, done: boolean, habit: Hab
   const edits = [...flags, ...stepFlagsOf(fields)]
     .filter((flag) => (stateOfFlag(flag) === 'done') !== done)
     .map((flag) => ({ start: flag.offset, end: flag.offset + flag.length, text: valueFor(flag, done, habit) }));
-  const last = story.children?.at(-1);
-  if (flags.length > 0 || !done || !last) return edits;
-
-  const before = text.slice(story.offset, last.offset);
-  const gap = before.slice(before.trimEnd().length);
-  const end = last.offset + last.length;
-  const property = `${JSON.stringify(habit.flag ? keyOf(habit.flag) : 'passes')}: ${valueFor(habit.flag, true, habit)}`;
-  return [...edits, { start: end, end, text: `,${gap}${property}` }];
+  if (flags.length > 0 || !done) return edits;
+  const key = habit.flag ? keyOf(habit.flag) : 'passes';
+  return [...edits, ...editsToSet(text, story, key, valueFor(habit.flag, true, habit))];
 }

@@ -40,7 +40,7 @@ function parse(file: string, text: string): Plan {
   const ordered = tasks
     .map((task, index) => ({ task, rank: rankOf(textOf(stories[index]?.fields.get('priority'))) ?? Number.MAX_VALUE }))
     .sort((a, b) => a.rank - b.rank)
-    .map(({ task }) => task);
+    .map(({ task, rank }) => ({ ...task, priority: rank }));
   return {
     format,
     reading: 'tasks',
@@ -61,12 +61,21 @@ function locate(file: string, text: string, id: string): { story: Story; line: n
 /** prd.json and its relatives: a JSON list of stories, each with a flag or a status. */
 export const prd: TaskFormat = {
   name: format,
+  find: (project) => ['feature_list.json'].filter(project.exists),
   claims: (file, text) =>
     /\.json[c5]?(?:\.\w+)?$/i.test(file) || (!/\.(?:md|markdown)$/i.test(file) && /^\s*(?:\[\s*)?\{\s*"/.test(text)),
   parse,
   mark(file, text, id, done) {
     const { story, habit } = locate(file, text, id);
     return applyEdits(text, editsToMark(text, story.node, done, habit));
+  },
+  add(file, text, tasks) {
+    const last = read(file, text).stories.at(-1)?.node;
+    if (!last) return text;
+    const indent = /\s*$/.exec(text.slice(Math.max(0, last.offset - 200), last.offset))?.[0] ?? '';
+    const stories = tasks.map(({ title, details }) => JSON.stringify({ title, description: details, passes: false }));
+    const end = last.offset + last.length;
+    return applyEdits(text, [{ start: end, end, text: stories.map((story) => `,${indent}${story}`).join('') }]);
   },
   howToMark(file, text, id) {
     const { story, line, habit } = locate(file, text, id);

@@ -1,24 +1,25 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { RalphError } from '../../../loop/errors.js';
+import type { Edit } from '../../edits.js';
 
 /** An object's values by key, in lower case and without `_`, `-` or spaces: `userStories` is `user_stories`. */
 export type Fields = Map<string, Node>;
 
 /** Allows comments and trailing commas. Undefined for a file with no value in it. */
-export function parseJson(file: string, text: string): Node | undefined {
+export function parseJson(file: string, text: string, firstLine = 1): Node | undefined {
   const errors: ParseError[] = [];
   let root: Node | undefined;
   try {
     // A space in place of the BOM keeps every offset.
     root = parseTree(text.replace(/^\uFEFF/, ' '), errors, { allowTrailingComma: true, allowEmptyContent: true });
   } catch (cause) {
-    throw new RalphError(`${file}:1: the JSON is nested too deeply to be a task list`, { cause });
+    throw new RalphError(`${file}:${firstLine}: the JSON is nested too deeply to be a task list`, { cause });
   }
   const [error] = errors;
   if (!error) return root;
   const what = printParseErrorCode(error.error).replace(/\B[A-Z]/g, ' $&');
   throw new RalphError(
-    `${file}:${lineCounter(text)(error.offset)}: not valid JSON (${what.toLowerCase()}); fix that line`,
+    `${file}:${firstLine - 1 + lineCounter(text)(error.offset)}: not valid JSON (${what.toLowerCase()}); fix that line`,
   );
 }
 
@@ -33,11 +34,13 @@ export function lineCounter(text: string): (offset: number) => number {
   };
 }
 
+const plainKey = (key: string): string => key.toLowerCase().replace(/[_ -]/g, '');
+
 export function fieldsOf(node: Node): Fields {
   const fields: Fields = new Map();
   for (const property of node.type === 'object' ? (node.children ?? []) : []) {
     const [key, value] = property.children ?? [];
-    if (value) fields.set(textOf(key).toLowerCase().replace(/[_ -]/g, ''), value);
+    if (value) fields.set(plainKey(textOf(key)), value);
   }
   return fields;
 }
@@ -58,4 +61,15 @@ export function textOf(node: Node | undefined): string {
 
 export function itemsOf(node: Node | undefined): Node[] {
   return node?.type === 'array' ? (node.children ?? []) : [];
+}
+
+/** Gives an object's key a value, which is JSON text. A key that is missing is added last, laid out as the others are. */
+export function editsToSet(text: string, object: Node, key: string, value: string): Edit[] {
+  const old = fieldsOf(object).get(plainKey(key));
+  if (old) return [{ start: old.offset, end: old.offset + old.length, text: value }];
+  const last = object.children?.at(-1);
+  if (!last) return [];
+  const before = text.slice(object.offset, last.offset);
+  const end = last.offset + last.length;
+  return [{ start: end, end, text: `,${before.slice(before.trimEnd().length)}${JSON.stringify(key)}: ${value}` }];
 }

@@ -1,8 +1,9 @@
 import type { Node } from 'jsonc-parser';
 import type { Draft, Statement } from '../../assemble.js';
+import { commandsInVerify } from '../../checks/verify.js';
 import { holdOf } from '../../status.js';
 import type { Task } from '../../types.js';
-import { asksForFailingTests, holdInTitle } from '../../wording.js';
+import { holdInTitle, isTestsFirst, modelNamed } from '../../wording.js';
 import { FLAG_KEYS, flagsOf, stateOfFlag } from './flags.js';
 import { type Fields, fieldsOf, firstOf, itemsOf, keyOf, textOf } from './json.js';
 
@@ -64,7 +65,7 @@ function holdsStories(fields: Fields, keys = LIST_KEYS): boolean {
   return keys.some((name) => itemsOf(fields.get(name))[0]?.type === 'object');
 }
 
-export function draftOf({ fields, group }: Story, line: number): Draft {
+export function draftOf({ fields, group }: Omit<Story, 'node'>, line: number): Draft {
   const ownId = textOf(firstOf(fields, ID_KEYS)) || null;
   const titleNode = TITLE_KEYS.map((key) => fields.get(key)).find((node) => textOf(node) !== '');
   const [firstLine = '', ...more] = textOf(titleNode).split(/[\r\n]+/);
@@ -83,9 +84,18 @@ export function draftOf({ fields, group }: Story, line: number): Draft {
     hold: done ? null : holdOfStory(fields, title),
     section: /^\d/.test(phase) ? `Phase ${phase}` : phase || group,
     parallel: false,
-    testsFirst: asksForFailingTests(title),
+    testsFirst: isTestsFirst(title, [...more, ...details]),
+    verify: [
+      ...textsOf(firstOf(fields, ['verifycommands', 'verifycommand'])),
+      ...textsOf(fields.get('verify')).flatMap(commandsInVerify),
+    ],
+    model: modelNamed(textOf(fields.get('model'))),
     statements: DEPENDENCY_KEYS.flatMap((key) => statementsOf(key, fields.get(key))),
   };
+}
+
+function textsOf(value: Node | undefined): string[] {
+  return (value?.type === 'string' ? [value] : itemsOf(value)).map(textOf).filter(Boolean);
 }
 
 function holdOfStory(fields: Fields, title: string): Task['hold'] {

@@ -1,0 +1,5 @@
+import type { BridgeEvent } from '../../agents/acp.js';
+
+export function emit(event: BridgeEvent): void {
+  process.stdout.write(`${JSON.stringify(event)}\n`);
+}

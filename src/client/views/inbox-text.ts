@@ -1,0 +1,70 @@
+import { clip, listSome, oneLine, plural } from '../../loop/format.js';
+import type { InboxItem } from '../../run/report/inbox-item.js';
+import { formatTime } from '../../run/report/wording.js';
+import type { Style } from '../terminal.js';
+import type { Line } from './status-text.js';
+
+const HEADINGS: Record<InboxItem['kind'], [string, Style]> = {
+  question: ['Question', 'cyan'],
+  waiting: ['Waiting', 'cyan'],
+  held: ['Held', 'yellow'],
+  'set-aside': ['Set aside', 'red'],
+  flag: ['Flag', 'yellow'],
+  run: ['Run', 'red'],
+  github: ['On GitHub', 'cyan'],
+  schedule: ['Schedule', 'red'],
+  landed: ['Landed', 'green'],
+};
+
+const MOST_LANDED = 20;
+const SAID_CHARS = 400;
+
+const nameOf = ({ project, task }: InboxItem): string =>
+  task ? `${project}, ${task.hasOwnId ? `${task.id} ` : ''}${task.title}` : project;
+
+const workOf = ({ commits, evidence }: InboxItem): string =>
+  [evidence, ...commits.slice(-3).map((commit) => commit.slice(0, 7))].filter(Boolean).join(', ');
+
+/** Every line is indented, so that an agent's text cannot pass for an item or a command. */
+const quoted = (text: string): Line[] =>
+  text
+    .trim()
+    .split('\n')
+    .map((line) => [`  | ${line}`.trimEnd()]);
+
+export function itemLines(item: InboxItem): Line[] {
+  const { id, kind, at, text, failingTests, hookOutput, closingMessage, ref, command, alternatives } = item;
+  const [heading, style] = HEADINGS[kind];
+  const details = [
+    failingTests.length > 0 && `Failing: ${listSome(failingTests)}`,
+    closingMessage && `The agent said: ${clip(oneLine(closingMessage), SAID_CHARS)}`,
+    ref && `Its work is on ${ref}`,
+    workOf(item) && `Landed: ${workOf(item)}`,
+  ];
+  return [
+    [`${heading}: ${nameOf(item)}  [${id}, ${formatTime(at).slice(0, -3)}]`, style],
+    ...quoted(text),
+    ...(hookOutput ? [['  A git hook said:'] as Line, ...quoted(hookOutput)] : []),
+    ...details.flatMap((detail): Line[] => (detail ? [[`  ${oneLine(detail)}`]] : [])),
+    ...alternatives.map((other): Line => [`  Also possible: ${other}`, 'dim']),
+    [`  $ ${command}`, 'bold'],
+  ];
+}
+
+export function inboxLines(items: InboxItem[]): Line[] {
+  const needs = items.filter(({ kind }) => kind !== 'landed');
+  const landed = items.filter(({ kind }) => kind === 'landed').sort((a, b) => (a.at < b.at ? 1 : -1));
+  const projects = new Set(needs.map(({ dir }) => dir)).size;
+  const title = `${plural(needs.length, 'item')} for you in ${plural(projects, 'project')}.`;
+  const more = landed.length - MOST_LANDED;
+  return [
+    [needs.length > 0 ? title : 'Nothing needs you.', 'bold'],
+    ...needs.flatMap((item): Line[] => [[''], ...itemLines(item)]),
+    ...(landed.length > 0 ? ([[''], ['Landed in the last three days', 'bold']] as Line[]) : []),
+    ...landed.slice(0, MOST_LANDED).flatMap((item): Line[] => [
+      [`${nameOf(item)} (${workOf(item)})  [${item.id}]`, 'green'],
+      [`  $ ${item.command}`, 'dim'],
+    ]),
+    ...(more > 0 ? [[`and ${more} more, which \`ralph-client inbox --json\` lists.`] as Line] : []),
+  ];
+}

@@ -1,0 +1,94 @@
+// Comparing trees, setting index entries, and building commits beside the user's index.
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Git } from './git.js';
+
+/** A file as git stores it: `mode object-id`. Null where it has none. */
+export type Entry = string | null;
+
+export interface FileChange {
+  path: string;
+  from: Entry;
+  to: Entry;
+}
+
+export const UNMERGED = 'unmerged';
+
+export const entryOf = (mode?: string, id?: string): Entry => (mode === '000000' ? null : `${mode} ${id}`);
+export const idOf = (entry: Entry): string | null => entry?.split(' ')[1] ?? null;
+export const isPlainFile = (entry: Entry): boolean => entry?.startsWith('100') ?? false;
+export const pathsOf = (files: { path: string }[]): string[] => files.map(({ path }) => path);
+export const nulSeparated = (lines: string[]): string => lines.map((line) => `${line}\0`).join('');
+
+/** Null stands for a branch with no commit. */
+export async function changesBetween(git: Git, from: string | null, to: string | null): Promise<FileChange[]> {
+  if (from === to) return [];
+  const trees = [await git.treeish(from), await git.treeish(to)];
+  const records = await git.list(['diff-tree', '-r', '-z', '--no-renames', ...trees]);
+  return records.flatMap((record, at) => {
+    if (at % 2) return [];
+    const [fromMode, toMode, fromId, toId] = record.slice(1).split(' ');
+    return { path: records[at + 1] ?? '', from: entryOf(fromMode, fromId), to: entryOf(toMode, toId) };
+  });
+}
+
+/** A conflict cannot be made again, so its path is left as it is. */
+export async function setEntries(git: Git, entries: [string, Entry][], env?: NodeJS.ProcessEnv): Promise<void> {
+  const lines = entries.flatMap(([path, entry]) => (entry && entry !== UNMERGED ? `${entry}\t${path}` : []));
+  const removed = entries.flatMap(([path, entry]) => (entry ? [] : path));
+  if (removed.length > 0)
+    await git.run(['update-index', '--force-remove', '-z', '--stdin'], { input: nulSeparated(removed), env });
+  // An entry that is set this way has no size or time, so git reads its file for every status until it is refreshed.
+  const refresh = env ? [] : ['-q', '--unmerged', '--refresh'];
+  if (lines.length > 0)
+    await git.run(['update-index', ...refresh, '-z', '--index-info'], { input: nulSeparated(lines), env });
+}
+
+/** Stages paths as they are in the work tree, whether added, changed or deleted. */
+export async function stage(git: Git, paths: string[], env?: NodeJS.ProcessEnv): Promise<void> {
+  if (paths.length === 0) return;
+  await git.run(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
+    input: nulSeparated(paths),
+    env,
+  });
+}
+
+export async function inScratchIndex<T>(work: (env: NodeJS.ProcessEnv) => Promise<T>): Promise<T> {
+  const env = { GIT_INDEX_FILE: join(tmpdir(), `ralph-index-${randomUUID()}`) };
+  try {
+    return await work(env);
+  } finally {
+    rmSync(env.GIT_INDEX_FILE, { force: true });
+  }
+}
+
+/** The tree that results from editing `base` in a scratch index. */
+export function buildTree(
+  git: Git,
+  base: string | null,
+  edit: (env: NodeJS.ProcessEnv) => Promise<unknown>,
+): Promise<string> {
+  return inScratchIndex(async (env) => {
+    if (base) await git.run(['read-tree', base], { env });
+    await edit(env);
+    return git.run(['write-tree'], { env });
+  });
+}
+
+export const treeWith = (git: Git, base: string | null, entries: [string, Entry][]): Promise<string> =>
+  buildTree(git, base, (env) => setEntries(git, entries, env));
+
+/** Makes a commit on no branch. One that is meant for a branch is `signed`, if the repository signs its commits. */
+export async function commitTree(
+  git: Git,
+  tree: string,
+  parents: (string | null)[],
+  message: string,
+  { env = {}, signed = false } = {},
+): Promise<string> {
+  const signs = signed && (await git.attempt(['config', '--bool', 'commit.gpgsign'])).stdout === 'true';
+  const flags = [...parents.flatMap((parent) => (parent ? ['-p', parent] : [])), ...(signs ? ['-S'] : [])];
+  return git.run(['commit-tree', tree, ...flags], { input: message, env });
+}

@@ -1,0 +1,89 @@
+// What an earlier run could not wind up, on a full disk or in a folder that had moved, the next start does first.
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readText, unlessMissing } from '../../host/files.js';
+import { findRepository, type Repository } from '../../host/git/repository.js';
+import { LOOP_NAME } from '../../host/home.js';
+import { readRecord, writeRecord } from '../../host/records.js';
+import { messageOf, RalphError } from '../../loop/errors.js';
+import type { RunRef } from '../../loop/facts.js';
+import { mendLedger } from '../agent/call.js';
+import { claimPath, requireUnclaimed } from '../checkout/claim.js';
+import { gitIn } from '../exec/command.js';
+import { texts } from '../store/fact-schemas.js';
+import { findLocation, locationPath, locationSchema } from '../store/location.js';
+import { checkoutPath, runPath } from '../store/paths.js';
+import { findRun, readCheckout, startedRuns } from '../store/run-record.js';
+import { Run } from '../store/run.js';
+import { closePhase, contextOrBlank, leaveLocation, tidily, windUp } from './wind-up.js';
+
+/** What goes with a checkout when it moves. */
+const WAITING_WORK = ['leftover.json', 'kept-calls.json', 'yours'];
+
+const listPath = (loop: string): string => checkoutPath(loop, 'unwound.json');
+const listUnwound = (loop: string): string[] => readRecord(listPath(loop), texts) ?? [];
+
+export function noteUnwound({ loop, run }: RunRef): void {
+  writeRecord(listPath(loop), [...new Set([...listUnwound(loop), run])]);
+}
+
+/** A loop is named after its folder, so the repository itself remembers which loop it last had. */
+function movedFrom(run: Run, repo: Repository): string | null {
+  const last = readText(join(repo.gitDir, 'ralph-loop'))?.trim() ?? '';
+  const dir = LOOP_NAME.test(last) && last !== run.ref.loop ? readCheckout(last)?.dir : undefined;
+  return dir && !existsSync(dir) ? last : null;
+}
+
+/** Points a run's records at the folder where its checkout is now. */
+function relocate(ref: RunRef, dir: string, { root }: Repository): void {
+  const [record, location] = [findRun(ref), findLocation(ref)];
+  const oldRoot = location?.userRoot ?? location?.repo?.root;
+  if (!record || !oldRoot) return;
+  const quoted = (path: string): string => JSON.stringify(path).slice(0, -1);
+  const moved = JSON.stringify(location)
+    .replaceAll(`${quoted(oldRoot)}"`, `${quoted(root)}"`)
+    .replaceAll(`${quoted(oldRoot)}/`, `${quoted(root)}/`);
+  writeRecord(locationPath(ref), locationSchema.parse(JSON.parse(moved)));
+  writeRecord(runPath(ref, 'run.json'), { ...record, dir });
+}
+
+async function windUpLate(ref: RunRef): Promise<void> {
+  const [record, location] = [findRun(ref), findLocation(ref)];
+  if (!record || !location) return;
+  for (const run of record.phases.map((phase) => new Run(record, phase))) {
+    const [failed] = await windUp(run, location);
+    if (failed) {
+      const remedy = `To go on without it, delete ${listPath(ref.loop)}.`;
+      throw new RalphError(`The work of run ${ref.run} is not saved yet: ${messageOf(failed.error)} ${remedy}`, {
+        cause: failed.error,
+      });
+    }
+    if (!run.isLastPhase) continue;
+    await tidily(() => closePhase(contextOrBlank(run, location), []));
+    await tidily(() => leaveLocation(contextOrBlank(run, location), {}));
+  }
+}
+
+export async function finishEarlierRuns(run: Run): Promise<void> {
+  if (findLocation(run.ref)) return;
+  const { dir, loop } = run.record;
+  const repo = await findRepository(dir, run.env);
+  requireUnclaimed(claimPath(dir, repo), [run.path()]);
+  const old = repo && movedFrom(run, repo);
+  if (old) await gitIn(run, repo.root).attempt(['worktree', 'repair']);
+  for (const each of old ? [old, loop] : [loop]) {
+    const unwound = listUnwound(each).map((name) => ({ loop: each, run: name }));
+    for (const ref of unwound) {
+      if (repo && each === old) relocate(ref, dir, repo);
+      await windUpLate(ref);
+    }
+    if (unwound.length > 0) writeRecord(listPath(each), []);
+  }
+  for (const name of old ? WAITING_WORK : []) {
+    if (!existsSync(checkoutPath(loop, name)))
+      unlessMissing(() => renameSync(checkoutPath(old ?? loop, name), checkoutPath(loop, name)));
+  }
+  if (repo) writeFileSync(join(repo.gitDir, 'ralph-loop'), `${loop}\n`);
+  const last = startedRuns(loop).findLast((ref) => ref.run !== run.ref.run);
+  if (last) mendLedger(last);
+}

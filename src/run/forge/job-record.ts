@@ -1,0 +1,82 @@
+// A job sees one branch through to the end of its pull request. Each piece of work on the way, an errand, is a run.
+import * as z from 'zod/mini';
+import { readRecord, writeRecord } from '../../host/records.js';
+import { blankStatus } from '../../loop/status.js';
+import { targetSchema } from './target.js';
+import { boolean, carried, endingSchema, maybeText, number, phase } from '../store/fact-schemas.js';
+import { statusSchema, text, texts } from '../store/fact-schemas.js';
+import { checkoutPath } from '../store/paths.js';
+import type { RunRecord } from '../store/run-record.js';
+
+const purposeSchema = z.discriminatedUnion('kind', [
+  /** `own` is the run that the person started. */
+  z.object({ kind: z.enum(['own', 'plan', 'issue', 'ci']) }),
+  z.object({ kind: z.literal('thread'), id: text, place: maybeText, lastId: text }),
+  z.object({ kind: z.literal('conflict'), head: text, base: text, paths: texts }),
+]);
+export type Purpose = z.infer<typeof purposeSchema>;
+
+const errandSchema = z.object({
+  ...{ run: text, phases: z.array(phase), purpose: purposeSchema },
+  /** The local branch, and the commit that it began at. */
+  branch: text,
+  from: text,
+  /** The commit to push, once that is known. */
+  result: maybeText,
+});
+export type Errand = z.infer<typeof errandSchema>;
+
+const issueSchema = z.object({
+  ...{ number, title: text, label: maybeText, labelledAt: text, waitsForAnswer: boolean },
+  /** The text as it was when it was found to count. Later edits reach no prompt. */
+  body: text,
+  /** What the planner wrote under its tasks. */
+  notes: text,
+  question: z.nullable(z.object({ text, kind: z.enum(['plan', 'issue']), heard: texts })),
+  reported: text,
+});
+export type JobIssue = z.infer<typeof issueSchema>;
+
+const watchSchema = z.object({
+  /** The head at the last look, and how many looks have found it so. */
+  head: text,
+  looks: number,
+  /** The failed checks that were run again for this head. */
+  rerun: z.nullable(z.object({ checks: texts, atLook: number })),
+  attempts: z.record(text, number),
+});
+export type Watch = z.infer<typeof watchSchema>;
+
+const jobSchema = z.object({
+  /** What the person asked for. Its run id names the job, and every errand starts as a copy of it. */
+  request: carried<RunRecord>(),
+  owner: maybeText,
+  target: z.nullable(targetSchema),
+  /** The pull request's branch. */
+  branch: text,
+  issue: z.nullable(issueSchema),
+  errand: z.nullable(errandSchema),
+  /** The last run that ended, and the status with its counts. */
+  lastRun: maybeText,
+  status: statusSchema,
+  pull: z.nullable(number),
+  watch: watchSchema,
+  /** Looks in a row that brought nothing new. */
+  idleLooks: number,
+  ending: z.nullable(endingSchema),
+});
+export type JobRecord = z.infer<typeof jobSchema>;
+
+/** A loop has one job at a time. */
+export const readJob = (loop: string): JobRecord | null => readRecord(checkoutPath(loop, 'job.json'), jobSchema);
+export const saveJob = (job: JobRecord): JobRecord => writeRecord(checkoutPath(job.request.loop, 'job.json'), job);
+
+export function blankJob(request: RunRecord): JobRecord {
+  return {
+    ...{ request, owner: null, target: null, branch: '', issue: null, errand: null, lastRun: null, pull: null },
+    status: { ...blankStatus({ ...request, phase: 'build' }), startedAt: new Date(request.startedAtMs).toISOString() },
+    watch: { head: '', looks: 0, rerun: null, attempts: {} },
+    idleLooks: 0,
+    ending: null,
+  };
+}

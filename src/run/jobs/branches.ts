@@ -1,0 +1,82 @@
+// A job's work with git: merging without a checkout of the user's, and pushing on top of what others pushed.
+import type { Git } from '../../host/git/git.js';
+import { commitTree } from '../../host/git/trees.js';
+import { NeedsPerson, RalphError } from '../../loop/errors.js';
+import { listSome } from '../../loop/format.js';
+import { identityFor } from '../checkout/identity.js';
+import { addWorktree, removeWorktree } from '../checkout/worktrees.js';
+import { gitIn } from '../exec/command.js';
+import { ForgeAway } from '../forge/gh.js';
+import { fetchTip, remoteGit } from '../forge/target.js';
+import { checkoutPath } from '../store/paths.js';
+import { CONFLICT_MARK } from './briefs.js';
+import type { Job } from './job.js';
+
+const WORTH_ANOTHER_TRY = /fetch first|non-fast-forward|cannot lock ref|unable to access|could not read from|hung up/i;
+
+export async function gitOf({ run }: Job, root = run.record.dir): Promise<Git> {
+  return gitIn(run, root, await identityFor(gitIn(run, root)));
+}
+
+export const fetchHead = (job: Job, branch = job.record.branch): Promise<string | null> =>
+  fetchTip(remoteGit(job.run), job.target.remote, branch);
+
+export async function fetchBase(job: Job): Promise<string> {
+  const { baseRemote, base } = job.target;
+  const tip = await fetchTip(remoteGit(job.run), baseRemote, base);
+  if (!tip) throw new NeedsPerson(`${baseRemote} no longer has the branch ${base}.`);
+  return tip;
+}
+
+/** Those of `paths` that hold a conflict marker in the commit. */
+export async function markedIn(git: Git, commit: string, paths: string[]): Promise<string[]> {
+  const root = await git.run(['rev-parse', '--show-toplevel']);
+  const { stdout } = await git.attempt(['-C', root, 'grep', '-lzE', CONFLICT_MARK, commit, '--', ...paths]);
+  return paths.filter((path) => stdout.split('\0').includes(`${commit}:${path}`));
+}
+
+/** A merge commit, on no branch. Where files conflict, it holds them with their markers. */
+export async function mergeOf(
+  job: Job,
+  ours: string,
+  theirs: string,
+  subject: string,
+): Promise<{ commit: string; conflicts: string[] }> {
+  const main = await gitOf(job);
+  const root = checkoutPath(job.run.ref.loop, 'merge');
+  await addWorktree(main, root, null);
+  try {
+    const git = await gitOf(job, root);
+    await git.run(['reset', '--quiet', '--hard', ours]);
+    const merge = await git.attempt(['merge', '--quiet', '--no-ff', '--no-commit', theirs]);
+    const conflicts = await git.conflicts();
+    if (!merge.ok && conflicts.length === 0) throw new RalphError(`git could not merge: ${merge.stderr}`);
+    await git.run(['add', '--update']);
+    const tree = await git.run(['write-tree']);
+    return { commit: await commitTree(git, tree, [ours, theirs], `${subject}\n`, { signed: true }), conflicts };
+  } finally {
+    await removeWorktree(main, root);
+  }
+}
+
+/** Pushes, never by force, and returns the branch's new tip. `from` is where the branch stood when the work began. */
+export async function deliver(job: Job, commit: string, from: string | null, kept: string): Promise<string> {
+  const { branch } = job.record;
+  const git = await gitOf(job);
+  const theirs = await fetchHead(job);
+  if (theirs && (await git.isAncestor(commit, theirs))) return theirs;
+  if (from && !(theirs && (await git.isAncestor(from, theirs))))
+    throw new NeedsPerson(`Someone rewrote ${branch} meanwhile. The new work is on ${kept}.`);
+  const joins = theirs && !(await git.isAncestor(theirs, commit));
+  const { commit: tip, conflicts } = joins
+    ? await mergeOf(job, commit, theirs, `Merge what others pushed to ${branch}`)
+    : { commit, conflicts: [] };
+  if (conflicts.length > 0)
+    throw new NeedsPerson(`The work on ${kept} conflicts with what others pushed, in ${listSome(conflicts)}.`);
+  const { remote } = job.target;
+  const args = ['push', '--quiet', remote, `${tip}:refs/heads/${branch}`];
+  const { ok, stderr } = await remoteGit(job.run).attempt(args, { env: { LC_ALL: 'C' } });
+  if (ok) return tip;
+  const problem = `The push of ${kept} to ${remote} failed: ${stderr}`;
+  throw WORTH_ANOTHER_TRY.test(stderr) ? new ForgeAway(problem) : new RalphError(problem);
+}

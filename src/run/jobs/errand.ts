@@ -1,0 +1,81 @@
+// Makes the run for an errand, and takes in how it ended.
+import { cpSync, existsSync, rmSync } from 'node:fs';
+import { makePrivateDir, writePrivate } from '../../host/files.js';
+import { EVIDENCE_LEVELS } from '../../loop/evidence.js';
+import type { Phase } from '../../loop/facts.js';
+import type { LoopStatus } from '../../loop/status.js';
+import type { Settings } from '../../settings/table.js';
+import { ERRAND_FOLDER } from '../checkout/errand-files.js';
+import { changedSettings } from '../store/control-requests.js';
+import { followedPath, newRunId } from '../store/paths.js';
+import { saveRun, type RunRecord } from '../store/run-record.js';
+import { gitOf } from './branches.js';
+import type { Brief } from './briefs.js';
+import { runOf, type Job } from './job.js';
+import type { Errand } from '../forge/job-record.js';
+
+export const PLAN_FILE = 'PLAN.md';
+
+/** The gate, the limits and the agent stay as they were asked for. The job does the pushing. */
+const ERRAND_SETTINGS: Partial<Settings> = {
+  ...{ 'task-file': `${ERRAND_FOLDER}/${PLAN_FILE}`, 'progress-file': `${ERRAND_FOLDER}/progress.txt` },
+  ...{ worktree: true, parallel: 1, push: false, pr: false, follow: false, merge: false },
+  ...{ audit: false, interactive: false, prompt: undefined, 'prompt-file': undefined },
+};
+
+export async function beginErrand(
+  job: Job,
+  start: Pick<Errand, 'purpose' | 'branch' | 'from'>,
+  brief: Brief,
+  issue = job.record.issue,
+): Promise<void> {
+  const { request, lastRun, status, pull } = job.record;
+  const { branch, from, purpose } = start;
+  const git = await gitOf(job);
+  // Git refuses even to leave a branch where it is while an earlier run's worktree has it. The new run clears that away.
+  if ((await git.resolve(`refs/heads/${branch}`)) !== from)
+    await git.run(['branch', '--force', '--no-track', branch, from]);
+  const phases: Phase[] = [purpose.kind === 'plan' ? 'plan' : 'build'];
+  // A repair begins where something fails.
+  const settings = { ...job.settings, ...ERRAND_SETTINGS, branch, ...(pull !== null && { 'require-green': false }) };
+  const { iterations, tokens, costUsd, costBasis } = status;
+  const record: RunRecord = {
+    ...{ ...request, run: lastRun ? newRunId(request.loop) : request.run, resolved: { ...request.resolved, settings } },
+    ...{
+      phases,
+      promptName: phases[0] ?? 'build',
+      stdin: null,
+      scope: job.run.redact(brief.scope),
+      approvePlan: false,
+      mayBeginBroken: pull !== null,
+    },
+    carried: { iterations, spend: { tokens, costUsd, costBasis } },
+  };
+  const run = runOf(record);
+  makePrivateDir(run.errandPath());
+  const earlier = lastRun && runOf({ ...request, run: lastRun }).errandPath();
+  if (earlier && existsSync(earlier)) cpSync(earlier, run.errandPath(), { recursive: true });
+  if (brief.plan !== null) writePrivate(run.errandPath(PLAN_FILE), job.run.redact(brief.plan));
+  saveRun(record);
+  job.update({ errand: { ...start, run: record.run, phases, result: null }, issue, idleLooks: 0 });
+}
+
+/** Adds the run's counts to the job's, and keeps what `set` changed during it. */
+export function takeInRun(job: Job, ended: LoopStatus): void {
+  const { request, status, lastRun } = job.record;
+  if (lastRun === ended.run) return;
+  const evidence = { ...status.evidence };
+  for (const level of EVIDENCE_LEVELS) evidence[level] += ended.evidence[level];
+  const settings = { ...request.resolved.settings, ...changedSettings({ ...request, run: ended.run }) };
+  const sums = {
+    evidence,
+    flags: status.flags + ended.flags,
+    warnings: [...status.warnings, ...ended.warnings].slice(-20),
+  };
+  if (lastRun) rmSync(followedPath({ ...request, run: lastRun }), { force: true });
+  job.update({
+    request: { ...request, resolved: { ...request.resolved, settings } },
+    lastRun: ended.run,
+    status: { ...ended, ...sums, pullRequest: status.pullRequest, state: 'running', outcome: null, reason: null },
+  });
+}

@@ -1,0 +1,125 @@
+// A job's side of an issue: its first errands, the agent's questions, and the status comment.
+import { basename, join } from 'node:path';
+import { readText } from '../../host/files.js';
+import { loopNameOf } from '../../host/home.js';
+import { RalphError } from '../../loop/errors.js';
+import { describeEvidence } from '../../loop/evidence.js';
+import { escapeMarkdown, formatCost, plural } from '../../loop/format.js';
+import type { NewRun } from '../../loop/launch.js';
+import type { LoopStatus } from '../../loop/status.js';
+import { ownBranch } from '../checkout/branch.js';
+import type { Target } from '../forge/target.js';
+import type { Issue } from '../forge/tracker.js';
+import { visibleText } from '../forge/visible-text.js';
+import { planOf } from '../plan/tracking.js';
+import { textForOthers } from '../publish/outgoing.js';
+import { findPullRequest } from '../publish/pull-request.js';
+import { newRunId } from '../store/paths.js';
+import type { RunRecord } from '../store/run-record.js';
+import { fetchBase, fetchHead, gitOf } from './branches.js';
+import { issueScope, plainTitle, planWith } from './briefs.js';
+import { beginErrand, PLAN_FILE } from './errand.js';
+import { runOf, type Job } from './job.js';
+import { blankJob, saveJob, type JobIssue } from '../forge/job-record.js';
+
+const LARGE_CHARS = 3000;
+const LARGE_BOXES = 3;
+
+/** A loop of the checkout's that is not the checkout's own, such as `app-issue-12`. */
+export const sideLoopOf = (dir: string, name: string): string =>
+  loopNameOf(dir).replace(/-[^-]*@/, (hash) => `-${name}${hash}`);
+
+const isLarge = (body: string): boolean =>
+  body.length > LARGE_CHARS || (body.match(/^\s*[-*] \[ \]/gm) ?? []).length >= LARGE_BOXES;
+
+/** Records the job for an issue. Its workflow has yet to be started. */
+export function createIssueJob(
+  asked: RunRecord,
+  target: Target,
+  issue: Issue,
+  how: Pick<JobIssue, 'label' | 'waitsForAnswer'>,
+): NewRun {
+  const { number, labelledAt } = issue;
+  if (!issue.isOpen) throw new RalphError(`Issue ${number} is closed.`);
+  if (issue.distrust) throw new RalphError(`Issue ${number} is not taken. ${issue.distrust}`);
+  const [title, body] = [visibleText(issue.title), visibleText(issue.body)];
+  const loop = sideLoopOf(asked.dir, `issue-${number}`);
+  const request: RunRecord = {
+    ...asked,
+    loop,
+    run: newRunId(loop),
+    phases: [isLarge(body) ? 'plan' : 'build'],
+    startedAtMs: Date.now(),
+  };
+  const job = blankJob(request);
+  saveJob({
+    ...{ ...job, target, status: { ...job.status, project: basename(asked.dir) } },
+    issue: { ...how, number, title, body, labelledAt, notes: '', question: null, reported: '' },
+  });
+  return { ref: { loop, run: request.run }, phases: request.phases };
+}
+
+/** A branch whose request was merged or closed is left as it is, and the next name is taken. */
+async function chooseBranch(job: Job, number: number): Promise<string> {
+  const git = await gitOf(job);
+  for (let turn = 1; ; turn++) {
+    const branch = await ownBranch(git, `issue-${number}${turn > 1 ? `-${turn}` : ''}`);
+    if (!(await fetchHead(job, branch)) || (await findPullRequest(job.run, job.target, branch))) return branch;
+  }
+}
+
+/** The planner has read the issue, so of its plan only the words are kept: no command and no model. */
+function takePlan(job: Job, own: JobIssue): { plan: string; notes: string } {
+  const text = readText(join(runOf({ ...job.record.request, run: job.record.lastRun ?? '' }).errandPath(), PLAN_FILE));
+  const tasks = planOf(PLAN_FILE, text).tasks.filter(({ done }) => !done);
+  const idOf = (id: string): string[] => tasks.flatMap((task, index) => (task.id === id ? `T${index + 1}` : []));
+  const lines = tasks.map(({ id, title, dependsOn }) => {
+    const words = title.replace(/\(depends on[^)]*\)/i, '');
+    const manual = /^manual:/i.test(words) ? 'Manual: ' : '';
+    const after = dependsOn.flatMap(idOf).join(', ') || 'none';
+    return `${idOf(id)[0]}: ${manual}${plainTitle(words.slice(manual.length))} (depends on: ${after})`;
+  });
+  const notes = tasks.map(({ id, details }) => `${idOf(id)[0]}\n${details}`).join('\n\n');
+  return { plan: lines.length > 0 ? planWith(...lines) : planWith(titleOf(own)), notes };
+}
+
+const titleOf = ({ number, title }: JobIssue): string => `Issue ${number}, ${plainTitle(title)}`;
+
+/** Begins the issue's next errand: its first, the build after its plan, or the one that an answer lets go on. */
+export async function workOnIssue(job: Job, own: JobIssue, { remarks }: Issue): Promise<void> {
+  const { lastRun, request } = job.record;
+  if (!job.record.branch) job.update({ branch: await chooseBranch(job, own.number) });
+  const { branch } = job.record;
+  const local = await (await gitOf(job)).resolve(`refs/heads/${branch}`);
+  const from = local ?? (await fetchHead(job)) ?? (await fetchBase(job));
+  const kind = own.question?.kind ?? (!lastRun && request.phases[0] === 'plan' ? 'plan' : 'issue');
+  const fresh = { plan: lastRun || kind === 'plan' ? null : planWith(titleOf(own)), notes: own.notes };
+  const { plan, notes } = lastRun && !own.question ? takePlan(job, own) : fresh;
+  const brief = { plan, scope: issueScope({ ...own, notes }, remarks) };
+  await beginErrand(job, { purpose: { kind }, branch, from }, brief, { ...own, notes, question: null });
+}
+
+function statusText(status: LoopStatus, { question }: JobIssue): string {
+  const { state, outcome, reason, pullRequest, iterations } = status;
+  const said = escapeMarkdown(reason ?? '');
+  const standing = outcome ? `ended ${outcome}. ${said}` : state === 'waiting' ? `waiting for ${said}.` : 'at work.';
+  const used = [describeEvidence(status), `${plural(iterations, 'iteration')}, ${formatCost(status)}`];
+  return [
+    `**ralph-client:** ${standing}`,
+    question && !outcome && `> ${escapeMarkdown(question.text)}\n\nAnyone with write access can answer in a comment.`,
+    pullRequest && `Pull request: ${pullRequest}`,
+    iterations > 0 && used.filter(Boolean).join('; '),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** Brings the status comment up to date. The issue is read first, so a retry finds the comment that it made. */
+export async function reportOnIssue(job: Job, status: LoopStatus): Promise<void> {
+  const own = job.record.issue;
+  if (!own) return;
+  const text = statusText({ ...status, reason: status.reason && (await textForOthers(job.run, status.reason)) }, own);
+  if (text === own.reported) return;
+  await job.tracker.report(await job.tracker.read(own.number, own.label), own.labelledAt, text);
+  job.update({ issue: { ...own, reported: text } });
+}

@@ -1,0 +1,40 @@
+// What is checked before a job for an issue, or a queue of them, is started.
+import { pushRemote } from '../../host/git/repository.js';
+import { findProgram } from '../../host/install.js';
+import { RalphError, UsageError } from '../../loop/errors.js';
+import { findTarget, type Target } from '../forge/target.js';
+import { preflight } from '../start/preflight.js';
+import type { PlannedRun } from '../start/request.js';
+import { runOf } from './job.js';
+
+/** Throws if no issue could be worked on. `intro` is what a person should know as it starts. */
+export async function prepareForIssues({ record, repo }: PlannedRun): Promise<{ target: Target; intro: string[] }> {
+  const run = runOf(record);
+  const settings = run.settings();
+  const unfit = (['branch', 'interactive', 'ephemeral', 'prompt'] as const).find((key) => settings[key]);
+  if (unfit)
+    throw new UsageError(`An issue has a branch, a prompt and a loop of its own, so --${unfit} cannot go with it.`);
+  const remote = repo && (await pushRemote(repo.root));
+  if (!remote) throw new RalphError('Issues need a git repository with a remote on GitHub.');
+  if (!findProgram('gh', run.env)) throw new RalphError('Issues need the GitHub CLI, gh, on PATH.');
+  // As a free prompt, since the checkout's own plan and branch play no part.
+  const alone = {
+    ...settings,
+    prompt: 'An issue',
+    pr: false,
+    follow: false,
+    merge: false,
+    worktree: false,
+    parallel: 1,
+  };
+  const resolved = { ...record.resolved, settings: alone };
+  const lines = await preflight({ repo, record: { ...record, phases: ['prompt'], resolved } });
+  const target = await findTarget(run, remote, null);
+  return {
+    target,
+    intro: [
+      ...lines.filter((line) => !line.startsWith('Prompt:')),
+      `Pull requests go to ${target.base} of ${target.url}`,
+    ],
+  };
+}

@@ -1,0 +1,126 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { isRegularFile } from '../../../host/entries.js';
+import { readSlice } from '../../../host/files.js';
+import { clip, listSome } from '../../../loop/format.js';
+import { howToMark } from '../../../tasks/registry.js';
+import type { Task } from '../../../tasks/types.js';
+import { bullets, fenced, specsPointer } from '../../agent/prompt-text.js';
+import { progressTail } from '../../plan/progress.js';
+import { listSpecs } from '../../plan/project-files.js';
+import { FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
+import type { TaskHistory } from '../../plan/task-history.js';
+import { describeTask, tasksByKey } from '../../plan/tracking.js';
+import { attemptsAt, type PhaseContext } from '../../store/phase-state.js';
+import type { Work } from '../../store/work.js';
+import type { Brief } from '../types.js';
+import { earlierFailure } from './earlier-failure.js';
+import { freeTitle, historyOf } from './held.js';
+
+const SPEC_BYTES = 12_000;
+const MOST_SPECS = 2;
+const QUESTION_CHARS = 4000;
+
+const HOW_TO_REPORT =
+  'If the task changes what an existing test expects, say which expectation and why, between <expectation-change> and ' +
+  '</expectation-change>. The runner also runs the original tests, and without that reason it rejects work that fails them.';
+
+function assignmentText({ run, state }: PhaseContext, key: string, task: Task | undefined): string {
+  const { taskFile, tasks, checks } = state;
+  if (task && taskFile) {
+    const testsFirst = task.testsFirst
+      ? ' This task is to write tests, and they may fail until a later task is done.'
+      : '';
+    const marking = howToMark(taskFile, tasks.text ?? '', task.id);
+    return `${describeTask(task)}\n\nIt is at line ${task.line} of ${task.file ?? taskFile}. Do this task and no other.${testsFirst} ${marking}`;
+  }
+  if (key === REPAIR.key) {
+    const withdrawable = checks.flatMap((check) => (check.withdrawable ? `\`${check.command}\`` : []));
+    const way =
+      withdrawable.length > 0
+        ? ` ${listSome(withdrawable)} was listed in this run and has never passed: if that was a mistake, take it off the list.`
+        : '';
+    return `${REPAIR.title}. Fix the cause, and do not weaken or skip a check.${way}`;
+  }
+  const finish = `When nothing at all is left to do, end your reply with ${run.settings()['completion-phrase']} as its last line.`;
+  if (!taskFile) return finish;
+  return `Read ${taskFile}, do the most important piece of work that is still open, and record it there. ${finish}`;
+}
+
+/** The specs that the task names; else the one beside its task file, or the only one there is. */
+function specsOf({ run, location, state }: PhaseContext, task: Task): string {
+  const settings = run.settings();
+  const isSpec = (path: string): boolean => path !== state.taskFile && isRegularFile(resolve(location.dir, path));
+  const all = listSpecs(location.dir, settings)
+    .map((name) => join(settings['specs-dir'], name))
+    .filter(isSpec);
+  const named = all.filter((path) => `${task.title} ${task.section} ${task.details}`.includes(basename(path)));
+  const beside = [join(dirname(state.taskFile ?? ''), 'spec.md')].filter(isSpec);
+  const chosen = [named, beside, all.length === 1 ? all : []].find((paths) => paths.length > 0) ?? [];
+  const texts = chosen.slice(0, MOST_SPECS).map((path) => {
+    const text = readSlice(resolve(location.dir, path), 0, SPEC_BYTES);
+    return `${Buffer.byteLength(text) < SPEC_BYTES ? path : `The start of ${path}`}:\n\n${fenced(text.trim())}`;
+  });
+  return texts.join('\n\n');
+}
+
+function commitStyle({ location, state }: PhaseContext): string | null {
+  if (!location.repo) return null;
+  const examples =
+    state.subjects.length > 0 ? ` Follow the style of the last ones:\n\n${fenced(state.subjects.join('\n'))}` : '';
+  return `In your reply, propose a subject, an empty line and a short body, between <commit-message> and </commit-message>.${examples}`;
+}
+
+/** Work that no task describes comes up again under the same title, and what was said of it ends when it is done. */
+function decided({ attempts, decisions }: TaskHistory, isListed: boolean): string {
+  const finishedAtMs = (!isListed && attempts.findLast(({ verdict }) => verdict === 'done')?.endedAtMs) || 0;
+  const said = decisions.flatMap(({ atMs, choice }) => {
+    if (atMs < finishedAtMs || choice.kind === 'retry') return [];
+    if (choice.kind === 'undo')
+      return `They reverted the earlier work on this task${choice.commits[0] ? ` (commit ${choice.commits[0].slice(0, 7)})` : ''}. ${choice.reason && `Their reason:\n\n${fenced(choice.reason)}`}`.trim();
+    const asked = choice.question
+      ? `An earlier call asked:\n\n${fenced(clip(choice.question, QUESTION_CHARS))}\n\n`
+      : '';
+    return `${asked}They answered:\n\n${fenced(choice.text)}`;
+  });
+  return said.join('\n\n');
+}
+
+export function buildBrief(context: PhaseContext, key: string, waiting: Work): Brief {
+  const { run, location, state } = context;
+  const { checks, feedback, progressFile } = state;
+  const task = tasksByKey(state.taskFile, state.tasks).get(key);
+  const commands = [
+    ...checks.flatMap(({ command, passing, hidden }) =>
+      hidden ? [] : `\`${command}\`${passing ? '' : ' (fails now)'}`,
+    ),
+    ...(task?.verify.map((command) => `\`${command}\` (this task's own)`) ?? []),
+  ];
+  const standIn = key === REPAIR.key ? REPAIR.title : freeTitle(context);
+  const history = historyOf(context, key, task ? run.safe(task.title, TITLE_CHARS) : standIn);
+  const earlier = attemptsAt(state, key).count === 0 && earlierFailure(run.ref.loop, history, waiting);
+  const tail = progressFile && progressTail(resolve(location.dir, progressFile));
+  return {
+    task: task ?? { id: key, title: key === REPAIR.key ? REPAIR.title : run.promptName },
+    permission: null,
+    sections: [
+      [key === FREE_KEY ? 'When to finish' : 'Your task', assignmentText(context, key, task)],
+      ['What the person who runs this loop said about this task', decided(history, task !== undefined)],
+      ['Scope', run.record.scope],
+      ['Specs', run.phase === 'build' && specsPointer(location.dir, run.settings())],
+      ["This task's spec", task && specsOf(context, task)],
+      [
+        'Checks',
+        commands.length > 0 && `The runner runs these on your work:\n\n${bullets(commands)}\n\n${HOW_TO_REPORT}`,
+      ],
+      [key === REPAIR.key ? 'Failing checks' : 'What fails before your work', state.failures],
+      ['What happened last time', [feedback[key], earlier].filter(Boolean).join('\n\n')],
+      [
+        'Work already in the tree',
+        waiting.paths.length > 0 &&
+          `An earlier call left uncommitted work in ${listSome(waiting.paths, 40)}. Go on from it.`,
+      ],
+      [`The end of ${progressFile}`, tail && fenced(tail)],
+      ['The commit message', commitStyle(context)],
+    ],
+  };
+}

@@ -1,0 +1,102 @@
+// What earlier runs and a person's decisions say about this run's tasks.
+import { readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { statEntry } from '../../../host/entries.js';
+import { unlessMissing } from '../../../host/files.js';
+import type { TaskRef } from '../../../loop/facts.js';
+import { readRunHistory, type DeadEnd, type RunSummary } from '../../plan/run-history.js';
+import { AUDIT, FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
+import { holdOn, isReleased, taskHistory, type TaskHistory } from '../../plan/task-history.js';
+import { tasksByKey } from '../../plan/tracking.js';
+import { hasNamesake, isAbout, wordingAt } from '../../plan/wording.js';
+import { listDecisions } from '../../store/decisions.js';
+import type { PhaseContext } from '../../store/phase-state.js';
+import type { Run } from '../../store/run.js';
+import { readSetAsideNotes } from '../../store/set-aside-notes.js';
+
+/** Earlier runs do not change while one runs, and every step asks about them. */
+const earlier = new Map<string, { run: string; runs: RunSummary[] }>();
+
+function earlierRuns({ ref: { loop, run } }: Run): RunSummary[] {
+  const known = earlier.get(loop);
+  if (known?.run === run) return known.runs;
+  const runs = readRunHistory(loop).filter((each) => each.run !== run);
+  earlier.set(loop, { run, runs });
+  return runs;
+}
+
+/** The work of a free prompt, or of a plan with no list of tasks. */
+export const freeTitle = ({ run, state }: PhaseContext): string =>
+  run.safe(state.taskFile ? `Work on ${state.taskFile}` : `Follow the ${run.promptName} prompt`, TITLE_CHARS);
+
+/** By key, the title of each open task and of the work that no task describes. */
+function openTitles(context: PhaseContext): [key: string, title: string][] {
+  const { run, state } = context;
+  const open = [...tasksByKey(state.taskFile, state.tasks)].filter(([, { done }]) => !done);
+  return [
+    ...open.map(([key, { title }]): [string, string] => [key, run.safe(title, TITLE_CHARS)]),
+    [REPAIR.key, REPAIR.title],
+    [AUDIT.key, AUDIT.title],
+    [FREE_KEY, freeTitle(context)],
+  ];
+}
+
+/** A task's attempts in earlier runs, and all that a person has decided about it. */
+export function historyOf({ run, state }: PhaseContext, key: string, title: string): TaskHistory {
+  const tasks = tasksByKey(state.taskFile, state.tasks);
+  const task = tasks.get(key);
+  const name = { id: task?.hasOwnId ? task.id : null, title };
+  const matches = isAbout(name, task !== undefined && hasNamesake(task, [...tasks.values()]));
+  return taskHistory(earlierRuns(run), listDecisions(run.ref.loop), matches);
+}
+
+/** By key, the open tasks that an earlier run gave up on, and that nobody has answered, retried or reworded. */
+export function earlierDeadEnds(context: PhaseContext): Map<string, DeadEnd> {
+  const titles = new Set(earlierRuns(context.run).flatMap(({ deadEnds }) => deadEnds.map(({ task }) => task.title)));
+  if (titles.size === 0 || context.run.phase !== 'build') return new Map();
+  const held = openTitles(context).flatMap(([key, title]) => {
+    const deadEnd = titles.has(title) && holdOn(historyOf(context, key, title), wordingAt(context.state, key));
+    return deadEnd ? [[key, deadEnd] as const] : [];
+  });
+  return new Map(held);
+}
+
+/** Whether a person's last word on the task was `retry --accept`. */
+export function isAccepted(context: PhaseContext, { key, title }: TaskRef): boolean {
+  const choice = historyOf(context, key, title).decisions.at(-1)?.choice;
+  return choice?.kind === 'retry' && choice.accept === true;
+}
+
+/** Under `--skip-held`, an audit that found no gap stands until the branch, the plan or a spec changes. */
+export function auditStands({ run, state }: PhaseContext): boolean {
+  const settings = run.settings();
+  const last = settings['skip-held'] && earlierRuns(run).findLast(({ audited }) => audited);
+  if (!last || last.audited !== wordingAt(state, AUDIT.key)) return false;
+  const specs = resolve(run.record.dir, settings['specs-dir']);
+  const names = unlessMissing(() => readdirSync(specs, { recursive: true, encoding: 'utf8' })) ?? [];
+  return names.every((name) => (statEntry(join(specs, name))?.mtimeMs ?? 0) < (last.endedAtMs ?? 0));
+}
+
+export interface Hold {
+  why: string;
+  /** Set for a task that this run set aside for a person's word. */
+  asked?: { seq: number; question: string };
+}
+
+/** By key, the tasks that this run must leave alone. */
+export function holdsOf(context: PhaseContext): Map<string, Hold> {
+  const { run, state } = context;
+  const holds = new Map<string, Hold>();
+  if (run.settings()['skip-held']) {
+    for (const [key, { why }] of earlierDeadEnds(context)) holds.set(key, { why: `set aside earlier: ${why}` });
+  }
+  const notes = Object.keys(state.setAside).length > 0 ? readSetAsideNotes(run.ref) : {};
+  const tasks = tasksByKey(state.taskFile, state.tasks);
+  for (const [key, { title, why }] of Object.entries(state.setAside)) {
+    const note = notes[key];
+    const wording = tasks.has(key) ? wordingAt(state, key) : null;
+    if (note && isReleased(note, historyOf(context, key, title).decisions, wording)) continue;
+    holds.set(key, { why, ...(note?.question && { asked: { seq: note.seq, question: note.question } }) });
+  }
+  return holds;
+}

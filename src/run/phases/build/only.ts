@@ -1,0 +1,25 @@
+// `--only`: a run that builds some of the plan's tasks.
+import type { Settings } from '../../../settings/table.js';
+import { survey, type Standing, type SurveyOptions } from '../../../tasks/select.js';
+import type { Plan } from '../../../tasks/types.js';
+import { withId } from '../../plan/project-tasks.js';
+
+export const splitIds = (words: string[]): string[] => words.flatMap((word) => word.split(/[\s,]+/)).filter(Boolean);
+
+export const chosenIds = (settings: Settings): string[] => [...new Set(splitIds(settings.only))];
+
+/** As `survey`, with only the chosen tasks ready or held. One that is chosen by name is not optional. */
+export function surveyChosen(plan: Plan, ids: string[], options: SurveyOptions): Standing {
+  if (ids.length === 0) return survey(plan, options);
+  const chosen = new Set(ids.map((id) => withId(plan.tasks, id)?.id));
+  const tasks = plan.tasks.map((task) =>
+    chosen.has(task.id) && task.hold === 'optional' ? { ...task, hold: null } : task,
+  );
+  const leftOut = tasks.flatMap(({ id }) => (chosen.has(id) ? [] : [[id, 'left out'] as const]));
+  const standing = survey(
+    { ...plan, tasks },
+    { ...options, setAside: new Map([...(options.setAside ?? []), ...leftOut]) },
+  );
+  const held = standing.held.filter(({ task }) => chosen.has(task.id));
+  return { ...standing, held, blocked: held.length };
+}

@@ -1,0 +1,88 @@
+// The build loop, driven by a task file or by a free prompt.
+import { RalphError } from '../../../loop/errors.js';
+import { plural } from '../../../loop/format.js';
+import { branchRefOf } from '../../checkout/git-writes.js';
+import { currentSurprise } from '../../checkout/surprise.js';
+import { hasGit, workDirOf } from '../../checkout/work-dir.js';
+import { checkAhead, hasQuickChecks } from '../../landing/merge-queue.js';
+import { findProgressFile } from '../../plan/project-files.js';
+import { AUDIT } from '../../plan/stand-ins.js';
+import { noTaskFileRemedy, PLAN_FIRST, readTaskText, taskFileOf } from '../../plan/task-source.js';
+import { planOf, track } from '../../plan/tracking.js';
+import { BLANK_STATE, type PhaseState } from '../../store/phase-state.js';
+import { checkBranch, configuredChecks } from '../../verify/baseline.js';
+import { wasHalted } from '../../verify/checks.js';
+import { review } from '../../verify/review.js';
+import { hasPassed, validate, type Validation } from '../../verify/validate.js';
+import type { Judge, PhaseRules } from '../types.js';
+import { audit } from './audit.js';
+import { buildBrief } from './brief.js';
+import { concludeBuild, heldByStrict } from './conclude.js';
+import { openBuild } from './open.js';
+import { buildQueue } from './task-queue.js';
+
+const work: Judge<Validation> = {
+  brief: buildBrief,
+  validate,
+  review,
+  queued: {
+    isReady: (finished, found) => hasPassed(found) && found.claimed && !heldByStrict(finished, found),
+    hasQuickChecks,
+    check: checkAhead,
+  },
+  conclude: concludeBuild,
+};
+
+export const build: PhaseRules = {
+  keepsWork: true,
+
+  read(run, location) {
+    const settings = run.settings();
+    const taskFile = run.phase === 'build' ? taskFileOf(run, location.userBranch, location.dir) : null;
+    const text = readTaskText(location.dir, taskFile);
+    if (run.phase === 'build' && (text === null || planOf(taskFile, text).reading === 'empty')) {
+      if (!taskFile)
+        throw new RalphError(`No task file was found in ${location.dir}. ${noTaskFileRemedy(location.dir, settings)}`);
+      const problem = text === null ? `The task file ${taskFile} does not exist.` : `${taskFile} has no tasks yet.`;
+      throw new RalphError(`${problem} ${PLAN_FIRST}`);
+    }
+    const state: PhaseState = {
+      ...BLANK_STATE,
+      taskFile,
+      progressFile: findProgressFile(location.dir, settings, taskFile),
+      tasks: track(taskFile, BLANK_STATE.tasks, text, 'task'),
+      checks: configuredChecks(run, location.dir),
+    };
+    if (!run.record.approvePlan) return state;
+    const { open } = buildQueue({ run, location, state }).tasks;
+    return { ...state, gate: { id: 'plan', text: `Build the ${plural(open, 'open task')} in ${taskFile}.` } };
+  },
+
+  open: openBuild,
+
+  refresh({ location, state }) {
+    const text = readTaskText(location.dir, state.taskFile);
+    if (text === state.tasks.text) return state;
+    if (text === null)
+      throw new RalphError(`${state.taskFile} was deleted between two iterations. Put it back and start again.`);
+    // The tag only has to differ from every earlier one.
+    return { ...state, tasks: track(state.taskFile, state.tasks, text, `edit${Date.now().toString(36)}`) };
+  },
+
+  async confirm(context) {
+    const { run, state } = context;
+    const workDir = workDirOf(context);
+    const tip = hasGit(workDir) ? await workDir.git.resolve(branchRefOf(workDir)) : null;
+    if (tip === state.checkedHead) return { state, doubt: null };
+    const surprise = await currentSurprise(workDir);
+    if (surprise) return { state, doubt: `The branch has commits that are not checked. ${surprise}` };
+    const checked = await checkBranch(context, run.path(`confirm-${tip}`));
+    return {
+      ...checked,
+      doubt: wasHalted(checked.results) ? 'The run ended before the newest commit was checked.' : null,
+    };
+  },
+
+  queue: buildQueue,
+  judgeOf: (key) => (key === AUDIT.key ? audit : work),
+};

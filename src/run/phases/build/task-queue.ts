@@ -1,0 +1,98 @@
+import type { OpenQuestion, TaskQueue, TaskRef } from '../../../loop/facts.js';
+import { commandLabel, listSome, plural } from '../../../loop/format.js';
+import { orderForLanes } from '../../plan/lane-order.js';
+import { withId } from '../../plan/project-tasks.js';
+import { AUDIT, FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
+import { planOf, taskName, tasksByKey } from '../../plan/tracking.js';
+import { limitsOf } from '../../store/budget.js';
+import { listKeptCalls } from '../../store/kept-calls.js';
+import type { PhaseContext } from '../../store/phase-state.js';
+import { HIDDEN_LABEL } from '../../verify/check-result.js';
+import { EMPTY_QUEUE } from '../types.js';
+import { isAuditDue } from './audit.js';
+import { unseenTasks } from './checkout-tasks.js';
+import { auditStands, freeTitle, holdsOf, type Hold } from './held.js';
+import { chosenIds, surveyChosen } from './only.js';
+
+/** More than the most worktrees there can be. */
+const MOST_READY = 34;
+const MOST_HELD = 9;
+
+const QUESTION_CHARS = 600;
+
+function questionsOf({ run, state }: PhaseContext, holds: Map<string, Hold>): OpenQuestion[] {
+  const asking = [...holds].flatMap(([key, { asked }]) => (asked ? { key, ...asked } : []));
+  return asking
+    .sort((a, b) => a.seq - b.seq)
+    .slice(-MOST_HELD)
+    .flatMap(({ key, seq, question }) => {
+      const task = tasksByKey(state.taskFile, state.tasks).get(key);
+      const title = state.setAside[key]?.title ?? '';
+      return task?.done
+        ? []
+        : { seq, task: run.safe(task?.id ?? title), title, text: run.safe(question, QUESTION_CHARS) };
+    });
+}
+
+function describeUnseen(context: PhaseContext): string {
+  const names = unseenTasks(context).map((task) => context.run.safe(taskName(task), TITLE_CHARS));
+  return names.length > 0 ? ` Open in your checkout, and not in this run's plan: ${listSome(names, 3, '; ')}.` : '';
+}
+
+export function buildQueue(context: PhaseContext): TaskQueue {
+  const { run, location, state } = context;
+  const { taskFile, tasks, feedback, checks } = state;
+  const [holds, only] = [holdsOf(context), chosenIds(run.settings())];
+  const plan = planOf(taskFile, tasks.text);
+  const listed = plan.reading === 'tasks';
+  const keyOf = (id: string): string => tasks.keys[id] ?? id;
+  const reasons = plan.tasks.flatMap(({ id }) => {
+    const why = holds.get(keyOf(id))?.why;
+    return why === undefined ? [] : [[id, why] as const];
+  });
+  const lanes = listed && location.repo !== null ? limitsOf(run).parallel : 1;
+  const all = plan.finished ?? plan.tasks;
+  const standing = surveyChosen({ ...plan, tasks: all }, only, { setAside: new Map(reasons), parallel: lanes > 1 });
+
+  // A task that was begun goes first, because its work is in the folder.
+  const begun = (id: string): number => Number(keyOf(id) in feedback);
+  const ordered = standing.ready.toSorted((a, b) => begun(b.id) - begun(a.id));
+  const ready: TaskRef[] = (lanes > 1 ? orderForLanes(plan.tasks, ordered, ({ id }) => begun(id) > 0) : ordered)
+    .slice(0, Math.min(MOST_READY, 2 * lanes + 18))
+    .map(({ id, title }) => ({ key: keyOf(id), title: run.safe(title, TITLE_CHARS) }));
+  const held = standing.held
+    .slice(0, MOST_HELD)
+    .map(({ task, why }) => `${run.safe(task.title, TITLE_CHARS)} (${run.safe(why)})`);
+  if (standing.held.length > MOST_HELD) held.push(`and ${standing.held.length - MOST_HELD} more`);
+  for (const id of only) if (!withId(all, id)) held.push(`${run.safe(id, TITLE_CHARS)} (the plan has no such task)`);
+
+  function offer(task: TaskRef): void {
+    const aside = holds.get(task.key);
+    if (aside) held.push(`${task.title} (${run.safe(aside.why)})`);
+    else ready.push(task);
+  }
+  if (!listed && !state.finished && only.length === 0) offer({ key: FREE_KEY, title: freeTitle(context) });
+  const failing = checks.flatMap(({ command, hidden, passing }) =>
+    passing ? [] : hidden ? HIDDEN_LABEL : run.safe(commandLabel(command)),
+  );
+  const isPlanDone = ready.length + held.length === 0;
+  const isAllDone = isPlanDone && (only.length === 0 || standing.required === 0);
+  if (isAllDone && failing.length > 0 && !holds.has(REPAIR.key)) ready.push(REPAIR);
+  if (isAllDone && failing.length === 0 && isAuditDue(context) && !auditStands(context)) offer(AUDIT);
+
+  const { total, done, open, blocked } = standing;
+  const left = open > 0 ? ` (${open} ${only.length > 0 ? 'left out by --only' : 'optional left'})` : '';
+  const work = listed ? `${done} of ${plural(total, 'task')} done${left}` : 'The agent says the work is done';
+  const proof = checks.length > 0 ? ', and the checks pass.' : '. No checks are known, so the work is unverified.';
+  const achieved = work + proof + (isPlanDone ? describeUnseen(context) : '');
+  const questions = questionsOf(context, holds);
+  const kept = new Set(listKeptCalls(run.ref.loop).map((call) => call.title));
+  return {
+    ...EMPTY_QUEUE,
+    tasks: { total, done, open, blocked },
+    ready: ready.map((task) => (kept.has(task.title) ? { ...task, hasKeptCall: true } : task)),
+    concurrent: lanes > 1 && !isPlanDone,
+    ...{ held, failing, achieved, evidence: state.evidence, flags: state.flags },
+    ...(questions.length > 0 && { questions }),
+  };
+}

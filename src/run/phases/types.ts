@@ -1,0 +1,94 @@
+import * as z from 'zod/mini';
+import type { Permission } from '../../agents/types.js';
+import type { TaskQueue } from '../../loop/facts.js';
+import type { FinishedCall } from '../agent/finished-call.js';
+import type { Section } from '../agent/prompt-text.js';
+import { boolean, endingSchema, evidenceLevel, maybeText, number, text, texts } from '../store/fact-schemas.js';
+import { troubleSchema, verdict } from '../store/fact-schemas.js';
+import { loggedCheckSchema } from '../store/iterations.js';
+import type { RunLocation } from '../store/location.js';
+import { phaseStateSchema, type Approval, type PhaseContext, type PhaseState } from '../store/phase-state.js';
+import type { Run } from '../store/run.js';
+import type { Work } from '../store/work.js';
+
+export const EMPTY_QUEUE: TaskQueue = {
+  tasks: { total: 0, done: 0, open: 0, blocked: 0 },
+  ready: [],
+  concurrent: false,
+  held: [],
+  failing: [],
+  achieved: '',
+  goodEnough: false,
+  question: null,
+  approval: null,
+};
+
+/** What a prompt says beyond its own text. */
+export interface Brief {
+  sections: Section[];
+  /** The task as the agent knows it, for placeholders and variables. */
+  task: { id: string; title: string; model?: string | null; verify?: string[] };
+  /** The most that the agent may do; null leaves it to the settings. */
+  permission: Permission | null;
+  /** A prompt other than the phase's own. Its call goes to the reviewing agent. */
+  promptName?: string;
+}
+
+const optionalFacts = z.object({
+  ...{
+    verified: boolean,
+    notes: texts,
+    commit: maybeText,
+    evidence: evidenceLevel,
+    attempt: boolean,
+    byReview: boolean,
+  },
+  ...{ needsHuman: maybeText, reviewTrouble: z.nullable(troubleSchema), ending: z.nullable(endingSchema) },
+  files: z.object({ created: number, edited: number }),
+  checks: z.array(loggedCheckSchema),
+  /** Holds work that was not accepted. */
+  ref: maybeText,
+  ...{ taskId: maybeText, flags: texts, hookOutput: maybeText },
+});
+
+export const conclusionSchema = z.object({
+  ...{ verdict, summary: text, changed: boolean, state: phaseStateSchema },
+  ...z.partial(optionalFacts).shape,
+});
+export type Conclusion = z.infer<typeof conclusionSchema>;
+
+/** How one kind of call is asked for and judged. Each step gets the result of the one before. */
+export interface Judge<Found = unknown> {
+  /** `waiting` is the work that earlier calls left in the folder. */
+  brief(context: PhaseContext, key: string, waiting: Work): Brief;
+  /** The slow part of judging, which lanes do side by side. */
+  validate(finished: FinishedCall): Promise<Found>;
+  review?(finished: FinishedCall, found: Found): Promise<Found>;
+  /** For work in a lane: whether it waits to land, and a check of it on top of the commits `ahead`. */
+  queued?: {
+    isReady(finished: FinishedCall, found: Found): boolean;
+    hasQuickChecks(found: Found): boolean;
+    check(finished: FinishedCall, found: Found, ahead: string[]): Promise<boolean>;
+  };
+  /** Accepts or rejects. One iteration of a run concludes at a time, and a crash repeats it. */
+  conclude(finished: FinishedCall, found: Found): Promise<Conclusion>;
+}
+
+/** What sets one phase apart from the others. The loop and its steps are the same for all. */
+export interface PhaseRules {
+  /** Whether work that is not accepted stays in the folder for the next iteration. */
+  keepsWork: boolean;
+  /** Reads the project and changes nothing. Throws if the phase cannot run. */
+  read(run: Run, location: RunLocation): PhaseState;
+  /** Work before the first iteration. `intro` is what a person should know of it. */
+  open?(context: PhaseContext): Promise<{ state: PhaseState; intro: string[] }>;
+  /** Takes in what a person has changed or approved between iterations. */
+  refresh?(context: PhaseContext): PhaseState;
+  /** The last look before the phase ends `complete`. `doubt` keeps it from that. */
+  confirm?(context: PhaseContext): Promise<{ state: PhaseState; doubt: string | null }>;
+  queue(context: PhaseContext): TaskQueue;
+  /** What waits for approval, where the state's own is not it. */
+  approval?(context: PhaseContext): Approval | null;
+  judgeOf(key: string): Judge;
+  close?(context: PhaseContext): PhaseState;
+}

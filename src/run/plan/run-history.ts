@@ -1,0 +1,130 @@
+// What each of a checkout's runs did to its tasks. Ended runs are summed up once, in a file that outlives their folders.
+import * as z from 'zod/mini';
+import { statEntry } from '../../host/entries.js';
+import { readRecord, writeRecord } from '../../host/records.js';
+import type { RunRef } from '../../loop/facts.js';
+import { clip } from '../../loop/format.js';
+import { taskNameSchema } from '../store/decisions.js';
+import { added, boolean, endingSchema, evidenceLevel, maybeText, number } from '../store/fact-schemas.js';
+import { text, texts, verdict } from '../store/fact-schemas.js';
+import { listIterations, type IterationRecord } from '../store/iterations.js';
+import { findLocation } from '../store/location.js';
+import { checkoutPath, errandPath, listRuns, runPath } from '../store/paths.js';
+import { attemptsAt, findPhaseState, STRICT_CAUSE, type PhaseState } from '../store/phase-state.js';
+import { readEnd, type RunEnd } from '../store/run-record.js';
+import { readSetAsideNotes } from '../store/set-aside-notes.js';
+import { AUDIT } from './stand-ins.js';
+import { tasksByKey } from './tracking.js';
+import { wordingAt } from './wording.js';
+
+const attemptSchema = z.object({
+  ...{ task: taskNameSchema, run: text, seq: number, endedAtMs: number, verdict, summary: text },
+  ...{ commit: maybeText, evidence: z.nullable(evidenceLevel), flags: texts, ref: maybeText },
+  ...{ question: maybeText, failingTests: texts, hookOutput: maybeText, closingMessage: text },
+});
+export type Attempt = z.infer<typeof attemptSchema>;
+
+const deadEndSchema = z.object({
+  ...{ task: taskNameSchema, run: text, seq: number, why: text, ref: maybeText, question: maybeText },
+  ...{ promptedAtMs: number, wording: text, isInCheckout: boolean, isHeldByStrict: added(boolean, false) },
+});
+/** A task that a run gave up on. */
+export type DeadEnd = z.infer<typeof deadEndSchema>;
+
+const summarySchema = z.object({
+  run: text,
+  /** Whether it worked for an issue or a pull request, from a plan and on a branch that are not the user's. */
+  isErrand: added(boolean, false),
+  /** Null while it runs. */
+  ending: z.nullable(endingSchema),
+  endedAtMs: z.nullable(number),
+  /** Whether it ended for its tasks' sake, and not for a login, a merge or the like. */
+  endedOverTasks: boolean,
+  /** The branch and the plan in which its audit found no gap, as a hash. */
+  audited: added(maybeText, null),
+  ...{ taskFile: maybeText, branch: maybeText, attempts: z.array(attemptSchema), deadEnds: z.array(deadEndSchema) },
+});
+export type RunSummary = z.infer<typeof summarySchema>;
+
+const QUOTE_CHARS = 1000;
+const MOST_TESTS = 20;
+
+export const failingTestsOf = ({ checks }: IterationRecord): string[] => [
+  ...new Set(checks.flatMap(({ failingTests }) => failingTests)),
+];
+
+function attemptOf(run: string, record: IterationRecord): Attempt {
+  const { facts, endedAtMs, flags, ref, hookOutput, closingMessage } = record;
+  const { seq, verdict: said, summary, commit, evidence = null } = facts;
+  return {
+    ...{ task: { id: record.taskId, title: facts.task.title }, run, seq, endedAtMs, verdict: said, summary },
+    ...{ commit, evidence, flags, ref, question: record.question ?? facts.needsHuman },
+    failingTests: failingTestsOf(record).slice(0, MOST_TESTS),
+    hookOutput: hookOutput && clip(hookOutput, QUOTE_CHARS),
+    closingMessage: said === 'done' ? '' : clip(closingMessage, QUOTE_CHARS),
+  };
+}
+
+/** A run that gets nowhere ends `stuck` before it sets its task aside. A failing agent is not the task's fault. */
+function gaveUpOn(state: PhaseState, end: RunEnd | null, last: IterationRecord | undefined): PhaseState['setAside'] {
+  const isStuck = end?.status.outcome === 'stuck' && last?.facts.attempt && !last.facts.call?.trouble;
+  if (!isStuck && !(end && last?.facts.needsHuman)) return state.setAside;
+  const { task, needsHuman } = last.facts;
+  const why = needsHuman ?? end.status.reason ?? '';
+  return { [task.key]: { title: task.title, why, ref: last.ref }, ...state.setAside };
+}
+
+function deadEndsOf(ref: RunRef, state: PhaseState, end: RunEnd | null, records: IterationRecord[]): DeadEnd[] {
+  const notes = readSetAsideNotes(ref);
+  return Object.entries(gaveUpOn(state, end, records.at(-1))).flatMap(([key, { title, why, ref: kept }]) => {
+    const last = records.findLast(({ facts }) => facts.task.key === key);
+    if (!last || last.facts.verdict === 'done') return [];
+    const { seq, needsHuman, call } = last.facts;
+    const note = notes[key] ?? {
+      ...{ seq, promptedAtMs: last.endedAtMs - (call?.durationMs ?? 0), wording: wordingAt(state, key) },
+      ...{ question: last.question ?? needsHuman, isInCheckout: tasksByKey(state.taskFile, state.tasks).has(key) },
+    };
+    return {
+      task: { id: last.taskId, title },
+      run: ref.run,
+      why,
+      ref: kept,
+      ...note,
+      isHeldByStrict: attemptsAt(state, key).failure === STRICT_CAUSE,
+    };
+  });
+}
+
+function summarise(ref: RunRef): RunSummary {
+  const end = readEnd(ref);
+  const state = findPhaseState({ ...ref, phase: 'build' });
+  const records = listIterations(ref)
+    .flatMap(({ assignment, record }) => (['build', 'prompt'].includes(assignment.phase) && record) || [])
+    .filter(({ facts }) => facts.verdict !== 'skipped');
+  const deadEnds = state ? deadEndsOf(ref, state, end, records) : [];
+  const { outcome, reason, tasks } = end?.status ?? {};
+  const last = records.at(-1)?.facts;
+  const waitsOnTasks = outcome === 'needs-human' && (tasks?.blocked ?? 0) + deadEnds.length > 0;
+  const isStuckOnTask = outcome === 'stuck' && deadEnds.some(({ seq }) => seq === last?.seq);
+  return {
+    ...{ run: ref.run, ending: outcome ? { outcome, reason: reason ?? '' } : null, endedAtMs: end?.endedAtMs ?? null },
+    isErrand: statEntry(errandPath(ref)) !== null,
+    endedOverTasks: (waitsOnTasks || isStuckOnTask) && !last?.ending && !last?.call?.trouble,
+    ...{ taskFile: state?.taskFile ?? null, branch: findLocation(ref)?.repo?.branch ?? null, deadEnds },
+    audited: state?.audited ? wordingAt(state, AUDIT.key) : null,
+    attempts: records.map((record) => attemptOf(ref.run, record)),
+  };
+}
+
+/** Every run that a worker took up, oldest first, with those whose folders `clean` has removed. */
+export function readRunHistory(loop: string): RunSummary[] {
+  const path = checkoutPath(loop, 'history.json');
+  const known = readRecord(path, z.array(summarySchema)) ?? [];
+  const names = new Set(known.map(({ run }) => run));
+  const unread = listRuns(loop).filter((ref) => !names.has(ref.run) && statEntry(runPath(ref, 'owner.json')));
+  const fresh = unread.map(summarise);
+  const all = [...known, ...fresh].sort((a, b) => (a.run < b.run ? -1 : 1));
+  const ended = all.filter(({ ending }) => ending);
+  if (ended.length > known.length) writeRecord(path, ended);
+  return all;
+}

@@ -1,0 +1,51 @@
+// One task across runs: what was tried, what a person decided, and whether it waits for one.
+import type { TaskDecision, TaskName } from '../store/decisions.js';
+import type { Attempt, DeadEnd, RunSummary } from './run-history.js';
+
+export interface TaskHistory {
+  attempts: Attempt[];
+  decisions: TaskDecision[];
+  /** The last time that a run gave up on it, unless it has been finished since. */
+  deadEnd: DeadEnd | null;
+}
+
+export function taskHistory(
+  runs: Pick<RunSummary, 'attempts' | 'deadEnds'>[],
+  decisions: TaskDecision[],
+  matches: (name: TaskName) => boolean,
+): TaskHistory {
+  const attempts = runs.flatMap((run) => run.attempts.filter(({ task }) => matches(task)));
+  const last = runs.flatMap(({ deadEnds }) => deadEnds).findLast(({ task }) => matches(task));
+  const isFinished = last && attempts.some(({ verdict, run }) => verdict === 'done' && run >= last.run);
+  return {
+    attempts,
+    decisions: decisions.filter(({ task }) => matches(task)),
+    deadEnd: last && !isFinished ? last : null,
+  };
+}
+
+/** Whether a person has given a task another chance since its last prompt. A `wording` of null is not known. */
+export function isReleased(
+  since: Pick<DeadEnd, 'promptedAtMs' | 'wording'>,
+  decisions: TaskDecision[],
+  wording: string | null,
+): boolean {
+  return (wording !== null && wording !== since.wording) || decisions.some(({ atMs }) => atMs > since.promptedAtMs);
+}
+
+/** The dead end that the task still stands in. */
+export const holdOn = ({ deadEnd, decisions }: TaskHistory, wording: string | null): DeadEnd | null =>
+  deadEnd && !isReleased(deadEnd, decisions, wording) ? deadEnd : null;
+
+/** The attempts whose commits stand. */
+export function landedAttempts({ attempts, decisions }: TaskHistory): Attempt[] {
+  const undoneAtMs = decisions.findLast(({ choice }) => choice.kind === 'undo')?.atMs ?? 0;
+  return attempts.filter(({ verdict, endedAtMs }) => ['done', 'progress'].includes(verdict) && endedAtMs > undoneAtMs);
+}
+
+/** The ref with the task's newest work that did not land, unless the task has been finished since. */
+export function keptWork({ attempts, deadEnd }: TaskHistory): string | null {
+  const last = attempts.findLast(({ ref, verdict }) => ref !== null || verdict === 'done');
+  const isNewer = last && deadEnd && (last.run > deadEnd.run || (last.run === deadEnd.run && last.seq > deadEnd.seq));
+  return (!isNewer && deadEnd?.ref) || (last?.ref ?? null);
+}

@@ -1,0 +1,46 @@
+import { shortHash } from '../../host/home.js';
+import type { EvidenceLevel } from '../../loop/evidence.js';
+
+/** The most pressing first. */
+export const ITEM_KINDS = [
+  'question',
+  'waiting',
+  'held',
+  'set-aside',
+  'flag',
+  'run',
+  'github',
+  'schedule',
+  'landed',
+] as const;
+
+export interface InboxItem {
+  /** What `inbox --dismiss` takes. The same matter always has the same id. */
+  id: string;
+  kind: (typeof ITEM_KINDS)[number];
+  workflowId: string;
+  project: string;
+  dir: string;
+  at: string;
+  task: { id: string; title: string; hasOwnId: boolean } | null;
+  /** The question, the flags, or what went wrong. */
+  text: string;
+  failingTests: string[];
+  hookOutput: string | null;
+  closingMessage: string;
+  evidence: EvidenceLevel | null;
+  /** The work: commits that landed, or the ref that holds what did not. */
+  commits: string[];
+  ref: string | null;
+  /** What a loop that is waiting would take. */
+  replies: ('answer' | 'approve')[];
+  schedule: string | null;
+  /** The command that settles it, and others that would. */
+  command: string;
+  alternatives: string[];
+}
+
+/** An item before it is given its project. `key` names the matter. */
+export type Found = Pick<InboxItem, 'kind' | 'text' | 'command'> & Partial<InboxItem> & { key: string; atMs: number };
+
+export const idOf = (loop: string, key: string): string => shortHash(`${loop} ${key}`, 7);

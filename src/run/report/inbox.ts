@@ -1,0 +1,154 @@
+// What needs a person, in every project of this home. It is read from files, with no server.
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import { shellWord } from '../../loop/shell-words.js';
+import { currentHold, readProjectTasks, type KnownTask, type ProjectTasks } from '../plan/project-tasks.js';
+import { keptWork, landedAttempts } from '../plan/task-history.js';
+import { listDismissed } from '../store/decisions.js';
+import { listLoops } from '../store/paths.js';
+import { findRun, readCheckout, unendedRuns } from '../store/run-record.js';
+import { listSchedules } from '../store/schedules.js';
+import { commandLine, projectOf } from './commands.js';
+import { errandFlags, jobItems } from './inbox-jobs.js';
+import { idOf, ITEM_KINDS, type Found, type InboxItem } from './inbox-item.js';
+
+/** Work that landed is offered for a look for so long, which covers a weekend. */
+const LANDED_MS = 72 * 3600_000;
+
+const NO_DETAILS = {
+  ...{ task: null, failingTests: [], hookOutput: null, closingMessage: '', evidence: null },
+  ...{ commits: [], ref: null, replies: [], schedule: null, alternatives: [] },
+};
+
+interface Project extends ProjectTasks {
+  dir: string;
+  /** The shortest name that `--loop` takes. */
+  name: string;
+}
+
+const taskOf = ({ id, name, task }: KnownTask): InboxItem['task'] => ({
+  ...{ id, title: name.title },
+  hasOwnId: task?.hasOwnId ?? name.id === id,
+});
+
+function heldItems(project: Project, known: KnownTask): Found[] {
+  const hold = currentHold(known, project);
+  if (!hold) return [];
+  const last = known.attempts.findLast(({ run, seq }) => run === hold.run && seq <= hold.seq);
+  const ref = keptWork(known);
+  const answer = commandLine('answer', '--loop', project.name, '--task', known.id, 'TEXT');
+  const retry = commandLine('retry', known.id, '--loop', project.name);
+  const fromKept = ref ? [`${retry} --from-rejected`] : [];
+  const common = {
+    key: `held ${hold.run} ${hold.seq}`,
+    atMs: last?.endedAtMs ?? hold.promptedAtMs,
+    task: taskOf(known),
+    ref,
+  };
+  if (hold.isHeldByStrict) {
+    const commands = { command: `${retry} --accept`, alternatives: [answer] };
+    return [{ ...common, kind: 'held', text: hold.question ?? hold.why, ...commands }];
+  }
+  if (hold.question)
+    return [{ ...common, kind: 'question', text: hold.question, command: answer, alternatives: fromKept }];
+  const { failingTests = [], hookOutput = null, closingMessage = '' } = last ?? {};
+  const details = { failingTests, hookOutput, closingMessage, alternatives: [...fromKept, answer] };
+  return [{ ...common, ...details, kind: 'set-aside', text: hold.why, command: retry }];
+}
+
+function landedItems({ loop, name }: Project, known: KnownTask): Found[] {
+  const landed = landedAttempts(known);
+  const last = landed.at(-1);
+  if (!last) return [];
+  const commits = landed.flatMap(({ commit }) => commit ?? []);
+  const undo = commits.length > 0 ? [commandLine('undo', known.id, '--loop', name)] : [];
+  const flagged = landed.flatMap(({ run, seq, endedAtMs, flags, commit, evidence }): Found[] => {
+    if (flags.length === 0) return [];
+    const key = `flag ${run} ${seq}`;
+    const command = commandLine('inbox', '--dismiss', idOf(loop, key));
+    const work = { task: taskOf(known), commits: commit ? [commit] : [], evidence, alternatives: undo };
+    return [{ key, kind: 'flag', atMs: endedAtMs, text: flags.join('\n'), command, ...work }];
+  });
+  const [command] = undo;
+  if (flagged.length > 0 || !command || last.verdict !== 'done' || Date.now() - last.endedAtMs > LANDED_MS)
+    return flagged;
+  const { run, seq, endedAtMs, summary, evidence } = last;
+  const work = { task: taskOf(known), commits, evidence };
+  return [{ key: `landed ${run} ${seq}`, kind: 'landed', atMs: endedAtMs, text: summary, command, ...work }];
+}
+
+/** A later run takes the place of one that failed. */
+function runItems({ runs, name }: Project): Found[] {
+  const { run, ending, endedAtMs, endedOverTasks } = runs.at(-1) ?? {};
+  if (!ending || !['failed', 'stuck', 'needs-human'].includes(ending.outcome)) return [];
+  if (endedOverTasks && runs.some(({ deadEnds }) => deadEnds.length > 0)) return [];
+  const text = `The run ended ${ending.outcome}: ${ending.reason}`;
+  const commands = { command: commandLine('retry', '--loop', name), alternatives: [commandLine('report', name)] };
+  return [{ key: `run ${run}`, kind: 'run', atMs: endedAtMs ?? 0, text, ...commands }];
+}
+
+function scheduleItems({ loop, dir, runs }: Project): Found[] {
+  return listSchedules(loop).flatMap(({ name, last }): Found[] => {
+    // The first release said so in its note alone.
+    if (!last || !(last.failed ?? last.note?.startsWith('Could not start.'))) return [];
+    const command = existsSync(dir)
+      ? `cd ${shellWord(dir)} && ${commandLine('schedule', 'trigger', name)}`
+      : commandLine('schedule', 'delete', name);
+    const key = `schedule ${name} ${last.note} ${runs.at(-1)?.run}`;
+    return [
+      { key, kind: 'schedule', atMs: last.atMs, text: `The schedule ${name}: ${last.note}`, schedule: name, command },
+    ];
+  });
+}
+
+/** A loop that stands still for an interview's answer or for an approval. */
+async function waitingItems({ loop, name, runs }: Project): Promise<Found[]> {
+  const ref = runs.some(({ ending }) => !ending) ? unendedRuns(loop).at(-1) : undefined;
+  const record = ref && findRun(ref);
+  if (!record) return [];
+  const wait = (await import('./waiting.js')).waitOf(record);
+  if (!wait) return [];
+  const [approve, answer] = [commandLine('approve', name), commandLine('answer', '--loop', name, 'TEXT')];
+  const text = [wait.question, wait.approval && `To approve: ${wait.approval}`].filter(Boolean).join('\n');
+  const commands = {
+    command: wait.approval ? approve : answer,
+    alternatives: wait.approval && wait.question ? [answer] : [],
+  };
+  const replies = [...(wait.question ? ['answer' as const] : []), ...(wait.approval ? ['approve' as const] : [])];
+  return [
+    { key: `waiting ${record.run} ${text}`, kind: 'waiting', atMs: record.startedAtMs, text, replies, ...commands },
+  ];
+}
+
+async function itemsOf(project: Project): Promise<InboxItem[]> {
+  const { loop, dir, tasks } = project;
+  const ofWork = existsSync(dir)
+    ? [
+        ...tasks.flatMap((known) => [...heldItems(project, known), ...landedItems(project, known)]),
+        ...errandFlags(loop, project.runs),
+        ...(jobItems(loop, dir, project.runs) ?? runItems(project)),
+        ...(await waitingItems(project)),
+      ]
+    : [];
+  const dismissed = new Set(listDismissed(loop));
+  return [...ofWork, ...scheduleItems(project)]
+    .map(({ key, atMs, ...found }) => ({
+      ...{ id: idOf(loop, key), workflowId: loop, project: basename(dir), dir, at: new Date(atMs).toISOString() },
+      ...{ ...NO_DETAILS, ...found },
+    }))
+    .filter(({ id }) => !dismissed.has(id));
+}
+
+/** The most pressing kind first, and within a kind by project and time. */
+export async function collectInbox(loops = listLoops()): Promise<InboxItem[]> {
+  const projects = listLoops().map(projectOf);
+  const items: InboxItem[] = [];
+  for (const loop of loops) {
+    const dir = readCheckout(loop)?.dir;
+    const name = projects.filter((each) => each === projectOf(loop)).length === 1 ? projectOf(loop) : loop;
+    if (dir) items.push(...(await itemsOf({ ...readProjectTasks(loop, dir), dir, name })));
+  }
+  const rank = ({ kind }: InboxItem): number => ITEM_KINDS.indexOf(kind);
+  const placeOf = ({ workflowId, at }: InboxItem): string => `${workflowId} ${at}`;
+  return items.sort((a, b) => rank(a) - rank(b) || (placeOf(a) < placeOf(b) ? -1 : 1));
+}

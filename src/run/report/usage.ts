@@ -1,0 +1,70 @@
+// What every project of this home has spent, from the ledgers.
+import { basename } from 'node:path';
+import { addSpend, NO_SPEND, type Spend } from '../../loop/spend.js';
+import { homeSpend, readHomeCaps } from '../store/home-caps.js';
+import { dayOf, Ledger, type LedgerRow } from '../store/ledger.js';
+import { readCheckout } from '../store/run-record.js';
+import { projectOf } from './commands.js';
+
+export interface Used extends Spend {
+  calls: number;
+}
+
+export interface Usage extends Used {
+  /** The first and the last day that is counted. */
+  from: string;
+  to: string;
+  /** Of all projects, whichever are listed. A cap of 0 is none. */
+  today: { costUsd: number; capUsd: number };
+  month: { costUsd: number; capUsd: number };
+  /** By folder, so the loops of a project's issues count with it. */
+  projects: (Used & { project: string; workflowId: string; dir: string | null })[];
+  /** Oldest first, with the days on which nothing was spent. */
+  days: (Used & { day: string })[];
+  models: (Used & { agent: string; model: string | null })[];
+  tasks: (Used & { project: string; workflowId: string; title: string })[];
+}
+
+const UNUSED: Used = { ...NO_SPEND, calls: 0 };
+
+function add<About>(groups: Map<string, About & Used>, key: string, about: About, row: LedgerRow): void {
+  const group = groups.get(key) ?? { ...about, ...UNUSED };
+  groups.set(key, Object.assign(group, addSpend(group, row), { calls: group.calls + 1 }));
+}
+
+const dearestFirst = <T extends Used>(groups: Map<string, T>): T[] =>
+  [...groups.values()].sort((a, b) => b.costUsd - a.costUsd || b.calls - a.calls);
+
+function lastDays(count: number): string[] {
+  const now = new Date();
+  const before = (days: number): Date => new Date(now.getFullYear(), now.getMonth(), now.getDate() - days, 12);
+  return Array.from({ length: count }, (_, index) => dayOf(before(count - 1 - index)));
+}
+
+export function collectUsage(loops: string[], dayCount: number): Usage {
+  const span = lastDays(dayCount);
+  const days = new Map(span.map((day) => [day, { day, ...UNUSED }]));
+  const projects = new Map<string, Usage['projects'][number]>();
+  const models = new Map<string, Usage['models'][number]>();
+  const tasks = new Map<string, Usage['tasks'][number]>();
+  for (const workflowId of loops) {
+    const dir = readCheckout(workflowId)?.dir ?? null;
+    const project = dir ? basename(dir) : projectOf(workflowId);
+    for (const row of Ledger.of(workflowId).rows()) {
+      const [day, { agent, model, task: title }] = [dayOf(new Date(row.time)), row];
+      if (!days.has(day)) continue;
+      add(days, day, { day }, row);
+      add(projects, dir ?? workflowId, { project, workflowId, dir }, row);
+      add(models, `${agent} ${model}`, { agent, model }, row);
+      add(tasks, `${workflowId} ${title}`, { project, workflowId, title }, row);
+    }
+  }
+  const [caps, spent, listed] = [readHomeCaps(), homeSpend(), dearestFirst(projects)];
+  return {
+    ...{ from: span[0] ?? '', to: span.at(-1) ?? '', ...listed.reduce<Spend>(addSpend, NO_SPEND) },
+    calls: listed.reduce((total, { calls }) => total + calls, 0),
+    today: { costUsd: spent.dayUsd, capUsd: caps.dayUsd },
+    month: { costUsd: spent.monthUsd, capUsd: caps.monthUsd },
+    ...{ projects: listed, days: [...days.values()], models: dearestFirst(models), tasks: dearestFirst(tasks) },
+  };
+}

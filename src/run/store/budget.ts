@@ -1,0 +1,61 @@
+// What a run may use, and what it has used.
+import type { Limits, Totals } from '../../loop/facts.js';
+import { spentLimit } from '../../loop/limits.js';
+import { addSpend, addUsd, NO_SPEND, type Spend } from '../../loop/spend.js';
+import { homeSpend, readHomeCaps } from './home-caps.js';
+import { Ledger } from './ledger.js';
+import type { Run } from './run.js';
+
+/** A cap of 0 is none. */
+const lowerCap = (one: number, other: number): number => (one && other ? Math.min(one, other) : one || other);
+
+export function limitsOf(run: Run, settings = run.settings()): Limits {
+  const parallel = run.phase === 'build' ? settings.parallel : 1;
+  const home = readHomeCaps();
+  return {
+    maxIterations: settings['max-iterations'],
+    maxCostUsd: settings['max-cost'],
+    maxTotalCostUsd: settings['max-total-cost'],
+    maxDailyCostUsd: lowerCap(settings['max-daily-cost'], home.dayUsd),
+    maxMonthlyCostUsd: lowerCap(settings['max-monthly-cost'], home.monthUsd),
+    maxTokens: settings['max-tokens'],
+    deadlineMs: settings['max-duration'] && run.record.startedAtMs + settings['max-duration'],
+    maxNoProgress: settings['max-no-progress'],
+    maxFailures: settings['max-failures'],
+    maxAttempts: settings['max-attempts'],
+    maxRetries: settings['max-retries'],
+    retryDelayMs: settings['retry-delay'],
+    cooldownMs: settings.cooldown,
+    parallel,
+    checkSlots: settings['check-slots'] || parallel,
+    hasFallback: settings['fallback-agent'] !== undefined,
+    review: settings.review && (run.phase === 'build' || run.phase === 'prompt'),
+    notify: Boolean(settings['notify-url'] ?? settings['notify-cmd']),
+  };
+}
+
+/** What the ledger says, plus `running` for the run's calls that are not in it yet, and `allRunningUsd` for every loop's. */
+export function totalsOf(run: Run, running: Spend = NO_SPEND, allRunningUsd = running.costUsd): Totals {
+  const { ref, record } = run;
+  const { maxDailyCostUsd, maxMonthlyCostUsd } = limitsOf(run);
+  const ledger = Ledger.of(ref.loop);
+  return {
+    spend: [ledger.usedBy(ref.run).spend, running].reduce(addSpend, record.carried.spend),
+    checkoutCostUsd: addUsd(ledger.costUsd, running.costUsd),
+    ...((maxDailyCostUsd || maxMonthlyCostUsd) && { home: homeSpend(allRunningUsd) }),
+  };
+}
+
+/** Whether the run's money or tokens are used up. */
+export function isSpent(run: Run, running: Spend = NO_SPEND, allRunningUsd = running.costUsd): boolean {
+  return spentLimit({ ...limitsOf(run), deadlineMs: 0 }, totalsOf(run, running, allRunningUsd), 0) !== null;
+}
+
+export function isPastDeadline(run: Run): boolean {
+  const { deadlineMs } = limitsOf(run);
+  return deadlineMs > 0 && Date.now() >= deadlineMs;
+}
+
+export function iterationsUsed({ ref, record }: Run): number {
+  return record.carried.iterations + Ledger.of(ref.loop).usedBy(ref.run).iterations;
+}

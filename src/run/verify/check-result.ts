@@ -1,0 +1,62 @@
+// What a check said, and how that is put to people and to agents.
+import * as z from 'zod/mini';
+import { LineReader } from '../../host/lines.js';
+import { commandLabel, listSome } from '../../loop/format.js';
+import { TestResults } from '../../tasks/checks/test-names.js';
+import { bullets, fenced } from '../agent/prompt-text.js';
+import { commandResultSchema, logFilesIn } from '../exec/command.js';
+import { boolean, text, texts } from '../store/fact-schemas.js';
+
+export const checkSchema = z.object({
+  command: text,
+  /** Neither its command nor its output may reach an agent. */
+  hidden: z.optional(boolean),
+  /** The task's own check, and not the project's. */
+  own: z.optional(boolean),
+});
+export type Check = z.infer<typeof checkSchema>;
+
+export const checkResultSchema = z.object({
+  ...checkSchema.shape,
+  ...commandResultSchema.shape,
+  failingTests: texts,
+  /** Set when it failed and then passed on the same tree: `alongside` if other checks ran beside the first try. */
+  flake: z.optional(z.object({ failingTests: texts, alongside: boolean })),
+});
+export type CheckResult = z.infer<typeof checkResultSchema>;
+
+export const HIDDEN_LABEL = 'a hidden check';
+
+export async function testsIn(logDir: string): Promise<TestResults> {
+  const tests = new TestResults();
+  for (const path of logFilesIn(logDir)) await new LineReader(path, (line) => tests.push(line)).finish();
+  return tests;
+}
+
+export const labelOf = ({ command, hidden }: Check): string => (hidden ? HIDDEN_LABEL : `\`${commandLabel(command)}\``);
+
+export const allPass = (results: CheckResult[]): boolean => results.length > 0 && results.every(({ passed }) => passed);
+
+export function nameFailures(failures: CheckResult[]): string {
+  const tests = failures.flatMap(({ failingTests }) => failingTests);
+  const checks = listSome(failures.map((failure) => `${labelOf(failure)} (${failure.how})`));
+  return `${checks} failed${tests.length > 0 ? `: ${listSome(tests, 3)}` : ''}`;
+}
+
+/** For a prompt. */
+export function showFailures(failures: CheckResult[]): string {
+  const parts = failures.flatMap(({ command, hidden, how, excerpt, failingTests }) => [
+    hidden ? 'A check that you cannot see failed.' : `\`${command}\` failed (${how}):\n\n${fenced(excerpt)}`,
+    ...(failingTests.length > 0 ? [`Its failing tests:\n\n${bullets(failingTests.slice(0, 30))}`] : []),
+  ]);
+  return parts.join('\n\n');
+}
+
+export function describeFlakes(results: CheckResult[]): string[] {
+  return results.flatMap(({ flake, ...check }) => {
+    if (!flake) return [];
+    const tests = flake.failingTests.length > 0 ? ` (${listSome(flake.failingTests, 3)})` : '';
+    const advice = flake.alongside ? ' If checks cannot run side by side, use RALPH_PORT or --check-slots 1.' : '';
+    return `${labelOf(check)} is flaky: it failed once${tests}, and then passed on the same tree.${advice}`;
+  });
+}

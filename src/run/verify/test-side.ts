@@ -1,0 +1,122 @@
+// The side of a change that judges the rest: tests, their data and set-up, check scripts and their configuration.
+import { basename } from 'node:path';
+import type { Git } from '../../host/git/git.js';
+import { idOf, isPlainFile, type Entry, type FileChange } from '../../host/git/trees.js';
+
+const TEST_FILE =
+  /(^|\/)(tests?|__tests__|spec|e2e|testdata|(__)?(fixtures|snapshots|mocks)(__)?)\/|[._-](test|spec)s?\.\w+$|(^|\/)test([_.-][^/]*|s\.\w+)$|[a-z]Tests?\.\w+$|\.(snap|golden)$/;
+const CHECK_CONFIG =
+  /^((GNU)?makefile|justfile|(pytest|tox|mypy)\.ini|conftest\.py|sitecustomize\.py|tsconfig(\..*)?\.json|\.(eslint|mocha|nyc|c8|coverage|npm)rc.*|\.eslintignore|\.flake8|\.?ruff\.toml|\.golangci\..*|clippy\.toml|(jest|vitest|eslint|playwright|karma|ava)\.(config|conf|setup)\..*|setupTests\..*|ralph(-local)?\.toml)$/i;
+const PACKAGE_KEYS = ['scripts', 'jest', 'mocha', 'ava', 'c8', 'nyc', 'eslintConfig'];
+const TOOL_SECTION =
+  /^\[{1,2}(tool[.:](pytest|coverage|mypy|ruff)|flake8|mypy|lints|lib|test|profile\.test)\b.*\r?\n(?:(?!\[).*(?:\r?\n|$))*/gm;
+const INLINE_TESTS = /^[ \t]*#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*mod \w+ \{[^]*/m;
+const LARGEST_BYTES = 2 ** 20;
+
+/** For a file that holds both sides: `code` with the test side of `tests`. */
+type Splice = (code: string, tests: string) => string;
+
+function splicePackage(code: string, tests: string): string {
+  try {
+    const [kept, from] = [code, tests].map((text) => JSON.parse(text) as Record<string, object | undefined>);
+    // A new script weakens nothing, unless npm runs it around an old one.
+    const added = Object.entries(kept?.scripts ?? {}).filter(([name]) => !/^(pre|post)/.test(name));
+    const scripts = from?.scripts && { ...Object.fromEntries(added), ...from.scripts };
+    const own = {
+      ...Object.fromEntries(PACKAGE_KEYS.map((key) => [key, from?.[key]])),
+      scripts: scripts ?? kept?.scripts,
+    };
+    const flat = (value: unknown): string => JSON.stringify(Object.entries(value ?? {}).sort());
+    const isSame = Object.entries(own).every(([key, value]) => flat(value) === flat(kept?.[key]));
+    return isSame ? code : `${JSON.stringify({ ...kept, ...own }, null, 2)}\n`;
+  } catch {
+    return tests;
+  }
+}
+
+function spliceBy(part: RegExp): Splice {
+  const sideOf = (text: string): string => (text.match(part) ?? []).map((each) => each.trim()).join('\n\n');
+  return (code, tests) => (sideOf(code) === sideOf(tests) ? code : `${code.replace(part, '')}\n${sideOf(tests)}\n`);
+}
+
+const SPLICES: [RegExp, 'test' | 'config', Splice][] = [
+  [/(^|\/)package\.json$/, 'config', splicePackage],
+  [/(^|\/)(pyproject\.toml|setup\.cfg|Cargo\.toml)$/, 'config', spliceBy(TOOL_SECTION)],
+  [/\.rs$/, 'test', spliceBy(INLINE_TESTS)],
+];
+
+export interface SidedChange extends FileChange {
+  /** Null for code alone. */
+  side: 'test' | 'config' | null;
+  /** Whether the file also changes code. */
+  hasCode: boolean;
+  /** Whether the file had a test side before. */
+  existed: boolean;
+  /** Its text; empty where it is absent or very large. */
+  before: string;
+  after: string;
+  /** The new file with the old test side, and the old file with the new test side. */
+  withOldTests: Entry;
+  withOldCode: Entry;
+}
+
+async function textsOf(git: Git, entries: Entry[]): Promise<Map<Entry, string>> {
+  const wanted = [...new Set(entries.filter(isPlainFile))];
+  if (wanted.length === 0) return new Map();
+  const output = await git.bytes(['cat-file', '--batch'], {
+    input: wanted.map((entry) => `${idOf(entry)}\n`).join(''),
+  });
+  let at = 0;
+  return new Map(
+    wanted.map((entry) => {
+      const start = output.indexOf('\n', at) + 1;
+      const size = Number(output.toString('latin1', at, start).split(' ')[2]);
+      at = start + size + 1;
+      return [entry, size > LARGEST_BYTES ? '' : output.toString('utf8', start, start + size)];
+    }),
+  );
+}
+
+/** `commands` are the checks, and the package scripts that they may run. A script that one names is on the test side. */
+export async function sortBySide(git: Git, changes: FileChange[], commands: string[]): Promise<SidedChange[]> {
+  const words = new Set(commands.flatMap((line) => line.split(/[\s;&|'"=]+/).map((word) => basename(word))));
+  const isScript = (path: string): boolean =>
+    words.has(basename(path)) &&
+    /\.(ba|z)?sh$|(^|\/)(scripts?|tools|ci|\.ci)\/|(^|\/)[^./]+$|check|test|verify|lint|validate|expected/i.test(path);
+  const texts = await textsOf(
+    git,
+    changes.flatMap(({ from, to }) => [from, to]),
+  );
+  const sided: SidedChange[] = [];
+  for (const change of changes) {
+    const { path, from, to } = change;
+    const [before = '', after = ''] = [texts.get(from), texts.get(to)];
+    const whole = CHECK_CONFIG.test(basename(path))
+      ? 'config'
+      : TEST_FILE.test(path)
+        ? 'test'
+        : isScript(path)
+          ? 'config'
+          : null;
+    const plain = { ...change, before, after, existed: from !== null };
+    const [, side, splice] = (!whole && before && after && SPLICES.find(([name]) => name.test(path))) || [];
+    if (whole) sided.push({ ...plain, side: whole, hasCode: false, withOldTests: from, withOldCode: to });
+    else if (!side || !splice || splice(after, before) === after)
+      sided.push({ ...plain, side: null, hasCode: true, withOldTests: to, withOldCode: from });
+    else {
+      const store = async (input: string): Promise<Entry> =>
+        `${to?.split(' ')[0]} ${await git.run(['hash-object', '-w', '--stdin', '--no-filters'], { input })}`;
+      const [withOldTests, withOldCode] = [await store(splice(after, before)), await store(splice(before, after))];
+      const hasCode = splice(after, '').trim() !== splice(before, '').trim();
+      sided.push({
+        ...plain,
+        side,
+        hasCode,
+        existed: side === 'config' || splice(before, '') !== before,
+        withOldTests,
+        withOldCode,
+      });
+    }
+  }
+  return sided;
+}

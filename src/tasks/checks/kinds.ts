@@ -1,0 +1,50 @@
+// Under a heading such as "Commands" stands all that a project can do. Only some of it checks the work.
+
+const word = (names: string): RegExp => new RegExp(`(?:^|[ /:_-])(?:${names})(?![a-z])`, 'i');
+
+const KINDS = {
+  types: word('type-?check|check[:-]types|types|tsc|mypy|pyright'),
+  lint: word('lint|eslint|clippy|vet|ruff|flake8|pylint|rubocop|staticcheck|shellcheck|credo|phpstan|analyze'),
+  test: word('tests?|specs?|pytest|unittest|jest|vitest|mocha|rspec|phpunit|pest|ctest|nextest|bats|tox|nox'),
+  check: word('check|verify|validate'),
+  build: word('build|compile'),
+};
+type Kind = keyof typeof KINDS;
+
+const DOES_MORE = word(
+  'deploy|publish|release|install|setup|init|add|new|create|generate|gen|migrate|seed|reset|clean|update|upgrade|fix|' +
+    'dev|serve|server|start|open|docker|compose|e2e|integration|playwright|cypress|live|bench|benchmark|fuzz|help|version',
+);
+// One file or test stands for "any", as an example.
+const EXAMPLE =
+  /\.(?:test|spec)\.\w+|(?:test_\w+|_test|_spec)\.\w+|::| -(?:[kturm]|run|-grep|-filter|-testNamePattern)[ =]/;
+const SCRIPT = /^(?:(?:ba)?sh |\.\/)[\w./-]+$/;
+
+export function kindOf(command: string, note = ''): Kind | null {
+  const own = command.replace(/^(?:cd \S+ && |[A-Z_]+=\S* )+/, '').replace(/^(python3?) -m /, '$1 ');
+  if (DOES_MORE.test(own.replace(/ --release\b/, '')) || EXAMPLE.test(own)) return null;
+  // What a program is, and its subcommand or script, come first. Its arguments may be called anything.
+  const head = own.replace(/^(?:npx|bunx|uvx|(?:uv|poetry|pdm|hatch) run|bundle exec) /, '').split(' ');
+  const isScript = /^(?:npm|pnpm|yarn|bun|mise|deno)$/.test(head[0] ?? '');
+  const name = (isScript ? head : head.slice(0, head[1] === 'manage.py' ? 3 : 2)).join(' ');
+  if (/^(?:grep|test) /.test(name)) return null;
+  const kinds = Object.keys(KINDS) as Kind[];
+  const said = SCRIPT.test(own) ? kinds.find((kind) => KINDS[kind].test(note)) : undefined;
+  return kinds.find((kind) => KINDS[kind].test(name)) ?? said ?? null;
+}
+
+/** The first test, lint, type-check and build command of each program. Later ones are its variants. */
+export function oneOfEachKind<T extends { command: string; note: string }>(found: T[]): T[] {
+  const seen = new Set<string>();
+  return found.filter(({ command, note }) => {
+    const kind = kindOf(command, note);
+    const key = `${kind} ${familyOf(command)}`;
+    return kind !== null && !seen.has(key) && seen.add(key);
+  });
+}
+
+function familyOf(command: string): string {
+  const [, folder = '', program = ''] = /^((?:cd \S+ && )*)(?:[A-Z_]+=\S* )*(\S*)/.exec(command) ?? [];
+  if (/^(?:npm|npx|pnpm|yarn|bunx?|node|jest|vitest|tsc|eslint)$/.test(program)) return `${folder}node`;
+  return folder + (/^(?:python3?|pytest|uvx?|poetry|tox)$/.test(program) ? 'python' : program);
+}

@@ -1,0 +1,25 @@
+// What the workflows that wait for days have in common.
+import { defineUpdate, setHandler, workflowInfo } from '@temporalio/workflow';
+import type { LoopStatus } from '../loop/status.js';
+import type { Display } from './display.js';
+import type { Inbox } from './inbox.js';
+import { ORDER_UPDATE } from './messages.js';
+
+const LONGEST_HISTORY = 500;
+
+export const shouldRenew = ({ cancelled }: Inbox): boolean =>
+  workflowInfo().historyLength > LONGEST_HISTORY && !cancelled;
+
+export function refuseOrders(): void {
+  const validator = (): never => {
+    throw new Error('No agent is at work in this loop now, so there is nothing to steer, set or approve.');
+  };
+  setHandler(defineUpdate(ORDER_UPDATE), () => {}, { validator });
+}
+
+export async function waitOutPause(inbox: Inbox, display: Display, status: LoopStatus): Promise<void> {
+  while (inbox.requests.paused && !inbox.requests.stop) {
+    display.show({ ...status, state: 'paused', reason: 'paused' });
+    await inbox.wait(null);
+  }
+}

@@ -1,0 +1,95 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { readText } from '../../../src/host/files.js';
+import { Git } from '../../../src/host/git/git.js';
+import { commitTree } from '../../../src/host/git/trees.js';
+import { capture } from '../../../src/run/checkout/capture.js';
+import { moveBranch } from '../../../src/run/checkout/git-writes.js';
+import { leaveWork } from '../../../src/run/checkout/leftover.js';
+import { readFolder } from '../../../src/run/checkout/read-folder.js';
+import type { Roles } from '../../../src/run/checkout/roles.js';
+import { parkLeftover, revertPublished, unstage } from '../../../src/run/checkout/save.js';
+import { SavedCopies } from '../../../src/run/checkout/saved-copies.js';
+import { takeSnapshot } from '../../../src/run/checkout/snapshot.js';
+import type { GitWorkDir, WorkDir } from '../../../src/run/checkout/work-dir.js';
+import { ownCommitsOf } from '../../../src/run/landing/agent-commits.js';
+import { followInIndex, treeToCommit } from '../../../src/run/landing/commit.js';
+import { scratch, type Files } from '../../support/scratch.js';
+
+export const ENV = {
+  ...{ PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: '/dev/null' },
+  ...{ GIT_AUTHOR_NAME: 'A', GIT_AUTHOR_EMAIL: 'a@example.com' },
+  ...{ GIT_COMMITTER_NAME: 'C', GIT_COMMITTER_EMAIL: 'c@example.com' },
+};
+
+const ROLES: Roles = {
+  isManaged: (path) => path === 'PLAN.md',
+  isInput: ({ path }) => path.startsWith('specs/'),
+  isIgnored: (path) => path === 'ralph.log',
+};
+
+export function folder(root: string): WorkDir {
+  const home = scratch();
+  const keptDir = join(home, 'kept');
+  return {
+    ...{ root, dir: root, repo: null, git: null, variables: {}, kind: 'checkout', roles: ROLES, keptDir },
+    copies: new SavedCopies(root, join(home, 'yours'), keptDir),
+    ...{ leftoverPath: join(home, 'leftover.json'), refPrefix: 'refs/ralph/', startedAtMs: Infinity },
+  };
+}
+
+export const endedCall = () => ({ dir: scratch(), name: 'call', endedAtMs: Infinity });
+
+/** A repository with `files` in its first commit; with none, it has no commit. */
+export function repository(files: Files | null) {
+  const root = scratch(files ?? {});
+  const sh = (script: string, env = {}): string =>
+    execFileSync('/bin/sh', ['-ec', script], {
+      cwd: root,
+      env: { ...ENV, ...env },
+      encoding: 'utf8',
+      stdio: 'pipe',
+    }).trimEnd();
+  sh(`git init -q --template= -b main; ${files ? 'git add -A; git commit -qm first' : ''}`);
+  const [git, gitDir] = [new Git(root, ENV), join(root, '.git')];
+  const workDir: GitWorkDir = { ...folder(root), git, repo: { root, gitDir, commonDir: gitDir, branch: 'main' } };
+  let calls = 0;
+
+  /** One call of an agent that runs `script`, and the fates its work can meet. */
+  async function agent(script: string) {
+    const label = `call(${++calls})`;
+    const snapshot = await takeSnapshot(workDir, { label });
+    sh(script, { GIT_REFLOG_ACTION: label });
+    const captured = await capture(workDir, snapshot, endedCall());
+    const { candidate } = captured;
+    async function reject(): Promise<void> {
+      const left = await revertPublished(workDir, candidate);
+      await unstage(workDir, left);
+      leaveWork(workDir, left, { key: 'task', title: 'Task' });
+    }
+    return {
+      ...captured,
+      reject,
+      async land(): Promise<void> {
+        const tree = await treeToCommit(workDir, candidate.commit, await readFolder(workDir), candidate.work.paths);
+        const parent = await ownCommitsOf(workDir, candidate);
+        await followInIndex(workDir, candidate.base, tree, candidate.files);
+        const isEmpty = parent && (await git.hasSameTree(parent, tree));
+        await moveBranch(
+          workDir,
+          candidate.base,
+          isEmpty ? parent : await commitTree(git, tree, [parent], 'landed'),
+          'land',
+        );
+      },
+      async park(): Promise<void> {
+        await reject();
+        await parkLeftover(workDir, { name: 'kept', subject: 'kept' });
+      },
+    };
+  }
+  const read = (path: string): string | null => readText(join(root, path));
+  const names = (command: string): string[] =>
+    [...new Set(sh(`git ${command.replace(/^\S+/, '$& -z')}`).split('\0'))].filter(Boolean).sort();
+  return { root, sh, workDir, agent, read, names };
+}
