@@ -15,7 +15,7 @@ export function updateLeftover(workDir: WorkDir, change: Partial<Leftover>): voi
   if (JSON.stringify(after) !== JSON.stringify(before)) writeRecord(workDir.leftoverPath, after);
 }
 
-const stampsOf = (files: FileState[]): Leftover['stamps'] =>
+export const stampsOf = (files: FileState[]): Leftover['stamps'] =>
   Object.fromEntries(files.map(({ path, stamp }) => [path, stamp]));
 
 /** Notes that the candidate's work stays in the folder, for `task`. */

@@ -78,7 +78,7 @@ export async function closePhase(context: PhaseContext, spared: (number | null)[
 }
 
 /** The command that brings the branch into the user's checkout, whose uncommitted plan would be in git's way. */
-async function mergeAdvice({ run, location }: PhaseContext, userRoot: string, branch: string): Promise<string[]> {
+async function mergeAdvice(run: Run, userRoot: string, branch: string): Promise<string[]> {
   const git = gitIn(run, userRoot);
   if ((await git.isAncestor(branch, 'HEAD')) || (await git.hasSameTree(branch, 'HEAD'))) return [];
   const brought = new Set(await git.list(['diff', '-z', '--name-only', '--no-renames', `HEAD...${branch}`]));
@@ -89,9 +89,7 @@ async function mergeAdvice({ run, location }: PhaseContext, userRoot: string, br
   const quoted = inTheWay.map((path) => shellQuote(`:/${path}`)).join(' ');
   const stash = inTheWay.length > 0 ? `git stash push --include-untracked -- ${quoted} && ` : '';
   const why = stash && ' The stash keeps your uncommitted versions of those files.';
-  return location.repo
-    ? [`The work is on the branch ${branch}. Take it with \`${stash}git merge ${branch}\`.${why}`]
-    : [];
+  return [`The work is on the branch ${branch}. Take it with \`${stash}git merge ${branch}\`.${why}`];
 }
 
 /** Returns where the work is, when the user's checkout does not show it. */
@@ -105,7 +103,7 @@ export async function leaveLocation(context: PhaseContext, { isSaved = true, isP
   workDir.copies.prune(readLeftover(inCheckout).unlanded.shared);
   if (!userRoot || !branch) return [...location.notes, ...(await nameSubmoduleWork(workDir))];
   const saved = await closeWorktree(run, workDir, gitIn(run, userRoot), 'worktree');
-  return [...location.notes, ...saved, ...(isPublished ? [] : await mergeAdvice(context, userRoot, branch))];
+  return [...location.notes, ...saved, ...(isPublished ? [] : await mergeAdvice(run, userRoot, branch))];
 }
 
 /** Whatever fails here is a warning, because the run must still end. Trouble that passes is waited out. */

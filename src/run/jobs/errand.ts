@@ -7,7 +7,7 @@ import type { LoopStatus } from '../../loop/status.js';
 import type { Settings } from '../../settings/table.js';
 import { ERRAND_FOLDER } from '../checkout/errand-files.js';
 import { changedSettings } from '../store/control-requests.js';
-import { followedPath, newRunId } from '../store/paths.js';
+import { errandPath, followedPath, newRunId } from '../store/paths.js';
 import { saveRun, type RunRecord } from '../store/run-record.js';
 import { gitOf } from './branches.js';
 import type { Brief } from './briefs.js';
@@ -53,7 +53,7 @@ export async function beginErrand(
   };
   const run = runOf(record);
   makePrivateDir(run.errandPath());
-  const earlier = lastRun && runOf({ ...request, run: lastRun }).errandPath();
+  const earlier = lastRun && errandPath({ ...request, run: lastRun });
   if (earlier && existsSync(earlier)) cpSync(earlier, run.errandPath(), { recursive: true });
   if (brief.plan !== null) writePrivate(run.errandPath(PLAN_FILE), job.run.redact(brief.plan));
   saveRun(record);

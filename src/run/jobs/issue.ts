@@ -1,5 +1,5 @@
 // A job's side of an issue: its first errands, the agent's questions, and the status comment.
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { readText } from '../../host/files.js';
 import { loopNameOf } from '../../host/home.js';
 import { RalphError } from '../../loop/errors.js';
@@ -14,12 +14,12 @@ import { visibleText } from '../forge/visible-text.js';
 import { planOf } from '../plan/tracking.js';
 import { textForOthers } from '../publish/outgoing.js';
 import { findPullRequest } from '../publish/pull-request.js';
-import { newRunId } from '../store/paths.js';
+import { errandPath, newRunId } from '../store/paths.js';
 import type { RunRecord } from '../store/run-record.js';
 import { fetchBase, fetchHead, gitOf } from './branches.js';
 import { issueScope, plainTitle, planWith } from './briefs.js';
 import { beginErrand, PLAN_FILE } from './errand.js';
-import { runOf, type Job } from './job.js';
+import type { Job } from './job.js';
 import { blankJob, saveJob, type JobIssue } from '../forge/job-record.js';
 
 const LARGE_CHARS = 3000;
@@ -70,7 +70,7 @@ async function chooseBranch(job: Job, number: number): Promise<string> {
 
 /** The planner has read the issue, so of its plan only the words are kept: no command and no model. */
 function takePlan(job: Job, own: JobIssue): { plan: string; notes: string } {
-  const text = readText(join(runOf({ ...job.record.request, run: job.record.lastRun ?? '' }).errandPath(), PLAN_FILE));
+  const text = readText(errandPath({ ...job.record.request, run: job.record.lastRun ?? '' }, PLAN_FILE));
   const tasks = planOf(PLAN_FILE, text).tasks.filter(({ done }) => !done);
   const idOf = (id: string): string[] => tasks.flatMap((task, index) => (task.id === id ? `T${index + 1}` : []));
   const lines = tasks.map(({ id, title, dependsOn }) => {

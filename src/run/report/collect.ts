@@ -11,7 +11,7 @@ import { listIterations, type StoredIteration } from '../store/iterations.js';
 import { Ledger, type LedgerRow } from '../store/ledger.js';
 import { findPhaseState } from '../store/phase-state.js';
 import { loadRun, readEnd } from '../store/run-record.js';
-import { describeUnseen, openTasksOf, type OpenTask } from './open-tasks.js';
+import { describeAdded, openTasksOf, type OpenTask } from './open-tasks.js';
 
 export interface ReportIteration extends Spend {
   iteration: number;
@@ -210,7 +210,7 @@ export function collectReport(ref: RunRef, given?: LoopStatus): Report {
     iterations: record.carried.iterations + rows.filter(({ counted }) => counted).length,
     time: records.reduce((sum, { facts }) => addTime(sum, facts.time), NO_TIME),
     carriedUsd: record.carried.spend.costUsd,
-    attention: [...attentionOf(work, warnings), ...(outcome === 'complete' ? [] : describeUnseen(record))],
+    attention: [...attentionOf(work, warnings), ...(outcome === 'complete' ? [] : describeAdded(record))],
     work,
     notStarted: openTasksOf(record, started),
     rungs: record.resolved.settings.escalate?.length ? rungsOf(work) : [],

@@ -1,9 +1,8 @@
 // The tasks that a run leaves for later.
-import { listSome } from '../../loop/format.js';
 import { survey } from '../../tasks/select.js';
-import { unseenTasks } from '../phases/build/checkout-tasks.js';
+import { describeUnseen } from '../phases/build/checkout-tasks.js';
 import { TITLE_CHARS } from '../plan/stand-ins.js';
-import { planOf, taskName, tasksByKey } from '../plan/tracking.js';
+import { planOf, tasksByKey } from '../plan/tracking.js';
 import { findLocation } from '../store/location.js';
 import { findPhaseState, type PhaseContext } from '../store/phase-state.js';
 import type { RunRecord } from '../store/run-record.js';
@@ -40,8 +39,7 @@ export function openTasksOf(record: RunRecord, started: Set<string>): OpenTask[]
 }
 
 /** What a person added to the plan in their checkout while the run worked in a worktree. */
-export function describeUnseen(record: RunRecord): string[] {
+export function describeAdded(record: RunRecord): string[] {
   const context = buildContextOf(record);
-  const names = context ? unseenTasks(context).map((task) => context.run.safe(taskName(task), TITLE_CHARS)) : [];
-  return names.length > 0 ? [`Open in your checkout, and not in this run's plan: ${listSome(names, 10, '; ')}.`] : [];
+  return context ? describeUnseen(context, 10) : [];
 }

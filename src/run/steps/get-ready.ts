@@ -81,6 +81,7 @@ async function snapshotFor(
 export async function getReady(iteration: Iteration): Promise<PreCallSnapshot | Skip> {
   const { run, assignment } = iteration;
   const { task, lane } = assignment;
+  const { keepsWork } = PHASE_RULES[run.phase];
   writeRecord(iteration.path(ASSIGNMENT_FILE), assignment);
   // The call was made and its snapshot is damaged. The files' times still tell the agent's work from the user's.
   const calledAtMs = statEntry(iteration.path('stdin'))?.mtimeMs;
@@ -88,15 +89,14 @@ export async function getReady(iteration: Iteration): Promise<PreCallSnapshot | 
 
   // A lane must not wait for the merge queue, which reads the checkout's task file by itself.
   const context = lane === null ? await inTurn(run.ref.loop, () => refreshed(contextOf(run))) : contextOf(run);
-  const kept = PHASE_RULES[run.phase].keepsWork ? findKeptCall(run.ref.loop, task.title) : null;
+  const kept = keepsWork ? findKeptCall(run.ref.loop, task.title) : null;
   const skip = await whyNot(context, iteration, kept === null);
   if (skip) return skip;
 
   claimCheckout(run, context.location.claim);
   const workplace = workplaceOf(context, lane);
-  const notes = PHASE_RULES[run.phase].keepsWork ? await workplace.begin(task) : [];
-  if (PHASE_RULES[run.phase].keepsWork && !kept)
-    notes.push(...(await restoreKeptWork(context, workplace.workDir(), task)));
+  const notes = keepsWork ? await workplace.begin(task) : [];
+  if (keepsWork && !kept) notes.push(...(await restoreKeptWork(context, workplace.workDir(), task)));
   if (notes.length > 0)
     await inTurn(run.ref.loop, () => writePhaseState(run.ref, withWarnings(contextOf(run).state, notes)));
   const before = await snapshotFor(context, iteration);

@@ -3,7 +3,7 @@ import { changesBetween, pathsOf } from '../../host/git/trees.js';
 import type { TaskRef } from '../../loop/facts.js';
 import { listSome } from '../../loop/format.js';
 import { changeFiles, editedAmong } from '../checkout/change-files.js';
-import { readLeftover, updateLeftover } from '../checkout/leftover.js';
+import { readLeftover, stampsOf, updateLeftover } from '../checkout/leftover.js';
 import { readFolder } from '../checkout/read-folder.js';
 import { hasGit, type WorkDir } from '../checkout/work-dir.js';
 import { historyOf } from '../phases/build/held.js';
@@ -42,7 +42,7 @@ export async function restoreKeptWork(context: PhaseContext, workDir: WorkDir, t
   const files = (await readFolder(workDir)).files.filter(({ path }) => paths.includes(path));
   updateLeftover(workDir, {
     ...{ unlanded: { paths: pathsOf(files), shared: [] }, commit, owner: task.key, title: task.title },
-    stamps: Object.fromEntries(files.map(({ path, stamp }) => [path, stamp])),
+    stamps: stampsOf(files),
   });
   return [];
 }

@@ -11,7 +11,7 @@ import { markTask } from '../../tasks/registry.js';
 import type { Task } from '../../tasks/types.js';
 import { changeFiles } from '../checkout/change-files.js';
 import { requireUnclaimed } from '../checkout/claim.js';
-import { moveBranch, unlock, updateIndex } from '../checkout/git-writes.js';
+import { moveBranch, unlock } from '../checkout/git-writes.js';
 import { identityFor } from '../checkout/identity.js';
 import { importPathsFor } from '../checkout/import-paths.js';
 import { plainLocation } from '../checkout/location.js';
@@ -21,6 +21,7 @@ import { setUpWorktree } from '../checkout/set-up.js';
 import { hasGit, workDirOf, type GitWorkDir } from '../checkout/work-dir.js';
 import { addWorktree, removeWorktree } from '../checkout/worktrees.js';
 import { gitIn, runShell } from '../exec/command.js';
+import { followInIndex } from '../landing/commit.js';
 import { findProgressFile } from '../plan/project-files.js';
 import type { KnownTask, ProjectTasks } from '../plan/project-tasks.js';
 import { TITLE_CHARS } from '../plan/stand-ins.js';
@@ -141,11 +142,7 @@ async function undoIn(context: PhaseContext, known: KnownTask, commits: TaskComm
     commits: commits.map((each) => each.commit),
     reason,
   });
-  const entries = await changesBetween(git, head, commit ?? head);
-  await updateIndex(
-    workDir,
-    entries.map(({ path, to }) => [path, to]),
-  );
+  await followInIndex(workDir, head, commit ?? head);
   return {
     ...{ branch: workDir.repo.branch, commit, reopened: reopened !== null },
     reverted: commits.map((each) => ({ commit: each.commit, subject: each.subject })),

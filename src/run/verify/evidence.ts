@@ -10,7 +10,7 @@ import { isSpec } from '../checkout/roles.js';
 import { hasGit, type GitWorkDir } from '../checkout/work-dir.js';
 import { boolean, evidenceLevel, texts } from '../store/fact-schemas.js';
 import type { Candidate } from '../store/work.js';
-import { testsIn, type CheckResult } from './check-result.js';
+import { allPass, testsIn, type CheckResult } from './check-result.js';
 import { wasHalted } from './checks.js';
 import { findFlags } from './flags.js';
 import { blame, blameAll, checkVariant, objectionSchema, objectionTo, type Checked } from './judge.js';
@@ -140,7 +140,7 @@ export async function gatherEvidence(
   reason: string | null,
 ): Promise<Evidence> {
   const { run, workDir, state } = finished;
-  const passes = results.length > 0 && results.every(({ passed }) => passed) && candidate.withheld.length === 0;
+  const passes = allPass(results) && candidate.withheld.length === 0;
   const level = passes && candidate.work.paths.length + candidate.published.length > 0 ? 'checked' : 'claimed';
   const plain: Evidence = { level, flags: [], objection: null, halted: false };
   if (!hasGit(workDir)) return plain;

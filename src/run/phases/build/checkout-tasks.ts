@@ -1,9 +1,11 @@
 // A run in a worktree follows its branch's plan, while a person may add to the plan in their checkout.
 import { RalphError } from '../../../loop/errors.js';
+import { listSome } from '../../../loop/format.js';
 import { matchTasks } from '../../../tasks/identity.js';
 import type { Task } from '../../../tasks/types.js';
+import { TITLE_CHARS } from '../../plan/stand-ins.js';
 import { readTaskText } from '../../plan/task-source.js';
-import { tasksOf } from '../../plan/tracking.js';
+import { taskName, tasksOf } from '../../plan/tracking.js';
 import type { PhaseContext } from '../../store/phase-state.js';
 
 /** The tasks in the user's own folder. A plan that is half saved has none. */
@@ -17,10 +19,16 @@ export function checkoutTasks({ run, location, state }: PhaseContext): Task[] {
 }
 
 /** The open tasks in the user's folder that the run's plan lacks. */
-export function unseenTasks(context: PhaseContext): Task[] {
+function unseenTasks(context: PhaseContext): Task[] {
   const { location, state } = context;
   if (!location.userRoot) return [];
   const users = checkoutTasks(context);
   const seen = matchTasks(users, tasksOf(state.taskFile, state.tasks.text));
   return users.filter(({ id, done }) => !done && !seen.has(id));
+}
+
+/** A sentence that names up to `most` of them, or none. */
+export function describeUnseen(context: PhaseContext, most: number): string[] {
+  const names = unseenTasks(context).map((task) => context.run.safe(taskName(task), TITLE_CHARS));
+  return names.length > 0 ? [`Open in your checkout, and not in this run's plan: ${listSome(names, most, '; ')}.`] : [];
 }

@@ -1,7 +1,7 @@
 // Before the first call: earlier work is reclaimed, and the checks are run for a baseline.
 import { RalphError } from '../../../loop/errors.js';
 import { listSome } from '../../../loop/format.js';
-import { readLeftover, updateLeftover } from '../../checkout/leftover.js';
+import { readLeftover, stampsOf, updateLeftover } from '../../checkout/leftover.js';
 import { readFolder } from '../../checkout/read-folder.js';
 import { endSwap } from '../../checkout/save.js';
 import { hasGit, workDirOf, type GitWorkDir } from '../../checkout/work-dir.js';
@@ -21,7 +21,7 @@ async function readRepository(context: PhaseContext, workDir: GitWorkDir): Promi
   const { outputs } = readLeftover(workDir);
   if (Object.keys(outputs).length > 0) {
     const still = (await readFolder(workDir)).files.filter(({ path, stamp }) => outputs[path] === stamp);
-    updateLeftover(workDir, { outputs: Object.fromEntries(still.map(({ path, stamp }) => [path, stamp])) });
+    updateLeftover(workDir, { outputs: stampsOf(still) });
   }
   const log = await workDir.git.attempt([
     'log',

@@ -1,16 +1,16 @@
 import type { OpenQuestion, TaskQueue, TaskRef } from '../../../loop/facts.js';
-import { commandLabel, listSome, plural } from '../../../loop/format.js';
+import { commandLabel, plural } from '../../../loop/format.js';
 import { orderForLanes } from '../../plan/lane-order.js';
 import { withId } from '../../plan/project-tasks.js';
 import { AUDIT, FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
-import { planOf, taskName, tasksByKey } from '../../plan/tracking.js';
+import { planOf, tasksByKey } from '../../plan/tracking.js';
 import { limitsOf } from '../../store/budget.js';
 import { listKeptCalls } from '../../store/kept-calls.js';
 import type { PhaseContext } from '../../store/phase-state.js';
 import { HIDDEN_LABEL } from '../../verify/check-result.js';
 import { EMPTY_QUEUE } from '../types.js';
 import { isAuditDue } from './audit.js';
-import { unseenTasks } from './checkout-tasks.js';
+import { describeUnseen } from './checkout-tasks.js';
 import { auditStands, freeTitle, holdsOf, type Hold } from './held.js';
 import { chosenIds, surveyChosen } from './only.js';
 
@@ -32,11 +32,6 @@ function questionsOf({ run, state }: PhaseContext, holds: Map<string, Hold>): Op
         ? []
         : { seq, task: run.safe(task?.id ?? title), title, text: run.safe(question, QUESTION_CHARS) };
     });
-}
-
-function describeUnseen(context: PhaseContext): string {
-  const names = unseenTasks(context).map((task) => context.run.safe(taskName(task), TITLE_CHARS));
-  return names.length > 0 ? ` Open in your checkout, and not in this run's plan: ${listSome(names, 3, '; ')}.` : '';
 }
 
 export function buildQueue(context: PhaseContext): TaskQueue {
@@ -84,7 +79,7 @@ export function buildQueue(context: PhaseContext): TaskQueue {
   const left = open > 0 ? ` (${open} ${only.length > 0 ? 'left out by --only' : 'optional left'})` : '';
   const work = listed ? `${done} of ${plural(total, 'task')} done${left}` : 'The agent says the work is done';
   const proof = checks.length > 0 ? ', and the checks pass.' : '. No checks are known, so the work is unverified.';
-  const achieved = work + proof + (isPlanDone ? describeUnseen(context) : '');
+  const achieved = [work + proof, ...(isPlanDone ? describeUnseen(context, 3) : [])].join(' ');
   const questions = questionsOf(context, holds);
   const kept = new Set(listKeptCalls(run.ref.loop).map((call) => call.title));
   return {
