@@ -61,7 +61,10 @@ export async function serve(target: Target, { patienceMs, say, onReady }: ServeO
 
   const taskQueue = taskQueueOf(hostName());
   const worker = await Worker.create({
-    ...{ connection, namespace, identity, taskQueue },
+    connection,
+    namespace,
+    identity,
+    taskQueue,
     workflowBundle: { codePath: packagePath('dist/workflow-bundle.js') },
     activities: createActivities(cluster),
     maxConcurrentActivityTaskExecutions: 1000,

@@ -14,8 +14,16 @@ function start(program: string, more: Partial<AgentRequest> = {}) {
   const [cwd, control] = [scratch(), scratch()];
   const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: scratch(), CONTROL: control };
   const { argv } = findAgent('acp')!.headless({
-    ...{ program, cwd, env, scratchDir: scratch(), prompt: 'Work.', promptAsArgument: false },
-    ...{ permission: 'develop', allowedCommands: [], extraArgs: [], ...more },
+    program,
+    cwd,
+    env,
+    scratchDir: scratch(),
+    prompt: 'Work.',
+    promptAsArgument: false,
+    permission: 'develop',
+    allowedCommands: [],
+    extraArgs: [],
+    ...more,
   });
   const bridge = execa(argv[0], argv.slice(1), { cwd, env, extendEnv: false, input: 'Work.', reject: false });
   const log = () => readText(join(control, 'acp.log'))?.trim().split('\n') ?? [];
@@ -37,7 +45,12 @@ test('messages, tools, files, the model and the cost are reported', async () => 
   });
 
   expect(await report).toMatchObject({
-    ...{ trouble: null, finalText: 'All done.', model: 'large', costUsd: 0.25, costBasis: 'reported', toolCalls: 2 },
+    trouble: null,
+    finalText: 'All done.',
+    model: 'large',
+    costUsd: 0.25,
+    costBasis: 'reported',
+    toolCalls: 2,
     files: { read: [], created: ['a.txt'], edited: [] },
     events: [{ text: 'First.' }, { action: 'create', target: 'a.txt' }, { target: 'cat a.txt' }, { text: 'All done.' }],
   });

@@ -20,7 +20,10 @@ function drawn(given: Snapshot, screen: Partial<Screen> = {}): string[] {
 
 const busy = snapshot(
   {
-    ...{ ...spent(1), maxCostUsd: 5, iterations: 2, maxIterations: 50 },
+    ...spent(1),
+    maxCostUsd: 5,
+    iterations: 2,
+    maxIterations: 50,
     recent: [judged(1, 'rejected'), judged(2, 'done')],
     current: [running(3, 'Export every order as a spreadsheet, with totals')],
   },

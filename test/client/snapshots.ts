@@ -22,11 +22,25 @@ export const doing = (seq: number, actions: string[], spend: Spend | null = null
 
 export function judged(seq: number, verdict: Verdict, call: Partial<CallFacts> = {}): IterationSummary {
   return {
-    ...{ seq, iteration: seq, task: { key: `k${seq}`, title: `Task ${seq}` }, verdict, verified: true },
-    ...{ summary: 'Judged.', notes: [], commit: null },
+    seq,
+    iteration: seq,
+    task: { key: `k${seq}`, title: `Task ${seq}` },
+    verdict,
+    verified: true,
+    summary: 'Judged.',
+    notes: [],
+    commit: null,
     call: {
-      ...{ agent: 'claude', model: null, cut: null, trouble: null, durationMs: 60_000, toolCalls: 3, denied: [] },
-      ...{ files: { read: 2, created: 1, edited: 0 }, ...spent(0.5), ...call },
+      agent: 'claude',
+      model: null,
+      cut: null,
+      trouble: null,
+      durationMs: 60_000,
+      toolCalls: 3,
+      denied: [],
+      files: { read: 2, created: 1, edited: 0 },
+      ...spent(0.5),
+      ...call,
     },
   };
 }

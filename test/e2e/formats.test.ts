@@ -88,7 +88,12 @@ describe('task files', () => {
     const plan = '- [x] T1: one\n- [ ] T2: two (depends on: T3)\n- [ ] T3: three (depends on: T9)\n';
     const files = { 'PLAN.md': plan, 'AGENTS.md': '## Validation\n\n- `npm test`\n' };
     expect(await new Project(machine, { files }).json('tasks')).toMatchObject({
-      ...{ file: 'PLAN.md', format: 'markdown', total: 3, done: 1, open: 2, checks: ['npm test'] },
+      file: 'PLAN.md',
+      format: 'markdown',
+      total: 3,
+      done: 1,
+      open: 2,
+      checks: ['npm test'],
       next: { id: 'T3', title: 'three' },
       problems: [expect.stringMatching(/^PLAN\.md:3: .*T9/)],
     });

@@ -27,7 +27,8 @@ test('a cut-off database is set aside, emptied host and key files are made again
 
   expect(await doctor(project)).toMatch(/problem +runtime +\S+temporal.db is damaged/);
   expect(await project.start('build')).toMatchObject({
-    ...{ exitCode: 0, workflowId },
+    exitCode: 0,
+    workflowId,
     stderr: expect.stringMatching(/database is damaged .* moved to \S+temporal.db.damaged-/),
   });
   expect(project.git('show', 'HEAD:one.txt')).toBe('one');

@@ -106,8 +106,12 @@ export class GitHub {
   /** A project that is pushed to acme/app. Give several tests one machine, and they share a runtime. */
   project(machine: Machine, options: ProjectOptions, branch = 'main'): Project {
     const env = {
-      ...{ GH_CONFIG_DIR: join(this.root, 'gh'), GH_HOST: 'github.localhost', GH_TOKEN: 'token-of-the-runner' },
-      ...{ GH_TELEMETRY: 'false', GH_NO_UPDATE_NOTIFIER: '1', RALPH_POLL_INTERVAL: '0.5s' },
+      GH_CONFIG_DIR: join(this.root, 'gh'),
+      GH_HOST: 'github.localhost',
+      GH_TOKEN: 'token-of-the-runner',
+      GH_TELEMETRY: 'false',
+      GH_NO_UPDATE_NOTIFIER: '1',
+      RALPH_POLL_INTERVAL: '0.5s',
     };
     const project = new Project(machine, { ...options, env: { ...env, ...options.env } });
     project.git('branch', '--move', branch);
@@ -154,8 +158,19 @@ export class GitHub {
   addIssue(title: string, more: Partial<Issue> = {}, labeller: string | null = 'maintainer'): Issue {
     const createdAt = this.now();
     const issue: Issue = {
-      ...{ number: this.nextNumber(), title, body: '', state: 'OPEN', author: 'maintainer', createdAt },
-      ...{ updatedAt: createdAt, labels: [], blockedBy: [], events: [], edits: [], comments: [], ...more },
+      number: this.nextNumber(),
+      title,
+      body: '',
+      state: 'OPEN',
+      author: 'maintainer',
+      createdAt,
+      updatedAt: createdAt,
+      labels: [],
+      blockedBy: [],
+      events: [],
+      edits: [],
+      comments: [],
+      ...more,
     };
     this.issues.push(issue);
     if (labeller) this.label(issue, labeller);
@@ -212,8 +227,12 @@ export class GitHub {
     const id = this.ciRuns.findIndex((run) => run.commit === commit);
     const { reruns } = this.ciRuns[id];
     return {
-      ...{ __typename: 'CheckRun', id: `J${id}-${reruns}`, databaseId: 100 + id * 10 + reruns, name: 'test' },
-      ...{ status: 'COMPLETED', conclusion: this.ci(commit, reruns) === null ? 'SUCCESS' : 'FAILURE' },
+      __typename: 'CheckRun',
+      id: `J${id}-${reruns}`,
+      databaseId: 100 + id * 10 + reruns,
+      name: 'test',
+      status: 'COMPLETED',
+      conclusion: this.ci(commit, reruns) === null ? 'SUCCESS' : 'FAILURE',
       checkSuite: { workflowRun: { databaseId: 100 + id } },
     };
   }
@@ -221,9 +240,16 @@ export class GitHub {
   private pullNode(pull: Pull) {
     const commit = (oid: string) => ({ oid, statusCheckRollup: () => ({ contexts: paged([this.checkOf(oid)]) }) });
     return {
-      ...{ ...pull, id: `N${pull.number}`, url: `${SITE}/pull/${pull.number}`, isDraft: false },
-      ...{ isInMergeQueue: false, isMergeQueueEnabled: false, headRefName: pull.head, baseRefName: pull.base },
-      ...{ isCrossRepository: pull.owner !== 'acme', headRepositoryOwner: user(pull.owner) },
+      ...pull,
+      id: `N${pull.number}`,
+      url: `${SITE}/pull/${pull.number}`,
+      isDraft: false,
+      isInMergeQueue: false,
+      isMergeQueueEnabled: false,
+      headRefName: pull.head,
+      baseRefName: pull.base,
+      isCrossRepository: pull.owner !== 'acme',
+      headRepositoryOwner: user(pull.owner),
       headRefOid: () => this.tip(pull),
       mergeable: () => (this.mergedTree(pull) ? 'MERGEABLE' : 'CONFLICTING'),
       mergeStateStatus: () => this.mergeState(pull),
@@ -236,8 +262,12 @@ export class GitHub {
 
   private issueNode(issue: Issue): object {
     return {
-      ...{ ...issue, id: `N${issue.number}`, author: user(issue.author), comments: paged(issue.comments) },
-      ...{ timelineItems: paged(issue.events), userContentEdits: paged(issue.edits) },
+      ...issue,
+      id: `N${issue.number}`,
+      author: user(issue.author),
+      comments: paged(issue.comments),
+      timelineItems: paged(issue.events),
+      userContentEdits: paged(issue.edits),
       labels: paged(issue.labels.map((name) => ({ name }))),
       blockedBy: paged(this.issues.filter(({ number }) => issue.blockedBy.includes(number))),
     };
@@ -245,10 +275,18 @@ export class GitHub {
 
   private repository({ owner }: { owner: string }) {
     return {
-      ...{ id: owner, name: 'app', owner: user(owner), url: `http://github.localhost/${owner}/app` },
-      ...{ sshUrl: `git@github.localhost:${owner}/app.git` },
-      ...{ viewerPermission: 'WRITE', hasIssuesEnabled: true, hasWikiEnabled: false, isPrivate: false },
-      ...{ squashMergeAllowed: true, mergeCommitAllowed: true, rebaseMergeAllowed: true },
+      id: owner,
+      name: 'app',
+      owner: user(owner),
+      url: `http://github.localhost/${owner}/app`,
+      sshUrl: `git@github.localhost:${owner}/app.git`,
+      viewerPermission: 'WRITE',
+      hasIssuesEnabled: true,
+      hasWikiEnabled: false,
+      isPrivate: false,
+      squashMergeAllowed: true,
+      mergeCommitAllowed: true,
+      rebaseMergeAllowed: true,
       defaultBranchRef: () => ({ name: this.git('branch', '--show-current') }),
       pullRequest: ({ number }: Pull) => this.pullNode(this.pulls.find((pull) => pull.number === number)!),
       pullRequests: (args: Range & { headRefName: string; states: string[] }) => {

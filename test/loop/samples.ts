@@ -94,9 +94,23 @@ export function finish(state: LoopState, assignment: Assignment, report: Report,
   const { seq, iteration, task } = assignment;
   const ready = state.board.ready.filter(({ key }) => report.verdict !== 'done' || key !== task.key);
   const facts: IterationFacts = {
-    ...{ seq, iteration, task, verdict: 'progress', verified: true, summary: '', notes: [], commit: null },
-    ...{ board: { ...state.board, ready }, limits: state.limits, totals: state.totals, call: call() },
-    ...{ changed: false, attempt: false, needsHuman: null, ending: null, reviewTrouble: null },
+    seq,
+    iteration,
+    task,
+    verdict: 'progress',
+    verified: true,
+    summary: '',
+    notes: [],
+    commit: null,
+    board: { ...state.board, ready },
+    limits: state.limits,
+    totals: state.totals,
+    call: call(),
+    changed: false,
+    attempt: false,
+    needsHuman: null,
+    ending: null,
+    reviewTrouble: null,
     ...report,
   };
   return applyIteration(state, assignment, facts, nowMs);

@@ -25,7 +25,9 @@ async function setUp(name: RealAgentName, tasks: string[], hold?: Hold, first: S
     ...(index === 0 ? first : []),
     { write: join(project.dir, `${task}.done`), content: `${task}\n` },
     {
-      ...{ edit: join(project.dir, 'PLAN.md'), line: `- [ ] ${task}`, replacement: `- [x] ${task}` },
+      edit: join(project.dir, 'PLAN.md'),
+      line: `- [ ] ${task}`,
+      replacement: `- [x] ${task}`,
       hold: index === 0 ? hold : undefined,
     },
     { say: `Finished ${task}.` },

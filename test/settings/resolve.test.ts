@@ -76,8 +76,11 @@ describe('precedence', () => {
   test('Each value knows where it came from', () => {
     const files = { ...toml('# model\n\nmodel = "m"'), '.env': 'RALPH_SLEEP=1' };
     expect(resolve(files, { push: true }, { RALPH_PR: '1' }).sources).toMatchObject({
-      ...{ model: 'ralph.toml:3', cooldown: '.env: RALPH_SLEEP' },
-      ...{ push: '--push', pr: 'RALPH_PR', agent: 'default' },
+      model: 'ralph.toml:3',
+      cooldown: '.env: RALPH_SLEEP',
+      push: '--push',
+      pr: 'RALPH_PR',
+      agent: 'default',
     });
   });
 });

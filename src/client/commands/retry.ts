@@ -64,7 +64,9 @@ export async function retryTasks(invocation: Invocation, wanted: Retry[]): Promi
       ? { 'skip-held': true }
       : asBefore;
   return start({
-    ...{ env, dir: project.dir, options: { detach: options.detach, json: options.json } },
+    env,
+    dir: project.dir,
+    options: { detach: options.detach, json: options.json },
     args: isPlanned ? ['build'] : wordsOf(record),
     flags: { ...inheritedFlags(record, env), ...reach, ...invocation.flags },
   });

@@ -71,7 +71,12 @@ async function describe(session: Session, record: ScheduleRecord): Promise<Liste
   if (!described) return null;
   const { paused } = described.state;
   return {
-    ...{ name, loop, dir, phase: words[0] ?? 'build', when: describeTiming(timing), paused },
+    name,
+    loop,
+    dir,
+    phase: words[0] ?? 'build',
+    when: describeTiming(timing),
+    paused,
     nextRunAt: (paused ? null : described.info.nextActionTimes[0]?.toISOString()) ?? null,
     lastRunAt: last && new Date(last.atMs).toISOString(),
     lastResult: last?.run ? resultOf({ loop, run: last.run }) : (last?.note ?? null),

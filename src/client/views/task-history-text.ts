@@ -39,11 +39,9 @@ function recordOfTask(known: KnownTask, project: ProjectTasks, rows: LedgerRow[]
     commits: landed.flatMap(({ commit }) => commit ?? []),
     evidence: landed.at(-1)?.evidence ?? null,
     flags: landed.flatMap(({ flags }) => flags),
-    ...{
-      setAside: hold?.why ?? null,
-      question: hold?.question ?? null,
-      ref: known.task?.done ? null : keptWork(known),
-    },
+    setAside: hold?.why ?? null,
+    question: hold?.question ?? null,
+    ref: known.task?.done ? null : keptWork(known),
     answers: decisions.flatMap(({ choice }) => (choice.kind === 'answer' ? choice.text : [])),
     undone: decisions.filter(({ choice }) => choice.kind === 'undo').length,
   };

@@ -19,7 +19,11 @@ const LSOF_TIMEOUT_MS = 5000;
 
 function parsePs(text: string): Row[] {
   return [...text.matchAll(ROW)].map(([, pid, parent, group, started, name = '', commandLine = '']) => ({
-    ...{ pid: Number(pid), parent: Number(parent), group: Number(group), name, commandLine },
+    pid: Number(pid),
+    parent: Number(parent),
+    group: Number(group),
+    name,
+    commandLine,
     startedAt: Date.parse(`${started} UTC`) / 1000,
   }));
 }

@@ -70,8 +70,23 @@ export function callAgent(
       const { phase, seq, iteration, task } = assignment;
       const counted = spec.role === 'work' && !isRefundable(result);
       const row: LedgerRow = {
-        ...{ id, time: new Date().toISOString(), run: run.ref.run, phase, role: spec.role, seq, iteration },
-        ...{ task: task.title, agent, model, exitCode, cut, durationMs, tokens, costUsd, costBasis, counted },
+        id,
+        time: new Date().toISOString(),
+        run: run.ref.run,
+        phase,
+        role: spec.role,
+        seq,
+        iteration,
+        task: task.title,
+        agent,
+        model,
+        exitCode,
+        cut,
+        durationMs,
+        tokens,
+        costUsd,
+        costBasis,
+        counted,
       };
       ledger.add(row);
       live.close();

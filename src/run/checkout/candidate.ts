@@ -42,8 +42,17 @@ async function undo(git: Git, base: string | null, commits: string[]): Promise<s
 export async function freeze(workDir: WorkDir, draft: Draft, now: FolderState): Promise<Candidate> {
   const { own = null, published = [] } = draft;
   const candidate: Candidate = {
-    ...{ commit: null, tree: null, base: now.head, origin: now.head, work: draft.work, files: now.files },
-    ...{ own, published, withheld: [], leftOut: [], secrets: [] },
+    commit: null,
+    tree: null,
+    base: now.head,
+    origin: now.head,
+    work: draft.work,
+    files: now.files,
+    own,
+    published,
+    withheld: [],
+    leftOut: [],
+    secrets: [],
   };
   if (!hasGit(workDir)) return candidate;
 

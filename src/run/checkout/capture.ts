@@ -18,7 +18,9 @@ export const captureSchema = z.object({
   /** Everything of the agent's that has not landed, from earlier calls too. */
   candidate: candidateSchema,
   /** What this call changed. */
-  ...{ created: texts, edited: texts, deleted: texts },
+  created: texts,
+  edited: texts,
+  deleted: texts,
   /** What git ignores now and did not before. */
   newlyIgnored: texts,
   /** Set when a person is in the middle of something in the folder, which is then left as it is. */

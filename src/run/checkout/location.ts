@@ -118,7 +118,10 @@ async function openWorktree(
     if (wanted && !path.startsWith('..')) copyEntry(join(git.root, path), join(root, path));
   }
   const location = {
-    ...{ ...users, dir: join(root, prefix), repo: await findRepository(root, run.env), userRoot: git.root },
+    ...users,
+    dir: join(root, prefix),
+    repo: await findRepository(root, run.env),
+    userRoot: git.root,
     variables: await importPathsFor(root, git.root, users.dir, run.env),
   };
   const workDir = workDirOf({ run, location, state: BLANK_STATE });

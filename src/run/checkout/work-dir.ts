@@ -42,7 +42,12 @@ export function workDirOf({ run, location, state }: PhaseContext, lane?: Place):
   const inRoot = (path: string | null): string | null => path && relativePath(root, resolve(dir, path));
   const keptDir = run.path('kept');
   return {
-    ...{ dir, repo, variables, root, kind, keptDir },
+    dir,
+    repo,
+    variables,
+    root,
+    kind,
+    keptDir,
     git: repo && gitIn(run, root, { ...variables, ...location.identity }),
     roles: rolesFor(run.settings(), root, dir, inRoot(state.taskFile), inRoot(state.progressFile)),
     copies: new SavedCopies(root, copiesDirOf(run.ref.loop), keptDir),

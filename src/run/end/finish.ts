@@ -85,9 +85,17 @@ function rebuildRecord(ref: RunRef): RunRecord {
   if (!checkout) return loadRun(ref);
   const begun = PHASES.filter((phase) => existsSync(runPath(ref, `${phase}.json`)));
   const record: RunRecord = {
-    ...{ ...ref, ...checkout, resolved: resolveSettings(checkout.dir, {}, checkout.env), startedAtMs: Date.now() },
-    ...{ phases: begun.length > 0 ? begun : ['build'], promptName: 'build', stdin: null, scope: '' },
-    ...{ approvePlan: false, clearInterview: false, carried: { iterations: 0, spend: NO_SPEND } },
+    ...ref,
+    ...checkout,
+    resolved: resolveSettings(checkout.dir, {}, checkout.env),
+    startedAtMs: Date.now(),
+    phases: begun.length > 0 ? begun : ['build'],
+    promptName: 'build',
+    stdin: null,
+    scope: '',
+    approvePlan: false,
+    clearInterview: false,
+    carried: { iterations: 0, spend: NO_SPEND },
   };
   saveRun(record);
   return record;

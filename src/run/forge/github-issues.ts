@@ -70,7 +70,11 @@ export class GitHubIssues implements Tracker {
       if (status.viewerDidAuthor || (await this.github.canWrite(status.author)))
         claims.push(marked('status', status) ?? '');
     return {
-      ...{ id: node.id, number, title: node.title, body: node.body, isOpen: node.state === 'OPEN' },
+      id: node.id,
+      number,
+      title: node.title,
+      body: node.body,
+      isOpen: node.state === 'OPEN',
       ...(await this.judge([node, ...edits, ...events], label)),
       labels: labelsOf(node),
       remarks: await this.github.remarksIn(comments),

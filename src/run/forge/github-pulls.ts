@@ -82,7 +82,10 @@ function checkOf({ id, name, conclusion, state, summary, databaseId, checkSuite 
   const result = conclusion ?? state ?? 'PENDING';
   const run = checkSuite?.workflowRun?.databaseId;
   return {
-    ...{ id, name, summary: summary ?? '', actions: run && databaseId ? { job: databaseId, run } : null },
+    id,
+    name,
+    summary: summary ?? '',
+    actions: run && databaseId ? { job: databaseId, run } : null,
     state: PASSED.includes(result) ? 'passed' : PENDING.includes(result) ? 'pending' : 'failed',
   };
 }

@@ -17,7 +17,9 @@ const purposeSchema = z.discriminatedUnion('kind', [
 export type Purpose = z.infer<typeof purposeSchema>;
 
 const errandSchema = z.object({
-  ...{ run: text, phases: z.array(phase), purpose: purposeSchema },
+  run: text,
+  phases: z.array(phase),
+  purpose: purposeSchema,
   /** The local branch, and the commit that it began at. */
   branch: text,
   from: text,
@@ -27,7 +29,11 @@ const errandSchema = z.object({
 export type Errand = z.infer<typeof errandSchema>;
 
 const issueSchema = z.object({
-  ...{ number, title: text, label: maybeText, labelledAt: text, waitsForAnswer: boolean },
+  number,
+  title: text,
+  label: maybeText,
+  labelledAt: text,
+  waitsForAnswer: boolean,
   /** The text as it was when it was found to count. Later edits reach no prompt. */
   body: text,
   /** What the planner wrote under its tasks. */
@@ -73,7 +79,14 @@ export const saveJob = (job: JobRecord): JobRecord => writeRecord(checkoutPath(j
 
 export function blankJob(request: RunRecord): JobRecord {
   return {
-    ...{ request, owner: null, target: null, branch: '', issue: null, errand: null, lastRun: null, pull: null },
+    request,
+    owner: null,
+    target: null,
+    branch: '',
+    issue: null,
+    errand: null,
+    lastRun: null,
+    pull: null,
     status: { ...blankStatus({ ...request, phase: 'build' }), startedAt: new Date(request.startedAtMs).toISOString() },
     watch: { head: '', looks: 0, rerun: null, attempts: {} },
     idleLooks: 0,

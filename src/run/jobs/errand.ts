@@ -18,9 +18,18 @@ export const PLAN_FILE = 'PLAN.md';
 
 /** The gate, the limits and the agent stay as they were asked for. The job does the pushing. */
 const ERRAND_SETTINGS: Partial<Settings> = {
-  ...{ 'task-file': `${ERRAND_FOLDER}/${PLAN_FILE}`, 'progress-file': `${ERRAND_FOLDER}/progress.txt` },
-  ...{ worktree: true, parallel: 1, push: false, pr: false, follow: false, merge: false },
-  ...{ audit: false, interactive: false, prompt: undefined, 'prompt-file': undefined },
+  'task-file': `${ERRAND_FOLDER}/${PLAN_FILE}`,
+  'progress-file': `${ERRAND_FOLDER}/progress.txt`,
+  worktree: true,
+  parallel: 1,
+  push: false,
+  pr: false,
+  follow: false,
+  merge: false,
+  audit: false,
+  interactive: false,
+  prompt: undefined,
+  'prompt-file': undefined,
 };
 
 export async function beginErrand(
@@ -40,15 +49,15 @@ export async function beginErrand(
   const settings = { ...job.settings, ...ERRAND_SETTINGS, branch, ...(pull !== null && { 'require-green': false }) };
   const { iterations, tokens, costUsd, costBasis } = status;
   const record: RunRecord = {
-    ...{ ...request, run: lastRun ? newRunId(request.loop) : request.run, resolved: { ...request.resolved, settings } },
-    ...{
-      phases,
-      promptName: phases[0] ?? 'build',
-      stdin: null,
-      scope: job.run.redact(brief.scope),
-      approvePlan: false,
-      mayBeginBroken: pull !== null,
-    },
+    ...request,
+    run: lastRun ? newRunId(request.loop) : request.run,
+    resolved: { ...request.resolved, settings },
+    phases,
+    promptName: phases[0] ?? 'build',
+    stdin: null,
+    scope: job.run.redact(brief.scope),
+    approvePlan: false,
+    mayBeginBroken: pull !== null,
     carried: { iterations, spend: { tokens, costUsd, costBasis } },
   };
   const run = runOf(record);

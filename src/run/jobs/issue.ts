@@ -53,7 +53,9 @@ export function createIssueJob(
   };
   const job = blankJob(request);
   saveJob({
-    ...{ ...job, target, status: { ...job.status, project: basename(asked.dir) } },
+    ...job,
+    target,
+    status: { ...job.status, project: basename(asked.dir) },
     issue: { ...how, number, title, body, labelledAt, notes: '', question: null, reported: '' },
   });
   return { ref: { loop, run: request.run }, phases: request.phases };

@@ -20,14 +20,12 @@ import { runOf, trackerFor } from './job.js';
 import { readJob, saveJob, type JobRecord } from '../forge/job-record.js';
 
 const queueSchema = z.object({
-  ...{
-    request: carried<RunRecord>(),
-    target: targetSchema,
-    label: text,
-    atOnce: number,
-    once: boolean,
-    owner: maybeText,
-  },
+  request: carried<RunRecord>(),
+  target: targetSchema,
+  label: text,
+  atOnce: number,
+  once: boolean,
+  owner: maybeText,
   taken: z.array(number),
   /** Issues that were passed over, which are not read again until they change. */
   passed: z.record(text, z.object({ updatedAt: text, why: maybeText })),
@@ -137,7 +135,9 @@ function statusOf({ request, label, passed, atOnce }: Queue, jobs: JobRecord[], 
   return {
     ...blankStatus(run.ref),
     ...jobs.map(({ status }) => status).reduce(addSpend, NO_SPEND),
-    ...{ current, parallel: atOnce, startedAt: new Date(request.startedAtMs).toISOString() },
+    current,
+    parallel: atOnce,
+    startedAt: new Date(request.startedAtMs).toISOString(),
     ...(current.length === 0 && { state: 'waiting', reason: run.safe(`an issue labelled ${label}`) }),
     iterations: jobs.reduce((sum, { status }) => sum + status.iterations, 0),
     tasks: {

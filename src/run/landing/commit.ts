@@ -87,12 +87,12 @@ async function messagesOf(finished: FinishedCall, { git }: GitWorkDir, validatio
       ? ` The checked tree also had edits to ${listSome(candidate.withheld)}, which stay uncommitted.`
       : '';
   const facts = {
-    ...{
-      id: task?.hasOwnId ? task.id : null,
-      title: task?.title ?? iteration.assignment.task.title,
-      finished: claimed,
-    },
-    ...{ summary: acceptedSummary(validation) + partial, evidence: level, flags },
+    id: task?.hasOwnId ? task.id : null,
+    title: task?.title ?? iteration.assignment.task.title,
+    finished: claimed,
+    summary: acceptedSummary(validation) + partial,
+    evidence: level,
+    flags,
     proposed: [proposedMessage(call.finalText) ?? []].flat(),
   };
   const style = { template: run.settings()['commit-message'], subjects: state.subjects };

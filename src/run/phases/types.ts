@@ -35,24 +35,29 @@ export interface Brief {
 }
 
 const optionalFacts = z.object({
-  ...{
-    verified: boolean,
-    notes: texts,
-    commit: maybeText,
-    evidence: evidenceLevel,
-    attempt: boolean,
-    byReview: boolean,
-  },
-  ...{ needsHuman: maybeText, reviewTrouble: z.nullable(troubleSchema), ending: z.nullable(endingSchema) },
+  verified: boolean,
+  notes: texts,
+  commit: maybeText,
+  evidence: evidenceLevel,
+  attempt: boolean,
+  byReview: boolean,
+  needsHuman: maybeText,
+  reviewTrouble: z.nullable(troubleSchema),
+  ending: z.nullable(endingSchema),
   files: z.object({ created: number, edited: number }),
   checks: z.array(loggedCheckSchema),
   /** Holds work that was not accepted. */
   ref: maybeText,
-  ...{ taskId: maybeText, flags: texts, hookOutput: maybeText },
+  taskId: maybeText,
+  flags: texts,
+  hookOutput: maybeText,
 });
 
 export const conclusionSchema = z.object({
-  ...{ verdict, summary: text, changed: boolean, state: phaseStateSchema },
+  verdict,
+  summary: text,
+  changed: boolean,
+  state: phaseStateSchema,
   ...z.partial(optionalFacts).shape,
 });
 export type Conclusion = z.infer<typeof conclusionSchema>;

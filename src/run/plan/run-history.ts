@@ -18,15 +18,34 @@ import { tasksByKey } from './tracking.js';
 import { wordingAt } from './wording.js';
 
 const attemptSchema = z.object({
-  ...{ task: taskNameSchema, run: text, seq: number, endedAtMs: number, verdict, summary: text },
-  ...{ commit: maybeText, evidence: z.nullable(evidenceLevel), flags: texts, ref: maybeText },
-  ...{ question: maybeText, failingTests: texts, hookOutput: maybeText, closingMessage: text },
+  task: taskNameSchema,
+  run: text,
+  seq: number,
+  endedAtMs: number,
+  verdict,
+  summary: text,
+  commit: maybeText,
+  evidence: z.nullable(evidenceLevel),
+  flags: texts,
+  ref: maybeText,
+  question: maybeText,
+  failingTests: texts,
+  hookOutput: maybeText,
+  closingMessage: text,
 });
 export type Attempt = z.infer<typeof attemptSchema>;
 
 const deadEndSchema = z.object({
-  ...{ task: taskNameSchema, run: text, seq: number, why: text, ref: maybeText, question: maybeText },
-  ...{ promptedAtMs: number, wording: text, isInCheckout: boolean, isHeldByStrict: added(boolean, false) },
+  task: taskNameSchema,
+  run: text,
+  seq: number,
+  why: text,
+  ref: maybeText,
+  question: maybeText,
+  promptedAtMs: number,
+  wording: text,
+  isInCheckout: boolean,
+  isHeldByStrict: added(boolean, false),
 });
 /** A task that a run gave up on. */
 export type DeadEnd = z.infer<typeof deadEndSchema>;
@@ -42,7 +61,10 @@ const summarySchema = z.object({
   endedOverTasks: boolean,
   /** The branch and the plan in which its audit found no gap, as a hash. */
   audited: added(maybeText, null),
-  ...{ taskFile: maybeText, branch: maybeText, attempts: z.array(attemptSchema), deadEnds: z.array(deadEndSchema) },
+  taskFile: maybeText,
+  branch: maybeText,
+  attempts: z.array(attemptSchema),
+  deadEnds: z.array(deadEndSchema),
 });
 export type RunSummary = z.infer<typeof summarySchema>;
 
@@ -57,8 +79,17 @@ function attemptOf(run: string, record: IterationRecord): Attempt {
   const { facts, endedAtMs, flags, ref, hookOutput, closingMessage } = record;
   const { seq, verdict: said, summary, commit, evidence = null } = facts;
   return {
-    ...{ task: { id: record.taskId, title: facts.task.title }, run, seq, endedAtMs, verdict: said, summary },
-    ...{ commit, evidence, flags, ref, question: record.question ?? facts.needsHuman },
+    task: { id: record.taskId, title: facts.task.title },
+    run,
+    seq,
+    endedAtMs,
+    verdict: said,
+    summary,
+    commit,
+    evidence,
+    flags,
+    ref,
+    question: record.question ?? facts.needsHuman,
     failingTests: failingTestsOf(record).slice(0, MOST_TESTS),
     hookOutput: hookOutput && clip(hookOutput, QUOTE_CHARS),
     closingMessage: said === 'done' ? '' : clip(closingMessage, QUOTE_CHARS),
@@ -81,8 +112,11 @@ function deadEndsOf(ref: RunRef, state: PhaseState, end: RunEnd | null, records:
     if (!last || last.facts.verdict === 'done') return [];
     const { seq, needsHuman, call } = last.facts;
     const note = notes[key] ?? {
-      ...{ seq, promptedAtMs: last.endedAtMs - (call?.durationMs ?? 0), wording: wordingAt(state, key) },
-      ...{ question: last.question ?? needsHuman, isInCheckout: tasksByKey(state.taskFile, state.tasks).has(key) },
+      seq,
+      promptedAtMs: last.endedAtMs - (call?.durationMs ?? 0),
+      wording: wordingAt(state, key),
+      question: last.question ?? needsHuman,
+      isInCheckout: tasksByKey(state.taskFile, state.tasks).has(key),
     };
     return {
       task: { id: last.taskId, title },
@@ -107,10 +141,14 @@ function summarise(ref: RunRef): RunSummary {
   const waitsOnTasks = outcome === 'needs-human' && (tasks?.blocked ?? 0) + deadEnds.length > 0;
   const isStuckOnTask = outcome === 'stuck' && deadEnds.some(({ seq }) => seq === last?.seq);
   return {
-    ...{ run: ref.run, ending: outcome ? { outcome, reason: reason ?? '' } : null, endedAtMs: end?.endedAtMs ?? null },
+    run: ref.run,
+    ending: outcome ? { outcome, reason: reason ?? '' } : null,
+    endedAtMs: end?.endedAtMs ?? null,
     isErrand: statEntry(errandPath(ref)) !== null,
     endedOverTasks: (waitsOnTasks || isStuckOnTask) && !last?.ending && !last?.call?.trouble,
-    ...{ taskFile: state?.taskFile ?? null, branch: findLocation(ref)?.repo?.branch ?? null, deadEnds },
+    taskFile: state?.taskFile ?? null,
+    branch: findLocation(ref)?.repo?.branch ?? null,
+    deadEnds,
     audited: state?.audited ? wordingAt(state, AUDIT.key) : null,
     attempts: records.map((record) => attemptOf(ref.run, record)),
   };

@@ -103,10 +103,22 @@ function workOf(
       const own = calls.get(`${phase}-${seq}`) ?? [];
       const { verdict, verified, summary, notes, commit, board } = record.facts;
       return {
-        ...{ iteration, phase, seq, lane, task: task.title, verdict, verified, summary, notes, commit, ...total(own) },
+        iteration,
+        phase,
+        seq,
+        lane,
+        task: task.title,
+        verdict,
+        verified,
+        summary,
+        notes,
+        commit,
+        ...total(own),
         checks: record.checks.map(({ command, passed }) => ({ command: redact(command), passed })),
-        ...{ failingTests: failingTestsOf(record).map(redact), rung: record.rung },
-        ...{ hookOutput: record.hookOutput, closingMessage: record.closingMessage },
+        failingTests: failingTestsOf(record).map(redact),
+        rung: record.rung,
+        hookOutput: record.hookOutput,
+        closingMessage: record.closingMessage,
         recover: recoverCommand(record.ref),
         startedAt: iso(own[0] ? Date.parse(own[0].time) - own[0].durationMs : record.endedAtMs),
         endedAt: iso(record.endedAtMs),
@@ -202,8 +214,15 @@ export function collectReport(ref: RunRef, given?: LoopStatus): Report {
     ? status.warnings
     : record.phases.flatMap((phase) => findPhaseState({ ...ref, phase })?.warnings ?? []);
   return {
-    ...{ evidence: soFar?.evidence ?? status.evidence, flags: soFar?.flags ?? status.flags },
-    ...{ workflowId, run, project, outcome, reason, pullRequest, tasks: soFar?.tasks ?? status.tasks },
+    evidence: soFar?.evidence ?? status.evidence,
+    flags: soFar?.flags ?? status.flags,
+    workflowId,
+    run,
+    project,
+    outcome,
+    reason,
+    pullRequest,
+    tasks: soFar?.tasks ?? status.tasks,
     ...total([record.carried.spend, ...rows]),
     startedAt: iso(record.startedAtMs),
     endedAt: outcome ? iso(end?.endedAtMs ?? Date.now()) : null,

@@ -16,8 +16,16 @@ import { idOf, ITEM_KINDS, type Found, type InboxItem } from './inbox-item.js';
 const LANDED_MS = 72 * 3600_000;
 
 const NO_DETAILS = {
-  ...{ task: null, failingTests: [], hookOutput: null, closingMessage: '', evidence: null },
-  ...{ commits: [], ref: null, replies: [], schedule: null, alternatives: [] },
+  task: null,
+  failingTests: [],
+  hookOutput: null,
+  closingMessage: '',
+  evidence: null,
+  commits: [],
+  ref: null,
+  replies: [],
+  schedule: null,
+  alternatives: [],
 };
 
 interface Project extends ProjectTasks {
@@ -27,7 +35,8 @@ interface Project extends ProjectTasks {
 }
 
 const taskOf = ({ id, name, task }: KnownTask): InboxItem['task'] => ({
-  ...{ id, title: name.title },
+  id,
+  title: name.title,
   hasOwnId: task?.hasOwnId ?? name.id === id,
 });
 
@@ -133,8 +142,13 @@ async function itemsOf(project: Project): Promise<InboxItem[]> {
   const dismissed = new Set(listDismissed(loop));
   return [...ofWork, ...scheduleItems(project)]
     .map(({ key, atMs, ...found }) => ({
-      ...{ id: idOf(loop, key), workflowId: loop, project: basename(dir), dir, at: new Date(atMs).toISOString() },
-      ...{ ...NO_DETAILS, ...found },
+      id: idOf(loop, key),
+      workflowId: loop,
+      project: basename(dir),
+      dir,
+      at: new Date(atMs).toISOString(),
+      ...NO_DETAILS,
+      ...found,
     }))
     .filter(({ id }) => !dismissed.has(id));
 }

@@ -61,10 +61,15 @@ export function collectUsage(loops: string[], dayCount: number): Usage {
   }
   const [caps, spent, listed] = [readHomeCaps(), homeSpend(), dearestFirst(projects)];
   return {
-    ...{ from: span[0] ?? '', to: span.at(-1) ?? '', ...listed.reduce<Spend>(addSpend, NO_SPEND) },
+    from: span[0] ?? '',
+    to: span.at(-1) ?? '',
+    ...listed.reduce<Spend>(addSpend, NO_SPEND),
     calls: listed.reduce((total, { calls }) => total + calls, 0),
     today: { costUsd: spent.dayUsd, capUsd: caps.dayUsd },
     month: { costUsd: spent.monthUsd, capUsd: caps.monthUsd },
-    ...{ projects: listed, days: [...days.values()], models: dearestFirst(models), tasks: dearestFirst(tasks) },
+    projects: listed,
+    days: [...days.values()],
+    models: dearestFirst(models),
+    tasks: dearestFirst(tasks),
   };
 }

@@ -138,7 +138,14 @@ export async function planRun(request: StartRequest): Promise<PlannedRun> {
   if (isChoice) resolved.settings.only = [...resolved.settings.only, scope];
   const loop = loopNameOf(dir);
   const record: RunRecord = {
-    ...{ loop, run: newRunId(loop), dir, env: { ...env }, resolved, phases, stdin, scope: isChoice ? '' : scope },
+    loop,
+    run: newRunId(loop),
+    dir,
+    env: { ...env },
+    resolved,
+    phases,
+    stdin,
+    scope: isChoice ? '' : scope,
     promptName: name === undefined || name === 'all' || name === 'plan-build' ? 'build' : name,
     approvePlan: name === 'all' && phases.includes('plan') && !resolved.settings.yes,
     clearInterview: request.clear ?? false,

@@ -53,7 +53,11 @@ export function callSpecFor(context: PhaseContext, turn: Turn, waiting: Work, gu
   const interactive = settings.interactive && most === null;
   const variables = { ...values, PHASE: run.phase, ROLE: promptName ?? 'work' };
   return {
-    ...{ role: 'work', ...choice, permission, allowedCommands, interactive },
+    role: 'work',
+    ...choice,
+    permission,
+    allowedCommands,
+    interactive,
     prompt: compose(body, [
       ...sections,
       ['What you may do', !interactive && describePermission(permission, allowedCommands)],

@@ -47,7 +47,15 @@ const UNREMARKABLE = {
 async function skipped({ run, assignment }: Iteration, { why, ending }: Skip): Promise<IterationRecord> {
   const { seq, iteration, task, lane } = assignment;
   const facts: IterationFacts = {
-    ...{ ...UNREMARKABLE, seq, iteration, task, verdict: 'skipped', summary: why, changed: false, call: null, ending },
+    ...UNREMARKABLE,
+    seq,
+    iteration,
+    task,
+    verdict: 'skipped',
+    summary: why,
+    changed: false,
+    call: null,
+    ending,
     ...inputsOf(lane === null && !ending ? await refreshed(contextOf(run)) : contextOf(run)),
   };
   return iterationRecordSchema.parse({ facts, endedAtMs: Date.now(), checks: [], ref: null });
@@ -62,7 +70,13 @@ function safeTrouble(run: Run, trouble: Trouble | null): Trouble | null {
 function callFacts({ run, call, before }: FinishedCall, conclusion: Conclusion): CallFacts {
   const { agent, model, cut, durationMs, toolCalls, tokens, costUsd, costBasis, files, denied } = call;
   return {
-    ...{ agent, cut, durationMs, toolCalls, tokens, costUsd, costBasis },
+    agent,
+    cut,
+    durationMs,
+    toolCalls,
+    tokens,
+    costUsd,
+    costBasis,
     model: model && run.safe(model, 80),
     trouble: safeTrouble(run, call.trouble),
     // The tree knows better than the agent what was written.
@@ -131,8 +145,17 @@ async function conclude({ finished, judge, found }: Judged): Promise<IterationRe
   if (workDir.kind !== 'lane') workDir.copies.prune([...before.base.users, ...readLeftover(workDir).unlanded.shared]);
 
   const facts: IterationFacts = {
-    ...{ seq, iteration: iteration.assignment.iteration, task, verdict, changed, commit, evidence, byReview },
-    ...{ verified: conclusion.verified ?? false, attempt: conclusion.attempt ?? false, call: ofCall },
+    seq,
+    iteration: iteration.assignment.iteration,
+    task,
+    verdict,
+    changed,
+    commit,
+    evidence,
+    byReview,
+    verified: conclusion.verified ?? false,
+    attempt: conclusion.attempt ?? false,
+    call: ofCall,
     counted: ofCall !== null && !isRefundable(call),
     time: timeSpentIn(finished),
     summary: run.safe(conclusion.summary),
@@ -144,8 +167,13 @@ async function conclude({ finished, judge, found }: Judged): Promise<IterationRe
   };
   const whole = (text: string | null | undefined): string | null => (text ? clip(run.redact(text), TEXT_CHARS) : null);
   return {
-    ...{ facts, endedAtMs: Date.now(), checks: conclusion.checks ?? [], ref: conclusion.ref ?? null },
-    ...{ taskId: conclusion.taskId ?? null, flags: (conclusion.flags ?? []).map(run.redact), rung: before.spec.rung },
+    facts,
+    endedAtMs: Date.now(),
+    checks: conclusion.checks ?? [],
+    ref: conclusion.ref ?? null,
+    taskId: conclusion.taskId ?? null,
+    flags: (conclusion.flags ?? []).map(run.redact),
+    rung: before.spec.rung,
     question: needsHuman && run.redact(needsHuman),
     hookOutput: whole(conclusion.hookOutput),
     closingMessage: whole(call.finalText.trim().slice(-TEXT_CHARS)) ?? '',

@@ -52,8 +52,18 @@ export async function replay(
     writeTaskText(workDir.dir, file, (await carryEdit(gitIn(run, workDir.dir), target, kept.planEdit)).tasks.text);
   }
   return {
-    ...{ ...NO_SPEND, agent: spec.agent.name, outputAs: spec.agent.outputAs, model: null, finalText: kept.finalText },
-    ...{ trouble: null, toolCalls: 0, denied: [], exitCode: 0, cut: null, durationMs: 0, started: true },
+    ...NO_SPEND,
+    agent: spec.agent.name,
+    outputAs: spec.agent.outputAs,
+    model: null,
+    finalText: kept.finalText,
+    trouble: null,
+    toolCalls: 0,
+    denied: [],
+    exitCode: 0,
+    cut: null,
+    durationMs: 0,
+    started: true,
     files: { read: [], created: [], edited: [] },
   };
 }

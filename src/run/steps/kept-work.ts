@@ -41,7 +41,10 @@ export async function restoreKeptWork(context: PhaseContext, workDir: WorkDir, t
   await changeFiles(workDir, parent, commit);
   const files = (await readFolder(workDir)).files.filter(({ path }) => paths.includes(path));
   updateLeftover(workDir, {
-    ...{ unlanded: { paths: pathsOf(files), shared: [] }, commit, owner: task.key, title: task.title },
+    unlanded: { paths: pathsOf(files), shared: [] },
+    commit,
+    owner: task.key,
+    title: task.title,
     stamps: stampsOf(files),
   });
   return [];

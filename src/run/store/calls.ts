@@ -8,15 +8,24 @@ export const RESULT_FILE = 'result.json';
 export const ATTACH_FILE = 'attach.json';
 
 export const attachSchema = z.object({
-  ...{ argv: texts, cwd: text, env: environment },
-  ...{ stdin: z.optional(text), timeoutMs: number },
+  argv: texts,
+  cwd: text,
+  env: environment,
+  stdin: z.optional(text),
+  timeoutMs: number,
 });
 
 export const callSpecSchema = z.object({
   role: z.enum(['work', 'review']),
   agent: z.object({
-    ...{ name: text, outputAs: text, program: text, promptAsArgument: boolean, extraArgs: texts },
-    ...{ model: z.optional(text), mode: z.optional(text), effort: z.optional(text) },
+    name: text,
+    outputAs: text,
+    program: text,
+    promptAsArgument: boolean,
+    extraArgs: texts,
+    model: z.optional(text),
+    mode: z.optional(text),
+    effort: z.optional(text),
   }),
   /** The rung of `--escalate` that chose the agent. */
   rung: added(maybeText, null),
@@ -31,8 +40,16 @@ export const callSpecSchema = z.object({
 export type CallSpec = z.infer<typeof callSpecSchema>;
 
 export const callResultSchema = z.object({
-  ...{ ...spendFields, agent: text, outputAs: text, model: maybeText, trouble: z.nullable(troubleSchema) },
-  ...{ finalText: text, toolCalls: number, denied: texts, exitCode: z.nullable(number), cut: callCut },
+  ...spendFields,
+  agent: text,
+  outputAs: text,
+  model: maybeText,
+  trouble: z.nullable(troubleSchema),
+  finalText: text,
+  toolCalls: number,
+  denied: texts,
+  exitCode: z.nullable(number),
+  cut: callCut,
   files: z.object({ read: texts, created: texts, edited: texts }),
   durationMs: number,
   /** False when a stop or a limit came before the agent was started. */

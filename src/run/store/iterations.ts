@@ -12,8 +12,11 @@ export const ASSIGNMENT_FILE = 'assignment.json';
 export const RECORD_FILE = 'iteration.json';
 
 export const loggedCheckSchema = z.object({
-  ...{ command: text, passed: boolean, durationMs: number },
-  ...{ logDir: z.optional(text), failingTests: added(texts, []) },
+  command: text,
+  passed: boolean,
+  durationMs: number,
+  logDir: z.optional(text),
+  failingTests: added(texts, []),
 });
 
 export const iterationRecordSchema = z.object({

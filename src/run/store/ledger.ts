@@ -10,8 +10,19 @@ import { checkoutPath } from './paths.js';
 const rowSchema = z.object({
   /** Names the call, which is entered once however often it is adopted. */
   id: text,
-  ...{ time: text, run: text, phase, role: z.enum(['work', 'review']), seq: number, iteration: number, task: text },
-  ...{ agent: text, model: maybeText, exitCode: z.nullable(number), cut: callCut, durationMs: number, ...spendFields },
+  time: text,
+  run: text,
+  phase,
+  role: z.enum(['work', 'review']),
+  seq: number,
+  iteration: number,
+  task: text,
+  agent: text,
+  model: maybeText,
+  exitCode: z.nullable(number),
+  cut: callCut,
+  durationMs: number,
+  ...spendFields,
   /** Whether the call used up one of the run's iterations. */
   counted: boolean,
 });

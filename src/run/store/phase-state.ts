@@ -53,8 +53,11 @@ export type Attempts = z.infer<typeof attemptsSchema>;
 export const STRICT_CAUSE = 'strict';
 
 const NO_ATTEMPTS: Attempts = {
-  ...{ count: 0, failure: null, repeats: 0 },
-  ...{ expectationChange: null, findings: null },
+  count: 0,
+  failure: null,
+  repeats: 0,
+  expectationChange: null,
+  findings: null,
 };
 
 export const phaseStateSchema = z.object({
@@ -91,8 +94,17 @@ export const phaseStateSchema = z.object({
 export type PhaseState = z.infer<typeof phaseStateSchema>;
 
 export const BLANK_STATE: PhaseState = phaseStateSchema.parse({
-  ...{ taskFile: null, progressFile: null, tasks: { text: null, keys: {} }, checks: [], failures: '' },
-  ...{ feedback: {}, setAside: {}, finished: false, passes: 0, gate: null, warnings: [] },
+  taskFile: null,
+  progressFile: null,
+  tasks: { text: null, keys: {} },
+  checks: [],
+  failures: '',
+  feedback: {},
+  setAside: {},
+  finished: false,
+  passes: 0,
+  gate: null,
+  warnings: [],
 });
 
 /** A phase as it stands. */

@@ -10,7 +10,12 @@ import { statusSchema, text } from './fact-schemas.js';
 import { checkoutPath, followedPath, listRuns, runPath } from './paths.js';
 
 const runSchema = z.object({
-  ...{ loop: text, run: text, dir: text, env: environment, resolved: carried<Resolved>(), phases: z.array(phase) },
+  loop: text,
+  run: text,
+  dir: text,
+  env: environment,
+  resolved: carried<Resolved>(),
+  phases: z.array(phase),
   /** The name under which the last phase's prompt is looked up. */
   promptName: text,
   /** A prompt that was piped in. */

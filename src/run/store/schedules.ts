@@ -12,7 +12,12 @@ const timingSchema = z.union([z.object({ cron: text, timezone: text }), z.object
 export type Timing = z.infer<typeof timingSchema>;
 
 const scheduleSchema = z.object({
-  ...{ loop: text, name: text, timing: timingSchema, dir: text, words: texts, flags: carried<Flags>() },
+  loop: text,
+  name: text,
+  timing: timingSchema,
+  dir: text,
+  words: texts,
+  flags: carried<Flags>(),
   env: environment,
   /** The default when it was made, which it keeps. */
   defaultPermission: added(z.enum(['edit', 'develop']), 'edit'),

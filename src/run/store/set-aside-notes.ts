@@ -7,7 +7,8 @@ import { runPath } from './paths.js';
 
 const noteSchema = z.object({
   /** The iteration after which it was set aside, and when that one's prompt was written. */
-  ...{ seq: number, promptedAtMs: number },
+  seq: number,
+  promptedAtMs: number,
   /** A hash of what the task asked for. */
   wording: text,
   question: maybeText,

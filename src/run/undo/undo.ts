@@ -144,7 +144,9 @@ async function undoIn(context: PhaseContext, known: KnownTask, commits: TaskComm
   });
   await followInIndex(workDir, head, commit ?? head);
   return {
-    ...{ branch: workDir.repo.branch, commit, reopened: reopened !== null },
+    branch: workDir.repo.branch,
+    commit,
+    reopened: reopened !== null,
     reverted: commits.map((each) => ({ commit: each.commit, subject: each.subject })),
     dependants: task ? allDependants(planned, task) : [],
     checks: await notingOutputs(workDir, () => runChecksIn(run, workDir)),

@@ -126,8 +126,17 @@ export function validate(finished: FinishedCall): Promise<Validation> {
     const signalled = key === FREE_KEY && signalsCompletion(call.finalText, run.settings()['completion-phrase']);
     const claimed = signalled || plan.edit.ticked;
     const unchecked: Validation = {
-      ...{ ...seen, changed, claimed, checks: state.checks, results: [], objection: null, unsettled: false },
-      ...{ interruption: null, level: 'claimed', flags: plan.flags, findings: null },
+      ...seen,
+      changed,
+      claimed,
+      checks: state.checks,
+      results: [],
+      objection: null,
+      unsettled: false,
+      interruption: null,
+      level: 'claimed',
+      flags: plan.flags,
+      findings: null,
       expectationChange: expectationChange(call.finalText) ?? attemptsAt(state, key).expectationChange,
     };
     if (surprise) return interruptedBy(unchecked, new NeedsPerson(surprise));

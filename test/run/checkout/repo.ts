@@ -17,9 +17,13 @@ import { followInIndex, treeToCommit } from '../../../src/run/landing/commit.js'
 import { scratch, type Files } from '../../support/scratch.js';
 
 export const ENV = {
-  ...{ PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: '/dev/null' },
-  ...{ GIT_AUTHOR_NAME: 'A', GIT_AUTHOR_EMAIL: 'a@example.com' },
-  ...{ GIT_COMMITTER_NAME: 'C', GIT_COMMITTER_EMAIL: 'c@example.com' },
+  PATH: process.env.PATH,
+  GIT_CONFIG_NOSYSTEM: '1',
+  GIT_CONFIG_GLOBAL: '/dev/null',
+  GIT_AUTHOR_NAME: 'A',
+  GIT_AUTHOR_EMAIL: 'a@example.com',
+  GIT_COMMITTER_NAME: 'C',
+  GIT_COMMITTER_EMAIL: 'c@example.com',
 };
 
 const ROLES: Roles = {
@@ -32,9 +36,18 @@ export function folder(root: string): WorkDir {
   const home = scratch();
   const keptDir = join(home, 'kept');
   return {
-    ...{ root, dir: root, repo: null, git: null, variables: {}, kind: 'checkout', roles: ROLES, keptDir },
+    root,
+    dir: root,
+    repo: null,
+    git: null,
+    variables: {},
+    kind: 'checkout',
+    roles: ROLES,
+    keptDir,
     copies: new SavedCopies(root, join(home, 'yours'), keptDir),
-    ...{ leftoverPath: join(home, 'leftover.json'), refPrefix: 'refs/ralph/', startedAtMs: Infinity },
+    leftoverPath: join(home, 'leftover.json'),
+    refPrefix: 'refs/ralph/',
+    startedAtMs: Infinity,
   };
 }
 

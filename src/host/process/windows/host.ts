@@ -36,7 +36,11 @@ export function windowsHost(): ProcessHost {
     hasPowerShell = text !== '';
     text ||= output([windowsProgram('wbem/wmic.exe'), 'process', 'get', 'Name,ParentProcessId,ProcessId']);
     return [...text.replaceAll('\0', '').matchAll(ROW)].map(([, name = '', parent, pid, started]) => ({
-      ...{ pid: Number(pid), parent: Number(parent), group: Number(parent), name, commandLine: name },
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(parent),
+      name,
+      commandLine: name,
       startedAt: started ? Date.parse(started) / 1000 : 0,
     }));
   }
@@ -50,7 +54,12 @@ export function windowsHost(): ProcessHost {
     writersOf: () => [],
   });
   return {
-    ...{ now, list, birthOf, find, watchTree, treeOf },
+    now,
+    list,
+    birthOf,
+    find,
+    watchTree,
+    treeOf,
     guardCommand: (script, args) => [process.execPath, packagePath(`dist/host/process/windows/${script}.js`), ...args],
     startShort: startProgram,
     runDetached,

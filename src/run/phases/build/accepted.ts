@@ -59,6 +59,8 @@ export function afterLanding(
     notes: [...flags, ...validation.notes, ...(idle ? ['It was marked as done with no other change.'] : [])],
     commit: subject !== null || (head !== candidate.origin && workDir.kind !== 'lane') ? head : null,
     evidence: claimed ? level : undefined,
-    ...{ flags, verified: doubt === null, attempt: !claimed && key !== FREE_KEY },
+    flags,
+    verified: doubt === null,
+    attempt: !claimed && key !== FREE_KEY,
   };
 }

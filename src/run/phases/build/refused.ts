@@ -79,7 +79,10 @@ export async function afterInterruption(finished: FinishedCall, validation: Vali
     summary: interruption?.summary ?? describeFailure(call) ?? 'Stopped before the work was checked.',
     state: withFeedback(state, key, state.feedback[key] ?? CUT_SHORT),
     ending: ending && { ...ending, reason: ending.reason + kept },
-    ...{ changed, ref, notes: [...validation.notes, ...notes], reviewTrouble: trouble },
+    changed,
+    ref,
+    notes: [...validation.notes, ...notes],
+    reviewTrouble: trouble,
   };
 }
 
@@ -126,7 +129,12 @@ export async function afterRejection(
   const afresh = repeats >= LIKE_FAILURES && !isLast && findings === null && cause !== MESSAGE_CAUSE;
   const told = withFeedback(state, key, feedback + (afresh ? await startAfresh(finished, candidate) : ''));
   return {
-    ...{ verdict: 'rejected', summary, changed, ref, attempt: true, byReview: findings !== null },
+    verdict: 'rejected',
+    summary,
+    changed,
+    ref,
+    attempt: true,
+    byReview: findings !== null,
     state: withAttempts(told, key, {
       failure: cause,
       repeats: afresh ? 0 : repeats,
@@ -155,7 +163,9 @@ export async function afterWaiting(finished: FinishedCall, validation: Validatio
     state: changed
       ? withAttempts(withFeedback(state, key, unfinished), key, { expectationChange: validation.expectationChange })
       : state,
-    ...{ changed, notes: [...validation.plan.flags, ...validation.notes, ...notes], attempt: key !== FREE_KEY },
+    changed,
+    notes: [...validation.plan.flags, ...validation.notes, ...notes],
+    attempt: key !== FREE_KEY,
     needsHuman: markedAsHeld(finished, validation),
   };
 }

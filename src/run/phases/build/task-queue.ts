@@ -87,7 +87,11 @@ export function buildQueue(context: PhaseContext): TaskQueue {
     tasks: { total, done, open, blocked },
     ready: ready.map((task) => (kept.has(task.title) ? { ...task, hasKeptCall: true } : task)),
     concurrent: lanes > 1 && !isPlanDone,
-    ...{ held, failing, achieved, evidence: state.evidence, flags: state.flags },
+    held,
+    failing,
+    achieved,
+    evidence: state.evidence,
+    flags: state.flags,
     ...(questions.length > 0 && { questions }),
   };
 }
