@@ -14,7 +14,7 @@ const RUN_LAYERS = [
   'landing',
   'verify',
   'agent',
-  'checkout',
+  'workspace',
   'forge',
   'plan',
   'exec',

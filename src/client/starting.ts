@@ -2,7 +2,7 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { taskQueueOf } from '../host/home.js';
 import { RalphError, UsageError } from '../loop/errors.js';
-import { claimPath, requireUnclaimed } from '../run/checkout/claim.js';
+import { claimPath, requireUnclaimed } from '../run/workspace/claim.js';
 import { preflight } from '../run/start/preflight.js';
 import type { PlannedRun, StartRequest } from '../run/start/request.js';
 import { runPath } from '../run/store/paths.js';

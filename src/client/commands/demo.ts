@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Git } from '../../host/git/git.js';
 import { packagePath } from '../../host/install.js';
-import { identityFor } from '../../run/checkout/identity.js';
+import { identityFor } from '../../run/workspace/identity.js';
 import { KEYS, variablesOf } from '../../settings/table.js';
 import type { Invocation } from '../invocation.js';
 import { say } from '../terminal.js';

@@ -8,7 +8,7 @@ import { findRepository, requireGitVersion } from '../../host/git/repository.js'
 import { homePath } from '../../host/home.js';
 import { findProgram } from '../../host/install.js';
 import { adapterOf, chooseAgent, installedAgents } from '../../run/agent/choice.js';
-import { identityFor } from '../../run/checkout/identity.js';
+import { identityFor } from '../../run/workspace/identity.js';
 import type { Settings } from '../../settings/table.js';
 import { ok, problem, problemFrom, warning, type Finding } from './finding.js';
 import { missingProgram } from './programs.js';

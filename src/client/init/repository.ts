@@ -4,7 +4,7 @@ import { Git } from '../../host/git/git.js';
 import { pushRemote } from '../../host/git/repository.js';
 import { findProgram } from '../../host/install.js';
 import { RalphError } from '../../loop/errors.js';
-import { identityFor } from '../../run/checkout/identity.js';
+import { identityFor } from '../../run/workspace/identity.js';
 
 export function requireProgram(name: string, option: string, env: NodeJS.ProcessEnv): void {
   if (!findProgram(name, env)) throw new RalphError(`${option} needs ${name} on PATH. Install it, or leave that out.`);

@@ -1,6 +1,6 @@
 // The text of the files that `init` writes.
 import { stringify } from 'smol-toml';
-import { PLAIN_CLAIM_FILE } from '../../run/checkout/claim.js';
+import { PLAIN_CLAIM_FILE } from '../../run/workspace/claim.js';
 import { fenced } from '../../run/agent/prompt-text.js';
 import { TABLE, type Key, type Settings } from '../../settings/table.js';
 import { STACKS, type Stack } from './survey.js';

@@ -10,7 +10,7 @@ import { isClaimed } from '../../host/process/call-folder.js';
 import { supervise, type CommandEnd } from '../../host/process/supervise.js';
 import { once, readRecord, writeRecord } from '../../host/records.js';
 import { isRefundable, type Assignment, type RunRef } from '../../loop/facts.js';
-import type { WorkDir } from '../checkout/work-dir.js';
+import type { WorkDir } from '../workspace/work-dir.js';
 import { logFileOf } from '../plan/project-files.js';
 import { ATTACH_FILE, callResultSchema, RESULT_FILE, type CallResult, type CallSpec } from '../store/calls.js';
 import { listIterations } from '../store/iterations.js';

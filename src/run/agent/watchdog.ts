@@ -1,7 +1,7 @@
 import type { Transcript } from '../../agents/types.js';
 import type { CallCut } from '../../loop/facts.js';
-import { lastChangeMs } from '../checkout/read-folder.js';
-import type { WorkDir } from '../checkout/work-dir.js';
+import { lastChangeMs } from '../workspace/read-folder.js';
+import type { WorkDir } from '../workspace/work-dir.js';
 import { isPastDeadline, isSpent } from '../store/budget.js';
 import { isHalted } from '../store/halt.js';
 import type { Run } from '../store/run.js';

@@ -8,7 +8,7 @@ import { readRecord, writeRecord } from '../../host/records.js';
 import { messageOf, RalphError } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
 import { mendLedger } from '../agent/call.js';
-import { claimPath, requireUnclaimed } from '../checkout/claim.js';
+import { claimPath, requireUnclaimed } from '../workspace/claim.js';
 import { gitIn } from '../exec/command.js';
 import { texts } from '../store/fact-schemas.js';
 import { findLocation, locationPath, locationSchema } from '../store/location.js';

@@ -8,7 +8,7 @@ import { NO_SPEND } from '../../loop/spend.js';
 import { blankStatus, endedStatus, type LoopStatus } from '../../loop/status.js';
 import { resolveSettings } from '../../settings/resolve.js';
 import { mendLedger } from '../agent/call.js';
-import { releaseCheckout } from '../checkout/claim.js';
+import { releaseCheckout } from '../workspace/claim.js';
 import { PHASE_RULES } from '../phases/registry.js';
 import { stopFileEnding } from '../plan/stop-file.js';
 import { publish } from '../publish/publish.js';

@@ -6,7 +6,7 @@ import type { RunRef } from '../../loop/facts.js';
 import { backOffMs, type JobNews, type JobStep } from '../../loop/job.js';
 import { endingOf, STOPPED, type Ending } from '../../loop/outcomes.js';
 import { endedStatus, type LoopStatus } from '../../loop/status.js';
-import { targetOf } from '../checkout/location.js';
+import { targetOf } from '../workspace/location.js';
 import { abandon } from '../end/finish.js';
 import { ForgeAway } from '../forge/gh.js';
 import type { Pull } from '../forge/github-pulls.js';

@@ -5,7 +5,7 @@ import { EVIDENCE_LEVELS } from '../../loop/evidence.js';
 import type { Phase } from '../../loop/facts.js';
 import type { LoopStatus } from '../../loop/status.js';
 import type { Settings } from '../../settings/table.js';
-import { ERRAND_FOLDER } from '../checkout/errand-files.js';
+import { ERRAND_FOLDER } from '../workspace/errand-files.js';
 import { changedSettings } from '../store/control-requests.js';
 import { errandPath, followedPath, newRunId } from '../store/paths.js';
 import { saveRun, type RunRecord } from '../store/run-record.js';

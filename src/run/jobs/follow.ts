@@ -3,7 +3,7 @@ import { commitTree } from '../../host/git/trees.js';
 import { writePrivate } from '../../host/files.js';
 import { messageOf, NeedsPerson, RalphError } from '../../loop/errors.js';
 import { listSome } from '../../loop/format.js';
-import { ownBranch } from '../checkout/branch.js';
+import { ownBranch } from '../workspace/branch.js';
 import { excerptOf } from '../exec/excerpt.js';
 import { ForgeAway } from '../forge/gh.js';
 import type { Check, Pull } from '../forge/github-pulls.js';

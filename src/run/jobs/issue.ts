@@ -7,7 +7,7 @@ import { describeEvidence } from '../../loop/evidence.js';
 import { escapeMarkdown, formatCost, plural } from '../../loop/format.js';
 import type { NewRun } from '../../loop/launch.js';
 import type { LoopStatus } from '../../loop/status.js';
-import { ownBranch } from '../checkout/branch.js';
+import { ownBranch } from '../workspace/branch.js';
 import type { Target } from '../forge/target.js';
 import type { Issue } from '../forge/tracker.js';
 import { visibleText } from '../forge/visible-text.js';

@@ -1,5 +1,5 @@
 import { changesBetween, commitTree, treeWith, type Entry } from '../../host/git/trees.js';
-import type { GitWorkDir } from '../checkout/work-dir.js';
+import type { GitWorkDir } from '../workspace/work-dir.js';
 import type { Candidate } from '../store/work.js';
 
 /**

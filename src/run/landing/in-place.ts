@@ -2,8 +2,8 @@
 import { once } from '../../host/records.js';
 import { NeedsPerson } from '../../loop/errors.js';
 import type { FinishedCall } from '../agent/finished-call.js';
-import { recapture, recaptureSchema } from '../checkout/recapture.js';
-import { hasGit, type GitWorkDir } from '../checkout/work-dir.js';
+import { recapture, recaptureSchema } from '../workspace/recapture.js';
+import { hasGit, type GitWorkDir } from '../workspace/work-dir.js';
 import { wasHalted } from '../verify/checks.js';
 import { checkCandidate, checkedSchema } from '../verify/judge.js';
 import { checksOf, type Validation } from '../verify/validate.js';

@@ -1,5 +1,5 @@
 import { abbreviateHome } from '../../host/paths.js';
-import { secretsIn } from '../checkout/secrets.js';
+import { secretsIn } from '../workspace/secrets.js';
 import type { Run } from '../store/run.js';
 import type { BranchCommit } from './branch-log.js';
 

@@ -1,9 +1,9 @@
 // What leaves the machine when a run ends: the branch, and its pull request.
 import { messageOf, RalphError } from '../../loop/errors.js';
 import type { LoopStatus } from '../../loop/status.js';
-import { keepErrandFiles } from '../checkout/errand-files.js';
-import { targetOf } from '../checkout/location.js';
-import { push } from '../checkout/push.js';
+import { keepErrandFiles } from '../workspace/errand-files.js';
+import { targetOf } from '../workspace/location.js';
+import { push } from '../workspace/push.js';
 import { isHalted } from '../store/halt.js';
 import type { RunLocation } from '../store/location.js';
 import type { Run } from '../store/run.js';

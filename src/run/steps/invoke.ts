@@ -1,7 +1,7 @@
 import { once } from '../../host/records.js';
 import { callAgent } from '../agent/call.js';
 import type { FinishedCall } from '../agent/finished-call.js';
-import { workplaceOf } from '../checkout/workplace.js';
+import { workplaceOf } from '../workspace/workplace.js';
 import { callResultSchema, RESULT_FILE } from '../store/calls.js';
 import { BEFORE_FILE, beforeSchema, type Iteration, type Skip } from '../store/iteration.js';
 import { Ledger } from '../store/ledger.js';

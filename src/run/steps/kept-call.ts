@@ -1,8 +1,8 @@
 // Takes up the work of a call that finished earlier, in place of a new call.
 import { resolve } from 'node:path';
 import { NO_SPEND } from '../../loop/spend.js';
-import { changeFiles, editedAmong } from '../checkout/change-files.js';
-import { hasGit, type WorkDir } from '../checkout/work-dir.js';
+import { changeFiles, editedAmong } from '../workspace/change-files.js';
+import { hasGit, type WorkDir } from '../workspace/work-dir.js';
 import { gitIn } from '../exec/command.js';
 import { carryEdit } from '../plan/carry.js';
 import { addEntry } from '../plan/progress.js';

@@ -2,10 +2,10 @@
 import { changesBetween, pathsOf } from '../../host/git/trees.js';
 import type { TaskRef } from '../../loop/facts.js';
 import { listSome } from '../../loop/format.js';
-import { changeFiles, editedAmong } from '../checkout/change-files.js';
-import { readLeftover, stampsOf, updateLeftover } from '../checkout/leftover.js';
-import { readFolder } from '../checkout/read-folder.js';
-import { hasGit, type WorkDir } from '../checkout/work-dir.js';
+import { changeFiles, editedAmong } from '../workspace/change-files.js';
+import { readLeftover, stampsOf, updateLeftover } from '../workspace/leftover.js';
+import { readFolder } from '../workspace/read-folder.js';
+import { hasGit, type WorkDir } from '../workspace/work-dir.js';
 import { historyOf } from '../phases/build/held.js';
 import { listIterations } from '../store/iterations.js';
 import type { PhaseContext } from '../store/phase-state.js';

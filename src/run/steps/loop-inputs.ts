@@ -1,7 +1,7 @@
 // Where a phase stands, as the workflow needs to know it.
 import type { LoopInputs } from '../../loop/facts.js';
-import { currentSurprise } from '../checkout/surprise.js';
-import { workDirOf } from '../checkout/work-dir.js';
+import { currentSurprise } from '../workspace/surprise.js';
+import { workDirOf } from '../workspace/work-dir.js';
 import { PHASE_RULES } from '../phases/registry.js';
 import { limitsOf, totalsOf } from '../store/budget.js';
 import { isApproved } from '../store/control-requests.js';

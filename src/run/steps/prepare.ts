@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import { sizeOf } from '../../host/files.js';
 import { once } from '../../host/records.js';
 import type { Opening } from '../../loop/state.js';
-import { openLocation } from '../checkout/location.js';
+import { openLocation } from '../workspace/location.js';
 import { PHASE_RULES } from '../phases/registry.js';
 import { logFileOf } from '../plan/project-files.js';
 import { iterationsUsed } from '../store/budget.js';

@@ -1,7 +1,7 @@
 // Finds the commits on a branch that hold a task's work.
 import type { Git } from '../../host/git/git.js';
 import { oneLine } from '../../loop/format.js';
-import { TASK_TRAILER } from '../checkout/refs.js';
+import { TASK_TRAILER } from '../workspace/refs.js';
 import type { KnownTask } from '../plan/project-tasks.js';
 import { landedAttempts } from '../plan/task-history.js';
 

@@ -1,8 +1,8 @@
 // Works out the tree without some commits, beside the folder and the index.
 import { changesBetween, idOf, isPlainFile, treeWith, type Entry, type FileChange } from '../../host/git/trees.js';
 import type { Git } from '../../host/git/git.js';
-import { mergeBytes } from '../checkout/change-files.js';
-import type { GitWorkDir } from '../checkout/work-dir.js';
+import { mergeBytes } from '../workspace/change-files.js';
+import type { GitWorkDir } from '../workspace/work-dir.js';
 import type { TaskCommit } from './commits.js';
 
 const CONFLICT = Symbol('conflict');

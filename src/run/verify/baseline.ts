@@ -1,7 +1,7 @@
 // What the checks say of the branch, which decides what can be asked of an iteration.
-import { notingOutputs } from '../checkout/recapture.js';
-import { freezeLeftover, withFilesOf } from '../checkout/save.js';
-import { hasGit, workDirOf } from '../checkout/work-dir.js';
+import { notingOutputs } from '../workspace/recapture.js';
+import { freezeLeftover, withFilesOf } from '../workspace/save.js';
+import { hasGit, workDirOf } from '../workspace/work-dir.js';
 import { findChecks } from '../plan/project-files.js';
 import { withWarnings, type CheckState, type PhaseContext, type PhaseState } from '../store/phase-state.js';
 import type { Run } from '../store/run.js';

@@ -6,8 +6,8 @@ import { changesBetween, pathsOf, treeWith, type Entry } from '../../host/git/tr
 import { relativePath } from '../../host/paths.js';
 import { clip, listSome, oneLine } from '../../loop/format.js';
 import { assignedTask, type FinishedCall } from '../agent/finished-call.js';
-import { isSpec } from '../checkout/roles.js';
-import { hasGit, type GitWorkDir } from '../checkout/work-dir.js';
+import { isSpec } from '../workspace/roles.js';
+import { hasGit, type GitWorkDir } from '../workspace/work-dir.js';
 import { boolean, evidenceLevel, texts } from '../store/fact-schemas.js';
 import type { Candidate } from '../store/work.js';
 import { allPass, testsIn, type CheckResult } from './check-result.js';

@@ -6,7 +6,7 @@ import { readStatus } from '../../host/git/status.js';
 import { relativePath } from '../../host/paths.js';
 import { RalphError } from '../../loop/errors.js';
 import type { FinishedCall } from '../agent/finished-call.js';
-import { isWithin } from '../checkout/roles.js';
+import { isWithin } from '../workspace/roles.js';
 import { judgeEdit, unticked, type EditVerdict } from '../plan/judge-edit.js';
 import { readTaskText } from '../plan/task-source.js';
 import { marked, newlyDone, track } from '../plan/tracking.js';

@@ -4,10 +4,10 @@ import { once } from '../../host/records.js';
 import { NeedsPerson } from '../../loop/errors.js';
 import { listSome } from '../../loop/format.js';
 import { endedAtMs, type FinishedCall } from '../agent/finished-call.js';
-import { capture, captureSchema } from '../checkout/capture.js';
-import { readLeftover } from '../checkout/leftover.js';
-import { revertPublished, takeOut } from '../checkout/save.js';
-import { hasGit } from '../checkout/work-dir.js';
+import { capture, captureSchema } from '../workspace/capture.js';
+import { readLeftover } from '../workspace/leftover.js';
+import { revertPublished, takeOut } from '../workspace/save.js';
+import { hasGit } from '../workspace/work-dir.js';
 import { texts } from '../store/fact-schemas.js';
 
 /** Undoes everything that the call in `dir` changed, and keeps it on a ref. Returns notes. */

@@ -1,8 +1,8 @@
 import { strongest } from '../../../loop/evidence.js';
 import { listSome } from '../../../loop/format.js';
 import { assignedTask, type FinishedCall } from '../../agent/finished-call.js';
-import { forgetWork } from '../../checkout/leftover.js';
-import { managerOf } from '../../checkout/lock-files.js';
+import { forgetWork } from '../../workspace/leftover.js';
+import { managerOf } from '../../workspace/lock-files.js';
 import { acceptedSummary, doubtAbout } from '../../landing/bookkeeping.js';
 import type { Landing } from '../../landing/landing.js';
 import { FREE_KEY } from '../../plan/stand-ins.js';

@@ -1,10 +1,10 @@
 // Work that an earlier run left, or that a person brought back from one of our refs, is its task's and not the user's.
 import { changesBetween, pathsOf } from '../../../host/git/trees.js';
-import { editedAmong } from '../../checkout/change-files.js';
-import { forgetWork, readLeftover, updateLeftover } from '../../checkout/leftover.js';
-import { byPath, readFolder } from '../../checkout/read-folder.js';
-import { listKeptWork } from '../../checkout/refs.js';
-import type { GitWorkDir } from '../../checkout/work-dir.js';
+import { editedAmong } from '../../workspace/change-files.js';
+import { forgetWork, readLeftover, updateLeftover } from '../../workspace/leftover.js';
+import { byPath, readFolder } from '../../workspace/read-folder.js';
+import { listKeptWork } from '../../workspace/refs.js';
+import type { GitWorkDir } from '../../workspace/work-dir.js';
 import { REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
 import { tasksByKey } from '../../plan/tracking.js';
 import { listKeptCalls, setKeptCall } from '../../store/kept-calls.js';

@@ -1,12 +1,12 @@
 // Lanes see only what is committed, so the loop's inputs are committed first, and the baseline is taken in a lane.
 import * as z from 'zod/mini';
 import { once } from '../../../host/records.js';
-import { unlock } from '../../checkout/git-writes.js';
-import { mainOf, openLane } from '../../checkout/lanes.js';
-import { readFolder } from '../../checkout/read-folder.js';
-import { notingOutputs } from '../../checkout/recapture.js';
-import { codeOf } from '../../checkout/restack.js';
-import { describeSaved, parkLeftover } from '../../checkout/save.js';
+import { unlock } from '../../workspace/git-writes.js';
+import { mainOf, openLane } from '../../workspace/lanes.js';
+import { readFolder } from '../../workspace/read-folder.js';
+import { notingOutputs } from '../../workspace/recapture.js';
+import { codeOf } from '../../workspace/restack.js';
+import { describeSaved, parkLeftover } from '../../workspace/save.js';
 import { followInIndex, treeToCommit } from '../../landing/commit.js';
 import { commitWithAny } from '../../landing/git-commit.js';
 import { messagesFor } from '../../landing/message.js';

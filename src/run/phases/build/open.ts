@@ -1,10 +1,10 @@
 // Before the first call: earlier work is reclaimed, and the checks are run for a baseline.
 import { RalphError } from '../../../loop/errors.js';
 import { listSome } from '../../../loop/format.js';
-import { readLeftover, stampsOf, updateLeftover } from '../../checkout/leftover.js';
-import { readFolder } from '../../checkout/read-folder.js';
-import { endSwap } from '../../checkout/save.js';
-import { hasGit, workDirOf, type GitWorkDir } from '../../checkout/work-dir.js';
+import { readLeftover, stampsOf, updateLeftover } from '../../workspace/leftover.js';
+import { readFolder } from '../../workspace/read-folder.js';
+import { endSwap } from '../../workspace/save.js';
+import { hasGit, workDirOf, type GitWorkDir } from '../../workspace/work-dir.js';
 import type { PhaseContext, PhaseState } from '../../store/phase-state.js';
 import { checkBranch, type Baseline } from '../../verify/baseline.js';
 import { labelOf, nameFailures } from '../../verify/check-result.js';

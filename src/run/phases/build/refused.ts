@@ -1,11 +1,11 @@
 // Work that does not land now: it stays in the folder, and is saved on a ref if it was rejected or its call is kept.
 import { resolve } from 'node:path';
 import { describeFailure, lastWords, wasInterrupted, type FinishedCall } from '../../agent/finished-call.js';
-import { leaveWork } from '../../checkout/leftover.js';
-import { keepCandidate, keepCommit } from '../../checkout/refs.js';
-import { describeSaved, parkLeftover, revertPublished, unstage } from '../../checkout/save.js';
-import { currentSurprise } from '../../checkout/surprise.js';
-import { hasGit } from '../../checkout/work-dir.js';
+import { leaveWork } from '../../workspace/leftover.js';
+import { keepCandidate, keepCommit } from '../../workspace/refs.js';
+import { describeSaved, parkLeftover, revertPublished, unstage } from '../../workspace/save.js';
+import { currentSurprise } from '../../workspace/surprise.js';
+import { hasGit } from '../../workspace/work-dir.js';
 import { acceptedSummary } from '../../landing/bookkeeping.js';
 import { MESSAGE_CAUSE } from '../../landing/refusal.js';
 import { addEntry } from '../../plan/progress.js';

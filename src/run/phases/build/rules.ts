@@ -1,9 +1,9 @@
 // The build loop, driven by a task file or by a free prompt.
 import { RalphError } from '../../../loop/errors.js';
 import { plural } from '../../../loop/format.js';
-import { branchRefOf } from '../../checkout/git-writes.js';
-import { currentSurprise } from '../../checkout/surprise.js';
-import { hasGit, workDirOf } from '../../checkout/work-dir.js';
+import { branchRefOf } from '../../workspace/git-writes.js';
+import { currentSurprise } from '../../workspace/surprise.js';
+import { hasGit, workDirOf } from '../../workspace/work-dir.js';
 import { checkAhead, hasQuickChecks } from '../../landing/merge-queue.js';
 import { findProgressFile } from '../../plan/project-files.js';
 import { AUDIT } from '../../plan/stand-ins.js';

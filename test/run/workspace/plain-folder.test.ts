@@ -1,9 +1,9 @@
 import { rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { capture } from '../../../src/run/checkout/capture.js';
-import { lastChangeMs } from '../../../src/run/checkout/read-folder.js';
-import { takeSnapshot } from '../../../src/run/checkout/snapshot.js';
+import { capture } from '../../../src/run/workspace/capture.js';
+import { lastChangeMs } from '../../../src/run/workspace/read-folder.js';
+import { takeSnapshot } from '../../../src/run/workspace/snapshot.js';
 import { endedCall, folder } from './repo.js';
 import { scratch, write } from '../../support/scratch.js';
 
