@@ -8,7 +8,8 @@ const RUN_LAYERS = [
   'start',
   'publish',
   'report',
-  'undo',
+  'decisions',
+  'upgrade',
   'steps',
   'phases',
   'landing',
@@ -18,8 +19,12 @@ const RUN_LAYERS = [
   'forge',
   'plan',
   'exec',
+  'git',
   'store',
 ];
+
+// A step gets a commit, and may reach no other step.
+const STEPS = '^src/run/steps/(call|verify|review|land)/';
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 
@@ -38,6 +43,12 @@ export default {
   forbidden: [
     ...importsDown('src', LAYERS),
     ...importsDown('src/run', RUN_LAYERS),
+    rule('steps-stand-alone', { path: STEPS }, { path: STEPS, pathNot: '^src/run/steps/$1/', reachable: true }),
+    rule(
+      'only-the-call-knows-the-workplace',
+      { path: '^src/run/(steps/(verify|review|land)|landing|verify|phases)/' },
+      { path: '^src/run/workspace/(workplace|lanes|capture)\\.ts$' },
+    ),
     rule(
       'workflows-are-deterministic',
       { path: '^src/workflows/' },

@@ -1,6 +1,16 @@
 // The activities. Their input names a run; what to do, where and with which environment comes from its files.
 import { activityInfo, cancellationSignal } from '@temporalio/activity';
-import type { Assignment, Invoked, IterationFacts, LoopInputs, PhaseRef, RunRef, Validated } from '../loop/facts.js';
+import type {
+  Assignment,
+  Called,
+  Candidate,
+  IterationFacts,
+  LoopInputs,
+  PassedCandidate,
+  PhaseRef,
+  RunRef,
+  Verified,
+} from '../loop/facts.js';
 import type { JobNews, JobStep, QueueStep } from '../loop/job.js';
 import type { Launch, Launched } from '../loop/launch.js';
 import type { Opening } from '../loop/state.js';
@@ -12,17 +22,23 @@ import { advanceJob } from '../run/jobs/advance.js';
 import { advanceQueue } from '../run/jobs/queue.js';
 import { notify, senderOf, type Channel } from '../run/publish/notify.js';
 import { launch } from '../run/start/launch.js';
+import { callStep } from '../run/steps/call/index.js';
 import { takeRequest } from '../run/steps/control-request.js';
+import { judgedCandidate } from '../run/steps/in-order.js';
 import { awaitAnswer, recordAnswer } from '../run/steps/interview.js';
+import { checkAheadStep } from '../run/steps/land/check-ahead.js';
+import { landStep } from '../run/steps/land/index.js';
 import { confirm, refresh } from '../run/steps/loop-inputs.js';
 import { prepare } from '../run/steps/prepare.js';
-import { checkAheadStep, commitStep, invokeStep, reviewStep, validateStep } from '../run/steps/sequence.js';
+import { reviewStep } from '../run/steps/review/index.js';
 import { setAside, type GivingUp } from '../run/steps/set-aside.js';
+import { verifyStep } from '../run/steps/verify/index.js';
 import { halt } from '../run/store/halt.js';
 import { Iteration } from '../run/store/iteration.js';
 import { dropRun, loadRun } from '../run/store/run-record.js';
 import { isFollowed, Run } from '../run/store/run.js';
 import { inTurn } from '../run/store/turns.js';
+import { takeOverIteration, takeOverRun } from '../run/upgrade/running.js';
 import type { Cluster } from './cluster.js';
 import { failureOf } from './failure.js';
 import { withHeartbeat } from './heartbeat.js';
@@ -31,11 +47,11 @@ import { isRunning, ownRun, rootOfCaller, sweep } from './ownership.js';
 /** Their names are in saved histories. */
 export interface Activities {
   prepare: (ref: PhaseRef) => Promise<Opening>;
-  invokeAgent: (assignment: Assignment) => Promise<Invoked>;
-  validate: (assignment: Assignment) => Promise<Validated>;
-  review: (assignment: Assignment) => Promise<Validated>;
-  checkAhead: (assignment: Assignment, ahead: number[]) => Promise<Validated>;
-  commit: (assignment: Assignment) => Promise<IterationFacts>;
+  invokeAgent: (assignment: Assignment) => Promise<Called>;
+  validate: (assignment: Assignment, candidate: PassedCandidate) => Promise<Verified>;
+  review: (assignment: Assignment, candidate: PassedCandidate) => Promise<Verified>;
+  checkAhead: (assignment: Assignment, ahead: number[], candidate: PassedCandidate) => Promise<{ passed: boolean }>;
+  commit: (assignment: Assignment, candidate: PassedCandidate) => Promise<IterationFacts>;
   setAside: (givingUp: GivingUp) => Promise<LoopInputs>;
   refresh: (ref: PhaseRef, readFiles: boolean) => Promise<LoopInputs>;
   confirm: (ref: PhaseRef) => Promise<LoopInputs>;
@@ -51,9 +67,9 @@ export interface Activities {
   advanceQueue: (ref: RunRef, stop: boolean) => Promise<QueueStep>;
 }
 
-/** The commit may be on record from earlier, and a control request may have come since. */
-async function commitAndReport(iteration: Iteration): Promise<IterationFacts> {
-  return { ...(await commitStep(iteration)), ...(await refresh(iteration.run, false)) };
+/** The landing may be on record from earlier, and a control request may have come since. */
+async function landAndReport(iteration: Iteration, candidate: Candidate | null): Promise<IterationFacts> {
+  return { ...(await landStep(iteration, candidate)), ...(await refresh(iteration.run, false)) };
 }
 
 export function createActivities(cluster: Cluster): Activities {
@@ -69,7 +85,15 @@ export function createActivities(cluster: Cluster): Activities {
     );
   }
   const onIteration = <T>(assignment: Assignment, step: (iteration: Iteration) => Promise<T>): Promise<T> =>
-    onRun(assignment, () => step(new Iteration(assignment)));
+    onRun(assignment, async () => step(await takeOverIteration(new Iteration(assignment))));
+  const onCandidate = <T>(
+    assignment: Assignment,
+    given: PassedCandidate,
+    step: (iteration: Iteration, candidate: Candidate | null) => Promise<T>,
+  ): Promise<T> =>
+    onIteration(assignment, async (iteration) =>
+      step(iteration, given === undefined ? await judgedCandidate(iteration) : given),
+    );
   const onCheckout = <T>(loop: string, work: () => T | Promise<T>): Promise<T> =>
     withHeartbeat(async () => work(), { onOrphaned: orphaned(loop) }).catch((error: unknown) => {
       throw failureOf(error, undefined);
@@ -94,14 +118,15 @@ export function createActivities(cluster: Cluster): Activities {
 
   return {
     prepare: (ref) => onRun(ref, open, { adopt: true }),
-    invokeAgent: (assignment) => onIteration(assignment, invokeStep),
-    validate: (assignment) => onIteration(assignment, validateStep),
-    review: (assignment) => onIteration(assignment, reviewStep),
-    checkAhead: (assignment, ahead) => onIteration(assignment, (iteration) => checkAheadStep(iteration, ahead)),
-    commit: (assignment) => onIteration(assignment, commitAndReport),
-    setAside: (givingUp) => onRun(givingUp, (run) => setAside(run, givingUp)),
+    invokeAgent: (assignment) => onIteration(assignment, callStep),
+    validate: (assignment, candidate) => onCandidate(assignment, candidate, verifyStep),
+    review: (assignment, candidate) => onCandidate(assignment, candidate, reviewStep),
+    checkAhead: (assignment, ahead, candidate) =>
+      onCandidate(assignment, candidate, (iteration, given) => checkAheadStep(iteration, ahead, given)),
+    commit: (assignment, candidate) => onCandidate(assignment, candidate, landAndReport),
+    setAside: (givingUp) => onRun(givingUp, async (run) => setAside(await takeOverRun(run), givingUp)),
     refresh: (ref, readFiles) => onRun(ref, (run) => refresh(run, readFiles)),
-    confirm: (ref) => onRun(ref, confirm),
+    confirm: (ref) => onRun(ref, async (run) => confirm(await takeOverRun(run))),
     finish: (ref, status) => onRun(ref, (run) => finish(run, status), { ended: true }),
     halt: (ref) => onCheckout(ref.loop, () => halt(Run.open(ref))),
     takeOrder: (ref, sealed) => onRun(ref, (run) => takeRequest(run, sealed), { adopt: true }),

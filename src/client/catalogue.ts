@@ -12,12 +12,16 @@ export interface CommandSpec {
   /** The settings that it takes as flags. */
   settings?: Key[];
   examples?: string[];
+  /** A project may have had a prompt of this name before there was the command. That prompt still runs. */
+  yieldsToPrompt?: boolean;
   load?: () => Promise<(invocation: Invocation, program: Command) => ReturnType<Handler>>;
 }
 
 const JSON_OUT = { '--json': 'print one JSON object' };
 const NAMED = { '--loop <name>': "act on this loop instead of the current folder's" };
 const RUN = { '--run <id>': 'an earlier run; by default the newest' };
+
+const DECISION_KEYS: Key[] = ['validate', 'check-timeout', 'check-in-place', 'sandbox', 'setup', 'teardown', 'copy'];
 
 const control = (
   usage: string,
@@ -217,7 +221,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
       help: 'run a task again with the settings of its last run; with no id, the whole last run',
       options: {
         '--from-rejected': 'start from the work that was kept for the task',
-        '--accept': 'start from work that --strict held, and let it land',
+        '--accept': 'land the work that --strict held as it is, with no call',
         '-d, --detach': 'return at once and leave the loop running',
         ...NAMED,
         ...JSON_OUT,
@@ -228,11 +232,20 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     },
     {
       usage: 'undo <id> [reason...]',
-      help: "revert a task's commits, open it again and run the checks",
+      help: "revert a task's commits and open it again, if the checks pass without them",
       options: { ...NAMED, ...JSON_OUT },
-      settings: ['validate', 'check-timeout', 'sandbox', 'setup', 'copy'],
+      settings: DECISION_KEYS,
       examples: ['undo T3', 'undo T3 "It must not add a dependency."'],
       load: async () => (await import('./commands/undo.js')).undo,
+    },
+    {
+      usage: 'land [branch]',
+      help: 'bring a work branch into yours, if the checks pass on the result',
+      options: { ...NAMED, ...JSON_OUT },
+      settings: DECISION_KEYS,
+      examples: ['land', 'land ralph/main'],
+      yieldsToPrompt: true,
+      load: async () => (await import('./commands/land.js')).land,
     },
     control('approve [loop]', 'approve the specs, the plan or a step', 'approve', {
       '--overwrite': 'allow replacing existing specs',

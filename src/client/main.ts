@@ -30,9 +30,11 @@ const program = buildProgram(async (handler, invocation) => {
   const { canonicalPath } = await import('../host/paths.js');
   exitCode = (await handler({ ...invocation, dir: canonicalPath(invocation.dir) })) ?? 0;
 });
-await program.parseAsync(withCommand(program, process.argv.slice(2)), { from: 'user' }).catch((error: unknown) => {
-  exitCode = explain(error);
-});
+await withCommand(program, process.argv.slice(2))
+  .then((args) => program.parseAsync(args, { from: 'user' }))
+  .catch((error: unknown) => {
+    exitCode = explain(error);
+  });
 // Open connections would keep the process alive, so it ends once its output is written.
 await Promise.all(
   [process.stdout, process.stderr].map((stream) => new Promise((resolve) => stream.write('', resolve))),

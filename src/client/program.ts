@@ -74,8 +74,14 @@ function countLeading(program: Command, args: string[]): number {
   }
 }
 
+async function isPromptInstead(name: string, args: string[]): Promise<boolean> {
+  const specs = Object.values(CATALOGUE).flat();
+  if (!specs.some(({ usage, yieldsToPrompt }) => yieldsToPrompt && usage.split(' ')[0] === name)) return false;
+  return (await import('./prompt-or-command.js')).promptWins(name, args);
+}
+
 /** The older tools have no `start`: `plan my-feature`, `run build` and `--max 3` all mean it. */
-export function withCommand(program: Command, args: string[]): string[] {
+export async function withCommand(program: Command, args: string[]): Promise<string[]> {
   if (/^(-h|--help|-V|--version)$/.test(args[0] ?? '')) return args;
   const skipped = countLeading(program, args);
   const [word, ...rest] = args.slice(skipped);
@@ -84,7 +90,7 @@ export function withCommand(program: Command, args: string[]): string[] {
   if (word === 'version') return ['--version'];
   if (word === 'run') return ['start', ...leading, ...rest];
   const command = program.commands.find((each) => each.name() === word);
-  if (!command) return ['start', ...args];
+  if (!command || (await isPromptInstead(command.name(), args))) return ['start', ...args];
   const names = [command.name(), ...rest.splice(0, command.commands.length > 0 ? 1 : 0)];
   return [...names, ...leading, ...rest];
 }

@@ -10,7 +10,7 @@ import { KEYS, TABLE, variablesOf, type Key } from '../settings/table.js';
 import type { Invocation } from './invocation.js';
 import { localLoop } from './past-runs.js';
 
-interface LocalProject extends ProjectTasks {
+export interface LocalProject extends ProjectTasks {
   dir: string;
 }
 

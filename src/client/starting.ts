@@ -2,12 +2,14 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { taskQueueOf } from '../host/home.js';
 import { RalphError, UsageError } from '../loop/errors.js';
-import { claimPath, requireUnclaimed } from '../run/workspace/claim.js';
+import { listSome } from '../loop/format.js';
+import { isAmong, splitIds } from '../run/phases/build/only.js';
 import { preflight } from '../run/start/preflight.js';
 import type { PlannedRun, StartRequest } from '../run/start/request.js';
 import { runPath } from '../run/store/paths.js';
-import { dropRun, lastEnd, runsOn, saveRun } from '../run/store/run-record.js';
+import { dropRun, findRun, lastEnd, runsOn, saveRun } from '../run/store/run-record.js';
 import { isFollowed } from '../run/store/run.js';
+import { claimPath, requireUnclaimed } from '../run/workspace/claim.js';
 import { startOf } from '../workflows/messages.js';
 import { takeOverEphemeralRuns } from './ephemeral.js';
 import { Loop } from './loop.js';
@@ -22,11 +24,19 @@ export interface Started {
   intro: string[];
 }
 
+export class OtherTasksRunning extends RalphError {}
+
 const LONGEST_REQUEST = 40_000;
 
 async function attach(loop: Loop, { record }: PlannedRun): Promise<Started> {
-  const { phase, child, state } = await loop.status();
+  const { phase, child, state, run } = await loop.status();
   const wanted = record.phases.includes(phase) || child !== null || state === 'ended' || record.phases.length > 1;
+  const [asked, given] = [record, findRun({ loop: loop.name, run })].map((each) => each?.resolved.settings.only ?? []);
+  // Its `complete` would say nothing of the tasks that this command was given.
+  if (given?.length && asked?.length && !isAmong(asked, given))
+    throw new OtherTasksRunning(
+      `A loop is building only ${listSome(splitIds(given))} in this checkout. Start again once it has ended.`,
+    );
   if (wanted) return { loop, attached: true, intro: [] };
   throw new RalphError(
     `A ${phase} loop is running in this checkout. Follow it with \`ralph-client watch\`, or stop it first.`,

@@ -5,13 +5,16 @@ import {
   fstatSync,
   fsyncSync,
   mkdirSync,
+  mkdtempSync,
   openSync,
+  readdirSync,
   readFileSync,
   readSync,
-  readdirSync,
+  rmSync,
   statSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { RalphError } from '../loop/errors.js';
 import { replaceFile } from './busy-files.js';
 import { encodeName } from './file-names.js';
@@ -113,4 +116,14 @@ export function syncFile(path: string | Buffer): void {
 export function writeDurably(path: string, text: string): void {
   makePrivateDir(dirname(path));
   replaceFile(path, text, { mode: 0o600 });
+}
+
+/** Runs `work` with an empty folder that is removed afterwards. */
+export async function inScratchDir<T>(work: (dir: string) => Promise<T>): Promise<T> {
+  const dir = mkdtempSync(join(tmpdir(), 'ralph-files-'));
+  try {
+    return await work(dir);
+  } finally {
+    rmSync(dir, { recursive: true, force: true });
+  }
 }

@@ -17,6 +17,9 @@ export function isInFolder(path: string, folder: string): boolean {
   return !isAbsolute(way) && !`${way}/`.startsWith('../');
 }
 
+/** As `isInFolder`, for two paths as git writes them. */
+export const isWithin = (path: string, place: string): boolean => path === place || path.startsWith(`${place}/`);
+
 /** Writes `~` for the home folder wherever a path in `text` begins with it. */
 export function abbreviateHome(text: string, home = homedir()): string {
   const parts = home.split(/[\\/]/).filter(Boolean);

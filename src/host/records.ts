@@ -5,7 +5,7 @@ import { RalphError } from '../loop/errors.js';
 import { retryWhileBusy } from './busy-files.js';
 import { readText, unlessMissing, writeDurably } from './files.js';
 
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 
 export type Schema<T> = z.ZodMiniType<T>;
 

@@ -1,7 +1,7 @@
 import { isRefundable, type Assignment, type IterationFacts, type IterationSummary } from './facts.js';
 import { listSome, plural } from './format.js';
 import type { Ending } from './outcomes.js';
-import type { LoopState } from './state.js';
+import { reviewCounterOf, type LoopState } from './state.js';
 import { addTime } from './time-spent.js';
 import type { Trouble } from './trouble.js';
 
@@ -47,7 +47,7 @@ function summarise(facts: IterationFacts): IterationSummary {
 }
 
 function applyVerdict(state: LoopState, facts: IterationFacts, nowMs: number): LoopState {
-  const counter = facts.byReview ? `review of ${facts.task.key}` : facts.task.key;
+  const counter = facts.byReview ? reviewCounterOf(facts.task) : facts.task.key;
   const { [counter]: earlier = 0, ...attempts } = state.attempts;
   if (facts.attempt) attempts[counter] = earlier + 1;
   const { maxAttempts, cooldownMs } = state.limits;

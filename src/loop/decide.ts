@@ -2,11 +2,11 @@ import type { Assignment, TaskQueue, TaskRef } from './facts.js';
 import { listSome, plural } from './format.js';
 import { iterationLimit, spentLimit } from './limits.js';
 import { STOPPED, type Ending } from './outcomes.js';
-import type { LoopState, Requests } from './state.js';
+import { attemptsOf, type LoopState, type Requests } from './state.js';
 
 export type Decision =
   | { kind: 'run'; assignment: Assignment }
-  | { kind: 'set-aside'; task: TaskRef; why: string; lane: number | null }
+  | { kind: 'set-aside'; task: TaskRef; why: string }
   /** Wait for a person's answer to the interview. */
   | { kind: 'ask'; why: string; untilMs: number | null }
   /** Wait until something changes, or `untilMs`. Without `why`, it is only for a running iteration. */
@@ -15,7 +15,7 @@ export type Decision =
   | { kind: 'confirm' }
   | { kind: 'end'; ending: Ending };
 
-const WORKTREES_PER_LANE = 2;
+export const WORKTREES_PER_LANE = 2;
 const BUSY: Decision = { kind: 'wait', why: null, untilMs: null };
 
 /** What the loop does next. The order of the rules is the order of precedence. */
@@ -31,10 +31,7 @@ export function decide(state: LoopState, requests: Requests, nowMs: number): Dec
   if (broken) return end(broken);
 
   const [aside] = state.toSetAside;
-  if (aside) {
-    const lane = state.lanes.indexOf(aside.task.key);
-    return { kind: 'set-aside', ...aside, lane: lane < 0 ? null : lane };
-  }
+  if (aside) return { kind: 'set-aside', ...aside };
   if (verdict) return end(verdict);
   if (requests.stop) return end(STOPPED);
 
@@ -44,7 +41,7 @@ export function decide(state: LoopState, requests: Requests, nowMs: number): Dec
   const limit =
     spentLimit(limits, state.totals, nowMs) ??
     (assignment?.task.hasKeptCall ? null : iterationLimit(limits, state.iterations + calling));
-  if (limit && (needsCall || (limits.deadlineMs > 0 && nowMs >= limits.deadlineMs))) {
+  if (limit && ((needsCall && !assignment?.task.isAccepted) || (limits.deadlineMs > 0 && nowMs >= limits.deadlineMs))) {
     return end(
       board.goodEnough ? { outcome: 'complete', reason: board.achieved } : { outcome: 'limit', reason: limit },
     );
@@ -95,6 +92,7 @@ function assign(state: LoopState, nowMs: number): Assignment | null {
   if (running.some(({ lane }) => lane === null)) return null;
   const waiting = board.ready.filter(({ key }) => !running.some(({ task }) => task.key === key));
   const task =
+    waiting.find(({ isAccepted }) => isAccepted) ??
     waiting.find(({ hasKeptCall }) => hasKeptCall) ??
     waiting.find(({ key }) => state.lanes.includes(key)) ??
     waiting[0];
@@ -106,6 +104,7 @@ function assign(state: LoopState, nowMs: number): Assignment | null {
     task,
     lane: board.concurrent ? laneFor(state, task) : null,
     useFallback: nowMs < state.primaryBackAtMs,
+    attempts: attemptsOf(state, task),
   };
 }
 

@@ -23,11 +23,13 @@ export interface TaskRef {
   /** Stays the same when the task is reworded or moved. */
   key: string;
   title: string;
-  /** Its call is made and its work is kept, so it takes no iteration. */
+  /** Its saved candidate is finished, so it needs no call and takes no iteration. */
   hasKeptCall?: boolean;
+  /** A person has accepted that work, so it costs nothing at all. */
+  isAccepted?: boolean;
 }
 
-/** One pass through invoke, validate and commit. */
+/** One pass through call, verify, review and land. */
 export interface Assignment extends PhaseRef {
   /** Counts every pass, also those that a provider's trouble cut short. */
   seq: number;
@@ -36,6 +38,8 @@ export interface Assignment extends PhaseRef {
   /** The worktree to use under `--parallel`; null for the checkout itself. */
   lane: number | null;
   useFallback: boolean;
+  /** The earlier iterations of this run that left the task open. */
+  attempts?: number;
 }
 
 /** A limit of 0 is no limit. */
@@ -181,17 +185,33 @@ export interface IterationFacts extends IterationSummary, LoopInputs {
   reviewTrouble: Trouble | null;
 }
 
-export interface Invoked {
-  /** Whether the call ended by itself with no trouble, so that the next may start before this one is judged. */
-  wentWell: boolean;
+/** An agent's work as a commit on no branch, and its parent. Both are null without git. */
+export interface Candidate {
+  base: string | null;
+  commit: string | null;
 }
 
-/** What the steps before the commit found. */
-export interface Validated {
-  /** Whether the work passed, and so takes a place in the merge queue. */
+/** As a step gets it. It is undefined where the call step ran under an earlier release, which passed nothing on. */
+export type PassedCandidate = Candidate | null | undefined;
+
+/** The call step's result. */
+export interface Called {
+  /** Whether the call ended by itself with no trouble, so that the next may start before this one is judged. */
+  wentWell: boolean;
+  /** Null when there is nothing to verify. */
+  candidate: Candidate | null;
+}
+
+/** The result of the verify step, and of the review. */
+export interface Verified {
+  /** Whether the work is finished and has passed, and so takes a place in the merge queue. */
   passed: boolean;
+  /** What the checks ran on, and what they and the extra runs showed. */
+  tree: string | null;
+  evidence: EvidenceLevel | null;
+  flags: number;
   /** Its checks take less time than stacking it on the work ahead, so they wait for its turn to land. */
-  hasQuickChecks?: boolean;
+  hasQuickChecks: boolean;
 }
 
 /** What an agent is doing right now; an activity's heartbeat details. */

@@ -79,6 +79,12 @@ export function initialState(ref: PhaseRef, opening: Opening): LoopState {
   };
 }
 
+/** A review's findings have attempts of their own. */
+export const reviewCounterOf = ({ key }: TaskRef): string => `review of ${key}`;
+
+export const attemptsOf = ({ attempts }: LoopState, task: TaskRef): number =>
+  (attempts[task.key] ?? 0) + (attempts[reviewCounterOf(task)] ?? 0);
+
 export function beginIteration(state: LoopState, assignment: Assignment): LoopState {
   const { seq, iteration, task, lane } = assignment;
   const lanes = state.lanes.map((key) => (key === task.key ? null : key));

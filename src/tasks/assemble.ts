@@ -69,7 +69,10 @@ export function assemble(file: string, written: Draft[], subtasksFirst = false):
     };
   });
   const statesDependencies = link(file, drafts, tasks, problems, subtasksFirst);
-  if (subtasksFirst) waitForSubtasks(file, drafts, tasks);
+  if (subtasksFirst) {
+    waitForSubtasks(file, drafts, tasks);
+    for (const [parent, nested] of nestedIn(drafts, tasks)) parent.subtasks = [...nested].map(({ id }) => id);
+  }
   for (const cycle of findCycles(tasks.filter((task) => !task.done))) {
     problems.push(`${cycle[0]?.file ?? file}:${cycle[0]?.line}: ${describeCycle(cycle)}`);
   }

@@ -18,6 +18,8 @@ export interface Task {
   hold: 'blocked' | 'manual' | 'optional' | null;
   /** Ids of tasks that must be done first. */
   dependsOn: string[];
+  /** Ids of the tasks that are nested in it at any depth, where it is only their heading. */
+  subtasks?: string[];
   /** The heading or phase it stands under; empty when there is none. */
   section: string;
   /** SpecKit's `[P]`. */

@@ -1,6 +1,6 @@
 // Takes iterations through their steps: in the checkout, or in a lane and then the merge queue.
 import { condition, executeChild, ParentClosePolicy, patched, workflowInfo } from '@temporalio/workflow';
-import type { Assignment, Invoked, IterationFacts, Limits } from '../loop/facts.js';
+import type { Assignment, Called, IterationFacts, Limits, PassedCandidate } from '../loop/facts.js';
 import { MergeQueue } from '../loop/merge-queue.js';
 import { activitiesNamed, labelOf } from './activities.js';
 import { invokeAgent, judge, ralphLane, stepLabel } from './lane.js';
@@ -12,8 +12,8 @@ interface LoopHooks {
   onCalled(assignment: Assignment): void;
   /** The work has passed its checks, and waits to land. */
   onQueued(assignment: Assignment): void;
-  /** Runs the commit in its turn, and folds its facts in. */
-  commit(assignment: Assignment): Promise<IterationFacts>;
+  /** Runs the last step in its turn, and folds its facts in. */
+  land(assignment: Assignment, candidate: PassedCandidate): Promise<IterationFacts>;
 }
 
 export class Iterations {
@@ -25,22 +25,23 @@ export class Iterations {
   async run(assignment: Assignment, resumed: boolean): Promise<void> {
     const { review } = this.loop.limits();
     if (assignment.lane === null) {
-      await invokeAgent(assignment);
-      await judge(assignment, review);
+      const { candidate } = await invokeAgent(assignment);
+      await judge(assignment, candidate, review);
+      await this.loop.land(assignment, candidate);
     } else if (!patched('speculative-queue')) {
       await this.inLane(assignment, [assignment, review]);
+      await this.loop.land(assignment, undefined);
     } else {
-      const { wentWell } = await (resumed
+      const { wentWell, candidate } = await (resumed
         ? invokeAgent(assignment)
         : this.inLane(assignment, [assignment, review, true]));
       if (wentWell) this.loop.onCalled(assignment);
-      const { passed, hasQuickChecks = false } = await judge(assignment, review);
-      if (passed) return this.land(assignment, hasQuickChecks);
+      const { passed, hasQuickChecks } = await judge(assignment, candidate, review);
+      await (passed ? this.waitToLand(assignment, candidate, hasQuickChecks) : this.loop.land(assignment, candidate));
     }
-    await this.loop.commit(assignment);
   }
 
-  private inLane(assignment: Assignment, args: Parameters<typeof ralphLane>): Promise<Invoked> {
+  private inLane(assignment: Assignment, args: Parameters<typeof ralphLane>): Promise<Called> {
     return executeChild(ralphLane, {
       args,
       workflowId: laneId(workflowInfo().workflowId, assignment.seq),
@@ -52,7 +53,7 @@ export class Iterations {
   }
 
   /** While it waits, the work is checked on top of what is ahead of it, again whenever some of that fails. */
-  private async land(assignment: Assignment, hasQuickChecks: boolean): Promise<void> {
+  private async waitToLand(assignment: Assignment, candidate: PassedCandidate, hasQuickChecks: boolean): Promise<void> {
     const { seq } = assignment;
     const slots = (): number => this.loop.limits().checkSlots ?? 1;
     const next = (): ReturnType<MergeQueue['next']> => this.queue.next(seq, hasQuickChecks ? 0 : slots());
@@ -66,11 +67,12 @@ export class Iterations {
           const { passed } = await activitiesNamed(stepLabel('Check in the queue', assignment)).checkAhead(
             assignment,
             step.ahead,
+            candidate,
           );
           this.queue.noteCheck(seq, step.without, passed);
         }
       }
-      landed = (await this.loop.commit(assignment)).verdict === 'done';
+      landed = (await this.loop.land(assignment, candidate)).verdict === 'done';
     } finally {
       this.queue.leave(seq, landed, slots());
     }

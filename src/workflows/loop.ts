@@ -13,7 +13,7 @@ import {
 } from '@temporalio/workflow';
 import { applyIteration } from '../loop/apply-iteration.js';
 import { decide, type Decision } from '../loop/decide.js';
-import type { Assignment, IterationFacts, LoopInputs, PhaseRef } from '../loop/facts.js';
+import type { Assignment, IterationFacts, LoopInputs, PassedCandidate, PhaseRef } from '../loop/facts.js';
 import { endingOf, type Ending } from '../loop/outcomes.js';
 import { makeSerial } from '../loop/serial.js';
 import { beginIteration, initialState, joinQueue, markCalled, type LoopState } from '../loop/state.js';
@@ -52,7 +52,7 @@ class Loop {
     limits: () => this.update((same) => same).limits,
     onCalled: (assignment) => this.note((state) => markCalled(state, assignment)),
     onQueued: (assignment) => this.note((state) => joinQueue(state, assignment)),
-    commit: (assignment) => this.commit(assignment),
+    land: (assignment, candidate) => this.land(assignment, candidate),
   });
   private state: LoopState | undefined;
   private failure: Ending | null = null;
@@ -117,16 +117,16 @@ class Loop {
     this.inbox.wake();
   }
 
-  private commit(assignment: Assignment): Promise<IterationFacts> {
+  private land(assignment: Assignment, candidate: PassedCandidate): Promise<IterationFacts> {
     return this.inTurn(async () => {
-      const facts = await activitiesNamed(stepLabel('Commit', assignment)).commit(assignment);
+      const facts = await activitiesNamed(stepLabel('Commit', assignment)).commit(assignment, candidate);
       this.update((state) => applyIteration(state, assignment, facts, Date.now()));
       return facts;
     });
   }
 
-  private async setAside({ task, why, lane }: Decision & { kind: 'set-aside' }): Promise<void> {
-    await this.look(() => activitiesNamed(`Set aside: ${task.title}`).setAside({ ...this.ref, task, why, lane }));
+  private async setAside({ task, why }: Decision & { kind: 'set-aside' }): Promise<void> {
+    await this.look(() => activitiesNamed(`Set aside: ${task.title}`).setAside({ ...this.ref, task, why }));
     this.update((state) => ({ ...state, toSetAside: state.toSetAside.filter((each) => each.task.key !== task.key) }));
   }
 

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@jest/globals';
 import { execaSync } from 'execa';
-import { changeFiles } from '../../src/run/workspace/change-files.js';
+import { changeFiles } from '../../src/run/git/change-files.js';
 import { openLane } from '../../src/run/workspace/lanes.js';
 import { runToEnd } from '../../src/run/exec/command.js';
 import { contextOf } from '../../src/run/store/phase-state.js';

@@ -5,11 +5,12 @@ import { expect, test } from '@jest/globals';
 import { execaSync } from 'execa';
 import { exitCodeOf, isClaimed } from '../../src/host/process/call-folder.js';
 import { launch } from '../../src/host/process/supervise.js';
-import { checkAheadStep, commitStep, validateStep } from '../../src/run/steps/sequence.js';
+import { runAllSteps } from '../../src/run/steps/in-order.js';
+import { checkAheadStep } from '../../src/run/steps/land/check-ahead.js';
 import { Machine } from '../support/machine.js';
 import { CHECK, Project, type ProjectOptions } from '../support/project.js';
 import { until, write } from '../support/scratch.js';
-import { openRun } from '../support/steps.js';
+import { openRun, verified } from '../support/steps.js';
 
 const machine = new Machine();
 const tasks = ['one', 'two', 'three'];
@@ -21,7 +22,7 @@ async function queued(options: ProjectOptions, flags = {}, before?: (project: Pr
   const steps = await openRun(project, { parallel: 3, ...flags });
   const iterations = [];
   for (const [lane, title] of (options.tasks ?? tasks).entries()) iterations.push(await steps.assign(title, lane));
-  for (const iteration of iterations) await validateStep(iteration);
+  for (const iteration of iterations) await verified(iteration);
   return { ...steps, project, iterations };
 }
 
@@ -34,7 +35,7 @@ test('work that was checked on top of what is ahead lands with no further check'
     { passed: true },
   ]);
   for (const iteration of iterations)
-    expect(await commitStep(iteration)).toMatchObject({ verdict: 'done', verified: true });
+    expect(await runAllSteps(iteration)).toMatchObject({ verdict: 'done', verified: true });
   const runs = readFileSync(join(project.control, 'runs'), 'utf8').trim().split('\n');
   expect(runs).toEqual(['one.txt', 'two.txt', 'three.txt', 'one.txt two.txt', 'one.txt three.txt two.txt']);
 });
@@ -44,7 +45,7 @@ test('work that failed only on top of work that never lands is not blamed', asyn
   const { project, iterations } = await queued({ files });
   expect(await checkAheadStep(iterations[2], [1, 2])).toEqual({ passed: false });
   const verdicts = [];
-  for (const iteration of iterations) verdicts.push((await commitStep(iteration)).verdict);
+  for (const iteration of iterations) verdicts.push((await runAllSteps(iteration)).verdict);
   expect([verdicts, project.commits()]).toEqual([
     ['done', 'rejected', 'done'],
     ['one', 'three'],
@@ -53,10 +54,10 @@ test('work that failed only on top of work that never lands is not blamed', asyn
 
 test('the files of a merge that was cut short neither stop a landing nor reach its check', async () => {
   const { project, run, iterations } = await queued({ files: { 'check.sh': 'test ! -e stray.txt' } });
-  await commitStep(iterations[0]);
+  await runAllSteps(iterations[0]);
   write(run.path('lanes', '2'), { 'two.txt': 'tw', 'stray.txt': '' });
   expect(await checkAheadStep(iterations[2], [2])).toEqual({ passed: true });
-  for (const iteration of iterations.slice(1)) await commitStep(iteration);
+  for (const iteration of iterations.slice(1)) await runAllSteps(iteration);
   expect([project.commits(), project.git('show', 'HEAD:two.txt')]).toEqual([tasks, 'two']);
 });
 
@@ -73,7 +74,7 @@ test("a lane's files stay as they are under a check ahead that outlived its work
 
 test('only checks that take a while are worth running ahead', async () => {
   const { iterations } = await queued({ tasks: ['one'], files: { 'check.sh': 'sleep 0.2' } });
-  expect(await validateStep(iterations[0])).toEqual({ passed: true, hasQuickChecks: false });
+  expect(await verified(iterations[0])).toEqual({ passed: true, hasQuickChecks: false });
 });
 
 test('a lane is judged against its own base when a neighbour mends the baseline', async () => {
@@ -84,11 +85,11 @@ test('a lane is judged against its own base when a neighbour mends the baseline'
   });
   const { assign } = await openRun(project, { parallel: 2 });
   const [one, two] = [await assign('one', 0), await assign('two', 1)];
-  const slow = validateStep(two);
+  const slow = verified(two);
   await project.held('a');
-  await commitStep(one);
+  await runAllSteps(one);
   project.release('a');
-  expect([await slow, await commitStep(two)]).toMatchObject([{ passed: true }, { verdict: 'done', verified: true }]);
+  expect([await slow, await runAllSteps(two)]).toMatchObject([{ passed: true }, { verdict: 'done', verified: true }]);
 });
 
 test('lanes have ports of their own', async () => {
@@ -109,7 +110,7 @@ test('a lock file that conflicts is written again without an agent, and the set-
     { setup: 'cp package-lock.json installed' },
   );
   for (const iteration of iterations)
-    expect(await commitStep(iteration)).toMatchObject({ verdict: 'done', verified: true });
+    expect(await runAllSteps(iteration)).toMatchObject({ verdict: 'done', verified: true });
   expect(project.git('show', 'HEAD:package-lock.json')).toBe('one\ntwo');
   expect((await end()).warnings).toEqual([expect.stringContaining('run `npm ci` there')]);
 });
@@ -133,8 +134,8 @@ test.each([{ parallel: 2 }, { worktree: true }])(
     const verdicts = [];
     while (verdicts.length < 2) {
       const iteration = await steps.assign('one', 0);
-      await validateStep(iteration);
-      verdicts.push((await commitStep(iteration)).verdict);
+      await verified(iteration);
+      verdicts.push((await runAllSteps(iteration)).verdict);
     }
     expect(verdicts).toEqual(['rejected', 'done']);
     expect(project.calls()[1].prompt).toMatch(/failed \(in the setup command, exit 1\):\s+```\ntorn/);

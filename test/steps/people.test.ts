@@ -1,13 +1,14 @@
 // A person at the keyboard while the steps run.
 import { appendFileSync, readFileSync, renameSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { execaSync } from 'execa';
 import { describe, expect, test } from '@jest/globals';
+import { execaSync } from 'execa';
+import { callStep } from '../../src/run/steps/call/index.js';
+import { runAllSteps } from '../../src/run/steps/in-order.js';
 import { confirm } from '../../src/run/steps/loop-inputs.js';
-import { commitStep, invokeStep, validateStep } from '../../src/run/steps/sequence.js';
 import { Machine } from '../support/machine.js';
 import { CHECK, Project } from '../support/project.js';
-import { openRun } from '../support/steps.js';
+import { openRun, verified } from '../support/steps.js';
 
 const machine = new Machine();
 const tasks = ['one', 'two'];
@@ -105,9 +106,9 @@ test('what the checks regenerate lands, and what they report does not', async ()
 test('a commit between the checks and the landing is built upon', async () => {
   const project = new Project(machine, { tasks });
   const iteration = await (await openRun(project)).assign();
-  await validateStep(iteration);
+  await verified(iteration);
   project.git('commit', '--allow-empty', '--message', 'theirs');
-  expect(await commitStep(iteration)).toMatchObject({ verdict: 'done' });
+  expect(await runAllSteps(iteration)).toMatchObject({ verdict: 'done' });
   expect(project.commits()).toEqual(['theirs', 'one']);
 });
 
@@ -142,7 +143,7 @@ test('a second parking of the same task does not destroy the first', async () =>
 test('a call that finished in a checkout which then moved lands there with no new call', async () => {
   const project = new Project(machine, { tasks });
   const first = await openRun(project);
-  await invokeStep(await first.assign());
+  await callStep(await first.assign());
   renameSync(project.dir, `${project.dir}-moved`);
   expect((await first.end()).warnings.join()).toContain('The next start saves');
   const facts = await (await openRun(project, {}, `${project.dir}-moved`)).iterate();
@@ -154,9 +155,9 @@ test("a damaged snapshot is set aside, and the call's work is still told from th
   const project = new Project(machine, { tasks });
   project.write({ draft: 'mine' });
   const iteration = await (await openRun(project)).assign();
-  await invokeStep(iteration);
+  await callStep(iteration);
   truncateSync(iteration.path('before.json'));
-  expect(await commitStep(iteration)).toMatchObject({ verdict: 'done' });
+  expect(await runAllSteps(iteration)).toMatchObject({ verdict: 'done' });
   expect([project.calls().length, project.git('status', '--porcelain')]).toEqual([1, '?? draft']);
 });
 

@@ -1,7 +1,7 @@
 import { hostName } from '../../host/home.js';
 import { UsageError } from '../../loop/errors.js';
 import { answerTask, currentHold } from '../../run/plan/project-tasks.js';
-import { commandLine } from '../../run/report/commands.js';
+import { commandLine } from '../../loop/command-line.js';
 import { listLoops, newId } from '../../run/store/paths.js';
 import { unendedRuns } from '../../run/store/run-record.js';
 import type { Invocation } from '../invocation.js';

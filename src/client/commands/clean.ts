@@ -4,9 +4,10 @@ import { Git } from '../../host/git/git.js';
 import { findRepository } from '../../host/git/repository.js';
 import type { RunRef } from '../../loop/facts.js';
 import { plural } from '../../loop/format.js';
-import { readRunHistory } from '../../run/plan/run-history.js';
+import { readProjectTasks } from '../../run/plan/project-tasks.js';
+import { RUNS_KEPT, runsThatWait, waitingBranchesIn } from '../../run/report/old-runs.js';
 import { LEDGER_FILE } from '../../run/store/ledger.js';
-import { checkoutPath, listLoops, listRuns, runPath } from '../../run/store/paths.js';
+import { checkoutPath, listLoops, listRuns, refPrefixOf, runPath } from '../../run/store/paths.js';
 import { readCheckout, readEnd, unendedRuns } from '../../run/store/run-record.js';
 import { listSchedules } from '../../run/store/schedules.js';
 import { count } from '../../settings/kinds.js';
@@ -15,10 +16,8 @@ import { loopHere } from '../naming.js';
 import { parseOption } from '../option-values.js';
 import { print } from '../terminal.js';
 
-const DEFAULT_KEEP = '5';
-
 async function refsOf(git: Git, { run }: RunRef): Promise<{ ref: string; commit: string }[]> {
-  const listed = await git.run(['for-each-ref', '--format=%(refname) %(objectname:short)', `refs/ralph/${run}/`]);
+  const listed = await git.run(['for-each-ref', '--format=%(refname) %(objectname:short)', refPrefixOf(run)]);
   return [...listed.matchAll(/(\S+) (\S+)/g)].map(([, ref = '', commit = '']) => ({ ref, commit }));
 }
 
@@ -49,19 +48,21 @@ function cleanDeleted(dryRun: boolean): void {
 
 export async function clean({ options, dir, env }: Invocation): Promise<void> {
   if (options.deleted) return cleanDeleted(options.dryRun === true);
-  const keep = parseOption('--keep', count, options.keep ?? DEFAULT_KEEP);
+  const keep = parseOption('--keep', count, options.keep ?? String(RUNS_KEPT));
   const loop = loopHere(dir);
   if (!loop) return print('No loop has run in this folder, so there is nothing to remove.');
   const runs = listRuns(loop);
   const older = runs.slice(0, Math.max(0, runs.length - keep));
+  const folder = readCheckout(loop)?.dir ?? dir;
+  // This also sums up the tasks' history before its source goes.
+  const project = readProjectTasks(loop, folder);
+  const waiting = runsThatWait(project, await waitingBranchesIn(folder, project, env));
   // A run that no worker has taken up yet has no end either.
-  const ended = older.filter((run) => readEnd(run));
-  const repo = await findRepository(readCheckout(loop)?.dir ?? dir, env);
+  const ended = older.filter((run) => readEnd(run) && !waiting.has(run.run));
+  const repo = await findRepository(folder, env);
   const git = repo && new Git(repo.root, env);
   const verb = options.dryRun ? 'Would remove' : 'Removed';
 
-  // The tasks' history is summed up before its source goes.
-  readRunHistory(loop);
   let refCount = 0;
   for (const run of ended) {
     // Refs go first: without its folder, a run's refs would never be looked for again.
@@ -73,7 +74,8 @@ export async function clean({ options, dir, env }: Invocation): Promise<void> {
     if (!options.dryRun) rmSync(runPath(run), { recursive: true, force: true });
     print(`${verb} run ${run.run}`);
   }
-  for (const { run } of older.filter((each) => !ended.includes(each))) print(`Kept run ${run}, which has not ended.`);
+  for (const { run } of older.filter((each) => !ended.includes(each)))
+    print(readEnd({ loop, run }) ? `Kept run ${run}: ${waiting.get(run)}.` : `Kept run ${run}, which has not ended.`);
   const gone =
     ended.length > 0 ? `${verb} ${plural(ended.length, 'run')} and ${plural(refCount, 'ref')}` : 'Nothing to remove';
   print(`${gone}. The ledger and ${plural(runs.length - ended.length, 'run')} stay.`, 'bold');

@@ -6,7 +6,7 @@ import type { Settings } from '../../settings/table.js';
 import { findTarget } from '../../worker/target.js';
 import { problemFrom, warning, type Finding } from '../doctor/finding.js';
 import { checkAgent, checkGit, checkHome, checkNode } from '../doctor/machine.js';
-import { checkChecks, checkConfig, checkStart, checkTasks } from '../doctor/project.js';
+import { checkChecks, checkConfig, checkOldRuns, checkStart, checkTasks } from '../doctor/project.js';
 import { checkCluster, checkRuntime, checkServerBinary } from '../doctor/temporal.js';
 import type { Invocation } from '../invocation.js';
 import { print, printJson, say, type Style } from '../terminal.js';
@@ -30,6 +30,7 @@ async function examine(invocation: Invocation): Promise<Row[]> {
   await look('node', 'Install Node again.', checkNode);
   await look('git', 'See what `git status` says here.', () => checkGit(dir, env));
   await look('state', 'Set RALPH_HOME to a folder that you can write to.', checkHome);
+  await look('runs', 'See what `ralph-client clean --dry-run` says here.', () => checkOldRuns(dir, env));
   await look('config', 'Correct that, and run doctor again for the checks that need it.', () => {
     const resolved = resolveSettings(dir, flags, env);
     settings = resolved.settings;

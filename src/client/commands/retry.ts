@@ -1,12 +1,16 @@
 import { RalphError, UsageError } from '../../loop/errors.js';
 import { listSome } from '../../loop/format.js';
-import { findTask, type KnownTask } from '../../run/plan/project-tasks.js';
+import { isAmong } from '../../run/phases/build/only.js';
+import { currentHold, findTask, type KnownTask, type ProjectTasks } from '../../run/plan/project-tasks.js';
 import { keptWork } from '../../run/plan/task-history.js';
+import { wordingOf } from '../../run/plan/wording.js';
 import { addDecision, type Choice } from '../../run/store/decisions.js';
 import { newId } from '../../run/store/paths.js';
 import type { RunRecord } from '../../run/store/run-record.js';
+import { listSavedCandidates } from '../../run/store/saved-candidates.js';
 import type { Invocation } from '../invocation.js';
 import { inheritedFlags, openProject, recordOf, tellLoop } from '../projects.js';
+import { OtherTasksRunning } from '../starting.js';
 import { print, printJson, say } from '../terminal.js';
 import { start } from './start.js';
 
@@ -24,17 +28,34 @@ function wordsOf(record: RunRecord | null): string[] {
 export interface Retry {
   id: string;
   fromRejected: boolean;
-  /** `--strict` lets the work land. */
+  /** The work lands as it is, with no call. */
   accept: boolean;
 }
 
-function choiceFor(known: KnownTask, { fromRejected, accept }: Retry): Choice {
+function choiceFor(project: ProjectTasks, known: KnownTask, { fromRejected, accept }: Retry): Choice {
   const { id, task } = known;
   if (task?.done) throw new RalphError(`${id} is done. To have it built again, run \`ralph-client undo ${id}\` first.`);
-  const ref = fromRejected || accept ? keptWork(known) : null;
+  const saved = listSavedCandidates(project.loop).findLast((each) => known.matches(each.task));
+  const ref = fromRejected || accept ? (saved ? saved.ref : keptWork(known)) : null;
   if (fromRejected && !ref) throw new RalphError(`No work is kept for ${id}. Leave out --from-rejected.`);
-  if (ref) say(`${id} starts from ${ref}.`);
+  if (accept && !(saved ? saved.record.claimed : (ref ?? currentHold(known, project)?.isHeldByStrict)))
+    throw new RalphError(
+      `${id} has no finished work to accept. Leave out --accept${ref ? ', or go on with --from-rejected' : ''}.`,
+    );
+  if (accept && task && known.deadEnd && known.deadEnd.wording !== wordingOf(task))
+    throw new RalphError(`${id} has been changed since that work was made. Go on from it with --from-rejected.`);
+  if (ref) say(accept ? `${id} lands as it is on ${ref}.` : `${id} starts from ${ref}.`);
   return { kind: 'retry', ref, accept };
+}
+
+function tellOfRunningLoop({ options }: Invocation, loop: string, ids: string[]): void {
+  const only = recordOf(loop)?.resolved.settings.only ?? [];
+  const message =
+    only.length > 0 && !isAmong(ids, only)
+      ? `The running loop builds only the tasks that it was given. The next run takes up ${listSome(ids)}.`
+      : `The running loop takes up ${listSome(ids)}. Follow it with \`ralph-client watch\`.`;
+  if (options.json) printJson({ workflowId: loop, tasks: ids, message });
+  else print(message);
 }
 
 /** With no task, the last run is repeated. */
@@ -43,17 +64,13 @@ export async function retryTasks(invocation: Invocation, wanted: Retry[]): Promi
   const project = openProject(invocation);
   const chosen = wanted.map((each) => {
     const known = findTask(project, each.id);
-    return { ...known, choice: choiceFor(known, each) };
+    return { ...known, choice: choiceFor(project, known, each) };
   });
   for (const { name, choice } of chosen) addDecision(project.loop, newId(), name, choice);
   const ids = chosen.map(({ id }) => id);
 
-  if (ids.length > 0 && (await tellLoop(invocation, project))) {
-    const message = recordOf(project.loop)?.resolved.settings.only?.length
-      ? `The running loop builds only the tasks that it was given. The next run takes up ${listSome(ids)}.`
-      : `The running loop takes up ${listSome(ids)}. Follow it with \`ralph-client watch\`.`;
-    return options.json ? printJson({ workflowId: project.loop, tasks: ids, message }) : print(message);
-  }
+  if (ids.length > 0 && (await tellLoop(invocation, project))) return tellOfRunningLoop(invocation, project.loop, ids);
+
   const record = recordOf(project.loop, chosen[0]?.attempts.at(-1)?.run);
   const isPlanned = chosen.length > 0 && chosen.every(({ task }) => task);
   const asBefore = { only: record?.resolved.settings.only, 'skip-held': record?.resolved.settings['skip-held'] };
@@ -69,6 +86,10 @@ export async function retryTasks(invocation: Invocation, wanted: Retry[]): Promi
     options: { detach: options.detach, json: options.json },
     args: isPlanned ? ['build'] : wordsOf(record),
     flags: { ...inheritedFlags(record, env), ...reach, ...invocation.flags },
+  }).catch((error: unknown) => {
+    // Another command has started a loop in this very moment.
+    if (!(error instanceof OtherTasksRunning)) throw error;
+    tellOfRunningLoop(invocation, project.loop, ids);
   });
 }
 

@@ -27,7 +27,7 @@ async function* limited(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
 
 async function showDryRun(planned: PlannedRun, json: boolean): Promise<void> {
   for (const line of await preflight(planned)) say(line);
-  const { prompt, command, checks } = dryRun(planned);
+  const { prompt, command, checks } = await dryRun(planned);
   if (json) return printJson({ prompt, command, checks });
   if (prompt === null) return print('Nothing is ready, so no agent would be called.');
   print(

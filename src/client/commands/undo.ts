@@ -1,18 +1,26 @@
+import { commandLine } from '../../loop/command-line.js';
 import { RalphError } from '../../loop/errors.js';
-import { plural } from '../../loop/format.js';
-import { EXIT_CODES } from '../../loop/outcomes.js';
+import { listSome, plural } from '../../loop/format.js';
+import { undoTask, type Undone } from '../../run/decisions/undo.js';
 import { findTask } from '../../run/plan/project-tasks.js';
-import { planRun } from '../../run/start/request.js';
-import { undoTask, type Undone } from '../../run/undo/undo.js';
+import { checkLines, decideHere, exitCodeFor } from '../deciding.js';
 import type { Invocation } from '../invocation.js';
 import { checkText } from '../option-values.js';
-import { inheritedFlags, openProject, recordOf } from '../projects.js';
+import { openProject } from '../projects.js';
 import { printJson, printLines } from '../terminal.js';
 import type { Line } from '../views/status-text.js';
 
 function linesOf(id: string, { branch, reverted, commit, reopened, dependants, checks, notes }: Undone): Line[] {
   const where = commit ? ` in ${commit.slice(0, 7)}${branch ? ` on ${branch}` : ''}` : '';
-  const failed = checks.filter(({ passed }) => !passed);
+  const done = dependants.filter((each) => each.done).map((each) => each.id);
+  if (reverted.length === 0) {
+    const first = done.length > 0 ? `Undo ${listSome(done)} first. ` : '';
+    return [
+      [`Nothing was changed, because the checks would fail without ${id}.`, 'bold'],
+      ...checkLines(checks, 'Without that work,'),
+      [`${first}To undo it all the same, run \`${commandLine('undo', id, '--validate', 'true')}\`.`],
+    ];
+  }
   return [
     [
       `Reverted ${plural(reverted.length, 'commit')} of ${id}${where}.${reopened ? ' The task is open again.' : ''}`,
@@ -24,16 +32,12 @@ function linesOf(id: string, { branch, reverted, commit, reopened, dependants, c
       'yellow',
     ]),
     ...notes.map((note): Line => [`! ${note}`, 'yellow']),
-    ...failed.flatMap(({ command, output }): Line[] => [
-      [`Without that work, \`${command}\` fails:`, 'red'],
-      [output.trimEnd()],
-    ]),
-    ...(failed.length === 0 ? [[checks.length > 0 ? 'The checks pass.' : 'No checks are known.'] as Line] : []),
+    ...checkLines(checks, 'Without that work,'),
   ];
 }
 
 export async function undo(invocation: Invocation): Promise<number> {
-  const { args, options, env } = invocation;
+  const { args, options } = invocation;
   const [given = '', ...words] = args;
   const reason = words.length > 0 ? checkText('reason', words.join(' ')) : '';
   const project = openProject(invocation);
@@ -44,11 +48,10 @@ export async function undo(invocation: Invocation): Promise<number> {
       `Another task is also called "${known.name.title}", so their commits cannot be told apart. Revert them with git.`,
     );
 
-  const inherited = inheritedFlags(recordOf(project.loop, known.attempts.at(-1)?.run), env);
-  const flags = { ...inherited, 'max-duration': 0, ...invocation.flags };
-  const { record } = await planRun({ dir: project.dir, words: ['build'], flags, env });
-  const undone = await undoTask(record, project, known, reason);
+  const undone = await decideHere(invocation, project, known.attempts.at(-1)?.run, (run) =>
+    undoTask(run, project.taskFile, known.id, reason),
+  );
   if (options.json) printJson({ workflowId: project.loop, task: known.id, ...undone });
   else await printLines(linesOf(known.id, undone));
-  return undone.checks.every(({ passed }) => passed) ? 0 : EXIT_CODES['needs-human'];
+  return exitCodeFor(undone.checks);
 }

@@ -1,14 +1,18 @@
 // What a loop needs of the project.
 import { findRepository } from '../../host/git/repository.js';
-import { findTaskFile, noTaskFileRemedy, PLAN_FIRST, readTaskText } from '../../run/plan/task-source.js';
 import { findChecks } from '../../run/plan/project-files.js';
+import { readProjectTasks } from '../../run/plan/project-tasks.js';
+import { findTaskFile, noTaskFileRemedy, PLAN_FIRST, readTaskText } from '../../run/plan/task-source.js';
+import { describePile, waitingBranchesIn } from '../../run/report/old-runs.js';
 import { preflight } from '../../run/start/preflight.js';
 import { planRun } from '../../run/start/request.js';
+import { listLoops } from '../../run/store/paths.js';
 import type { Resolved } from '../../settings/resolve.js';
 import type { Settings } from '../../settings/table.js';
 import { parsePlan } from '../../tasks/registry.js';
 import { survey } from '../../tasks/select.js';
 import type { Invocation } from '../invocation.js';
+import { loopHere } from '../naming.js';
 import { ok, problem, warning, type Finding } from './finding.js';
 import { missingProgram } from './programs.js';
 
@@ -56,4 +60,12 @@ export async function checkStart({ dir, flags, env }: Invocation): Promise<Findi
   const planned = await planRun({ dir, flags, env, words: ['all'] });
   await preflight(planned);
   return [ok(`\`ralph-client start all\` can begin, and would run: ${planned.record.phases.join(', ')}.`)];
+}
+
+export async function checkOldRuns(dir: string, env: NodeJS.ProcessEnv): Promise<Finding[]> {
+  const loop = listLoops().length > 0 ? loopHere(dir) : null;
+  if (!loop) return [];
+  const project = readProjectTasks(loop, dir);
+  const pile = describePile(project, await waitingBranchesIn(dir, project, env));
+  return pile ? [warning(pile, '`ralph-client clean` removes them, and keeps work that waits for a decision.')] : [];
 }

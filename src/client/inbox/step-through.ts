@@ -19,7 +19,7 @@ interface Action {
   run: () => Promise<unknown>;
 }
 
-/** By loop. They start together at the end, since a running loop would be in the way of an undo or a second retry. */
+/** By loop. They start together at the end, since a running loop would be in the way of a second retry. */
 type Retries = Map<string, Retry[]>;
 
 const DIFF_LINES = 30;
@@ -48,8 +48,8 @@ function askLine(prompt: string): Promise<string | null> {
   }).finally(() => input.close());
 }
 
-async function diffOf({ dir, commits, ref }: InboxItem, env: NodeJS.ProcessEnv): Promise<Line[]> {
-  const shown = ref ? [ref] : commits;
+async function diffOf({ dir, commits, ref, branch }: InboxItem, env: NodeJS.ProcessEnv): Promise<Line[]> {
+  const shown = branch ? ['--reverse', '--no-merges', `HEAD..refs/heads/${branch}`] : ref ? [ref] : commits;
   if (shown.length === 0) return [];
   const flags = ['--stat', '--patch', '--no-color', '--no-ext-diff', '--no-show-signature', '--format=%h %s'];
   const { ok, stdout } = await new Git(dir, env).attempt(['show', ...flags, ...shown, '--']);
@@ -75,6 +75,8 @@ function actionsFor(item: InboxItem, { env }: Invocation, retries: Retries): Act
     const reason = await askLine('Why? The agent is told (Enter for no reason, Ctrl+C to keep the work): ');
     return reason !== null && (await import('../commands/undo.js')).undo(asked([...ids, ...(reason ? [reason] : [])]));
   };
+  const land = async (): Promise<unknown> => (await import('../commands/land.js')).land(asked([item.branch ?? '']));
+  const clean = async (): Promise<unknown> => (await import('../commands/clean.js')).clean(asked([]));
   const approve = async (): Promise<unknown> => (await import('../commands/control.js')).approve(asked([]));
   const trigger = async (): Promise<unknown> =>
     (await import('../commands/schedule.js')).trigger(asked([item.schedule ?? '']));
@@ -82,6 +84,8 @@ function actionsFor(item: InboxItem, { env }: Invocation, retries: Retries): Act
   const actions: (Action | false)[] = [
     (isHeld || replies.includes('answer')) && { key: 'a', label: 'answer', run: answer },
     replies.includes('approve') && { key: 'y', label: 'approve', run: approve },
+    kind === 'branch' && { key: 'y', label: 'land', run: land },
+    kind === 'old-runs' && { key: 'y', label: 'clean', run: clean },
     kind === 'held' && { key: 'y', label: 'accept', run: () => retry({ accept: true }) },
     (isHeld || kind === 'run') && { key: 'r', label: 'retry', run: () => retry() },
     isHeld && ref !== null && { key: 'k', label: 'retry from the kept work', run: () => retry({ fromRejected: true }) },

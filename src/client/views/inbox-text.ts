@@ -9,6 +9,8 @@ const HEADINGS: Record<InboxItem['kind'], [string, Style]> = {
   waiting: ['Waiting', 'cyan'],
   held: ['Held', 'yellow'],
   'set-aside': ['Set aside', 'red'],
+  branch: ['Branch', 'cyan'],
+  'old-runs': ['Old runs', 'yellow'],
   flag: ['Flag', 'yellow'],
   run: ['Run', 'red'],
   github: ['On GitHub', 'cyan'],

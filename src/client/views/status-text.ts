@@ -5,7 +5,7 @@ import { formatCost, formatDuration, formatUsd, plural } from '../../loop/format
 import type { Outcome } from '../../loop/outcomes.js';
 import { countTokens } from '../../loop/spend.js';
 import type { LoopStatus } from '../../loop/status.js';
-import { commandLine } from '../../run/report/commands.js';
+import { commandLine } from '../../loop/command-line.js';
 import type { Style } from '../terminal.js';
 
 export type Line = [text: string, style?: Style];

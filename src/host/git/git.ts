@@ -92,10 +92,6 @@ export class Git {
     return (await this.attempt(['merge-base', '--is-ancestor', older, newer])).ok;
   }
 
-  async hasStaged(): Promise<boolean> {
-    return !(await this.attempt(['diff', '--cached', '--quiet'])).ok;
-  }
-
   conflicts(): Promise<string[]> {
     return this.list(['diff', '-z', '--name-only', '--diff-filter=U']);
   }

@@ -19,6 +19,7 @@ export const UNMERGED = 'unmerged';
 export const entryOf = (mode?: string, id?: string): Entry => (mode === '000000' ? null : `${mode} ${id}`);
 export const idOf = (entry: Entry): string | null => entry?.split(' ')[1] ?? null;
 export const isPlainFile = (entry: Entry): boolean => entry?.startsWith('100') ?? false;
+export const isSubmodule = (entry: Entry): boolean => entry?.startsWith('160000') ?? false;
 export const pathsOf = (files: { path: string }[]): string[] => files.map(({ path }) => path);
 export const nulSeparated = (lines: string[]): string => lines.map((line) => `${line}\0`).join('');
 
@@ -34,14 +35,21 @@ export async function changesBetween(git: Git, from: string | null, to: string |
   });
 }
 
-/** A conflict cannot be made again, so its path is left as it is. */
-export async function setEntries(git: Git, entries: [string, Entry][], env?: NodeJS.ProcessEnv): Promise<void> {
+export const entriesOf = (changes: FileChange[]): [string, Entry][] => changes.map(({ path, to }) => [path, to]);
+
+/** A conflict cannot be made again, so its path is left as it is. An index that `isKept` is also refreshed. */
+export async function setEntries(
+  git: Git,
+  entries: [string, Entry][],
+  env: NodeJS.ProcessEnv,
+  isKept = false,
+): Promise<void> {
   const lines = entries.flatMap(([path, entry]) => (entry && entry !== UNMERGED ? `${entry}\t${path}` : []));
   const removed = entries.flatMap(([path, entry]) => (entry ? [] : path));
   if (removed.length > 0)
     await git.run(['update-index', '--force-remove', '-z', '--stdin'], { input: nulSeparated(removed), env });
   // An entry that is set this way has no size or time, so git reads its file for every status until it is refreshed.
-  const refresh = env ? [] : ['-q', '--unmerged', '--refresh'];
+  const refresh = isKept ? ['-q', '--unmerged', '--refresh'] : [];
   if (lines.length > 0)
     await git.run(['update-index', ...refresh, '-z', '--index-info'], { input: nulSeparated(lines), env });
 }
@@ -53,6 +61,15 @@ export async function stage(git: Git, paths: string[], env?: NodeJS.ProcessEnv):
     input: nulSeparated(paths),
     env,
   });
+}
+
+/** Those of `paths` that git ignores. With `evenTracked` the rules alone decide. */
+export async function ignoredAmong(git: Git, paths: string[], { evenTracked = false } = {}): Promise<string[]> {
+  if (paths.length === 0) return [];
+  // It takes no literal pathspecs, and a name that starts with a colon would be read as a pattern.
+  const args = ['--no-literal-pathspecs', 'check-ignore', '-z', '--stdin', ...(evenTracked ? ['--no-index'] : [])];
+  const { stdout } = await git.attempt(args, { input: nulSeparated(paths.map((path) => `./${path}`)) });
+  return paths.filter((path) => stdout.split('\0').includes(`./${path}`));
 }
 
 export async function inScratchIndex<T>(work: (env: NodeJS.ProcessEnv) => Promise<T>): Promise<T> {
@@ -79,6 +96,9 @@ export function buildTree(
 
 export const treeWith = (git: Git, base: string | null, entries: [string, Entry][]): Promise<string> =>
   buildTree(git, base, (env) => setEntries(git, entries, env));
+
+export const treeOf = (git: Git, commit: string | null): Promise<string> =>
+  commit ? git.run(['rev-parse', `${commit}^{tree}`]) : git.treeish(null);
 
 /** Makes a commit on no branch. One that is meant for a branch is `signed`, if the repository signs its commits. */
 export async function commitTree(

@@ -3,6 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CallCut } from '../../loop/facts.js';
 import { isDiskFull } from '../disk-full.js';
+import { statEntry } from '../entries.js';
 import { readText } from '../files.js';
 import { processHost } from './host.js';
 import { readNumber } from './pid-file.js';
@@ -46,3 +47,6 @@ export function recordCut(dir: string, cut: CallCut): void {
     if (!isDiskFull(error)) throw error;
   }
 }
+
+/** When the command in `dir` ended; Infinity if nobody saw that. */
+export const endedAtMs = (dir: string): number => statEntry(join(dir, 'exit'))?.mtimeMs ?? Infinity;

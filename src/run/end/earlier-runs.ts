@@ -4,28 +4,23 @@ import { join } from 'node:path';
 import { readText, unlessMissing } from '../../host/files.js';
 import { findRepository, type Repository } from '../../host/git/repository.js';
 import { LOOP_NAME } from '../../host/home.js';
-import { readRecord, writeRecord } from '../../host/records.js';
+import { writeRecord } from '../../host/records.js';
 import { messageOf, RalphError } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
 import { mendLedger } from '../agent/call.js';
-import { claimPath, requireUnclaimed } from '../workspace/claim.js';
 import { gitIn } from '../exec/command.js';
-import { texts } from '../store/fact-schemas.js';
 import { findLocation, locationPath, locationSchema } from '../store/location.js';
 import { checkoutPath, runPath } from '../store/paths.js';
 import { findRun, readCheckout, startedRuns } from '../store/run-record.js';
 import { Run } from '../store/run.js';
+import { SAVED_CANDIDATES_FILE } from '../store/saved-candidates.js';
+import { listUnwound, unwoundListPath } from '../store/unwound.js';
+import { takeOverCheckout } from '../upgrade/running.js';
+import { claimPath, requireUnclaimed } from '../workspace/claim.js';
 import { closePhase, contextOrBlank, leaveLocation, tidily, windUp } from './wind-up.js';
 
 /** What goes with a checkout when it moves. */
-const WAITING_WORK = ['leftover.json', 'kept-calls.json', 'yours'];
-
-const listPath = (loop: string): string => checkoutPath(loop, 'unwound.json');
-const listUnwound = (loop: string): string[] => readRecord(listPath(loop), texts) ?? [];
-
-export function noteUnwound({ loop, run }: RunRef): void {
-  writeRecord(listPath(loop), [...new Set([...listUnwound(loop), run])]);
-}
+const WAITING_WORK = ['leftover.json', 'kept-calls.json', SAVED_CANDIDATES_FILE, 'yours'];
 
 /** A loop is named after its folder, so the repository itself remembers which loop it last had. */
 function movedFrom(run: Run, repo: Repository): string | null {
@@ -53,7 +48,7 @@ async function windUpLate(ref: RunRef): Promise<void> {
   for (const run of record.phases.map((phase) => new Run(record, phase))) {
     const [failed] = await windUp(run, location);
     if (failed) {
-      const remedy = `To go on without it, delete ${listPath(ref.loop)}.`;
+      const remedy = `To go on without it, delete ${unwoundListPath(ref.loop)}.`;
       throw new RalphError(`The work of run ${ref.run} is not saved yet: ${messageOf(failed.error)} ${remedy}`, {
         cause: failed.error,
       });
@@ -77,13 +72,14 @@ export async function finishEarlierRuns(run: Run): Promise<void> {
       if (repo && each === old) relocate(ref, dir, repo);
       await windUpLate(ref);
     }
-    if (unwound.length > 0) writeRecord(listPath(each), []);
+    if (unwound.length > 0) writeRecord(unwoundListPath(each), []);
   }
   for (const name of old ? WAITING_WORK : []) {
     if (!existsSync(checkoutPath(loop, name)))
       unlessMissing(() => renameSync(checkoutPath(old ?? loop, name), checkoutPath(loop, name)));
   }
   if (repo) writeFileSync(join(repo.gitDir, 'ralph-loop'), `${loop}\n`);
+  await takeOverCheckout(run, repo);
   const last = startedRuns(loop).findLast((ref) => ref.run !== run.ref.run);
   if (last) mendLedger(last);
 }

@@ -8,7 +8,6 @@ import { NO_SPEND } from '../../loop/spend.js';
 import { blankStatus, endedStatus, type LoopStatus } from '../../loop/status.js';
 import { resolveSettings } from '../../settings/resolve.js';
 import { mendLedger } from '../agent/call.js';
-import { releaseCheckout } from '../workspace/claim.js';
 import { PHASE_RULES } from '../phases/registry.js';
 import { stopFileEnding } from '../plan/stop-file.js';
 import { publish } from '../publish/publish.js';
@@ -21,11 +20,12 @@ import { findPhaseState } from '../store/phase-state.js';
 import { findRun, loadRun, readCheckout, readEnd, saveRun, writeEnd, type RunRecord } from '../store/run-record.js';
 import { Run } from '../store/run.js';
 import { inTurn } from '../store/turns.js';
+import { noteUnwound } from '../store/unwound.js';
 import { CheckSlots } from '../verify/slots.js';
-import { noteUnwound } from './earlier-runs.js';
+import { releaseCheckout } from '../workspace/claim.js';
 import { closePhase, contextOrBlank, leaveLocation, tidily, windUp } from './wind-up.js';
 
-const WARNING_CHARS = 600;
+const WARNING_CHARS = 900;
 
 /** The counts as the files have them, since a workflow that failed knows only those from before. */
 function withCounts(run: Run, location: RunLocation | null, status: LoopStatus): LoopStatus {
@@ -74,7 +74,7 @@ export function finish(run: Run, given: LoopStatus): Promise<LoopStatus> {
     }
     writeEnd(run.ref, status);
     if (location) releaseCheckout(run, location.claim);
-    CheckSlots.forget(run.path());
+    CheckSlots.forget(run);
     return status;
   });
 }

@@ -4,13 +4,13 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { requireDiskSpace } from '../../host/disk.js';
 import { Git } from '../../host/git/git.js';
-import { DISK_WAS_FULL, exitCodeOf, isClaimed } from '../../host/process/call-folder.js';
+import { DISK_WAS_FULL } from '../../host/process/call-folder.js';
 import { supervise, type Command } from '../../host/process/supervise.js';
 import { formatDuration } from '../../loop/format.js';
 import { boolean, number, text } from '../store/fact-schemas.js';
 import { mustEnd } from '../store/halt.js';
-import type { Run } from '../store/run.js';
 import { readEnd } from '../store/run-record.js';
+import type { Run } from '../store/run.js';
 import { excerptOf } from './excerpt.js';
 import { sandboxed, type Place } from './sandbox.js';
 
@@ -75,12 +75,6 @@ export function runCommand(
   const earliestMs = Date.now() + (windsUp ? WIND_UP_MS : 0);
   const shouldStop = (): boolean => Date.now() >= earliestMs && mustEnd(run);
   return runToEnd(logDir, { ...command, timeoutMs: run.settings()['check-timeout'] }, { shouldStop, isDone });
-}
-
-/** Waits for the command in `logDir`, if one runs there. */
-export async function awaitCommand(run: Run, logDir: string): Promise<void> {
-  if (isClaimed(logDir) && exitCodeOf(logDir) === null)
-    await supervise(logDir, null, () => (mustEnd(run) ? 'stop' : null));
 }
 
 export const shellArgv = (line: string): string[] => ['/bin/sh', '-c', line];

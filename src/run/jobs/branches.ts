@@ -3,12 +3,11 @@ import type { Git } from '../../host/git/git.js';
 import { commitTree } from '../../host/git/trees.js';
 import { NeedsPerson, RalphError } from '../../loop/errors.js';
 import { listSome } from '../../loop/format.js';
-import { identityFor } from '../workspace/identity.js';
-import { addWorktree, removeWorktree } from '../workspace/worktrees.js';
 import { gitIn } from '../exec/command.js';
 import { ForgeAway } from '../forge/gh.js';
 import { fetchTip, remoteGit } from '../forge/target.js';
-import { checkoutPath } from '../store/paths.js';
+import { mergeCommits } from '../git/merge.js';
+import { identityFor } from '../workspace/identity.js';
 import { CONFLICT_MARK } from './briefs.js';
 import type { Job } from './job.js';
 
@@ -42,21 +41,9 @@ export async function mergeOf(
   theirs: string,
   subject: string,
 ): Promise<{ commit: string; conflicts: string[] }> {
-  const main = await gitOf(job);
-  const root = checkoutPath(job.run.ref.loop, 'merge');
-  await addWorktree(main, root, null);
-  try {
-    const git = await gitOf(job, root);
-    await git.run(['reset', '--quiet', '--hard', ours]);
-    const merge = await git.attempt(['merge', '--quiet', '--no-ff', '--no-commit', theirs]);
-    const conflicts = await git.conflicts();
-    if (!merge.ok && conflicts.length === 0) throw new RalphError(`git could not merge: ${merge.stderr}`);
-    await git.run(['add', '--update']);
-    const tree = await git.run(['write-tree']);
-    return { commit: await commitTree(git, tree, [ours, theirs], `${subject}\n`, { signed: true }), conflicts };
-  } finally {
-    await removeWorktree(main, root);
-  }
+  const git = await gitOf(job, await (await gitOf(job)).run(['rev-parse', '--show-toplevel']));
+  const { tree, conflicts } = await mergeCommits(git, ours, theirs, { ours: 'HEAD', theirs });
+  return { commit: await commitTree(git, tree, [ours, theirs], `${subject}\n`, { signed: true }), conflicts };
 }
 
 /** Pushes, never by force, and returns the branch's new tip. `from` is where the branch stood when the work began. */

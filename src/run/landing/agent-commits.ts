@@ -1,18 +1,20 @@
 import { changesBetween, commitTree, treeWith, type Entry } from '../../host/git/trees.js';
+import type { CandidateRecord } from '../store/candidates.js';
 import type { GitWorkDir } from '../workspace/work-dir.js';
-import type { Candidate } from '../store/work.js';
 
 /**
  * The commit to land on: the agent's own commits, or the branch where it made none or others have come since.
  * Commits that hold more than the candidate does, such as the user's files, are made again without that.
  */
-export async function ownCommitsOf({ git, roles }: GitWorkDir, { own, base, work }: Candidate): Promise<string | null> {
+export async function ownCommitsOf(
+  { git, roles }: GitWorkDir,
+  { own, base, paths, shared }: Pick<CandidateRecord, 'own' | 'base' | 'paths' | 'shared'>,
+): Promise<string | null> {
   if (!own || own.base !== base) return base;
   const range = [own.tip, ...(base ? [`^${base}`] : [])];
   const format = '--format=%H%n%an%n%ae%n%aI%n%B';
   const records = await git.list(['log', '-z', '--no-show-signature', '--reverse', '--first-parent', format, ...range]);
-  const users = new Set(work.shared.flatMap(({ path, role }) => (role ? [] : path)));
-  const allowed = new Set(work.paths.filter((path) => !users.has(path)));
+  const allowed = new Set(paths.filter((path) => !shared.includes(path)));
   const commits = [];
   for (const record of records) {
     const [id = '', name, email, date, ...message] = record.split('\n');

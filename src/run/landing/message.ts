@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { EvidenceLevel } from '../../loop/evidence.js';
 import { clip, oneLine } from '../../loop/format.js';
 import { fill } from '../agent/prompt-text.js';
-import { TASK_TRAILER } from '../workspace/refs.js';
+import { TASK_TRAILER } from '../git/refs.js';
 
 export interface CommitFacts {
   /** The task's own id, if it has one, and its title. */

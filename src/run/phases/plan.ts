@@ -1,17 +1,16 @@
 // The plan loop: only the plan may change, it must read as tasks, and nothing is committed.
+import { writePrivate } from '../../host/files.js';
 import { messageOf, RalphError } from '../../loop/errors.js';
 import { plural } from '../../loop/format.js';
-import { writePrivate } from '../../host/files.js';
 import { survey } from '../../tasks/select.js';
 import type { Plan } from '../../tasks/types.js';
-import { describeFailure, lastWords, wasInterrupted, type FinishedCall } from '../agent/finished-call.js';
+import { describeFailure, lastWords, wasInterrupted } from '../agent/call-ending.js';
 import { specsPointer } from '../agent/prompt-text.js';
 import { notePlanned, specsChangedSincePlan } from '../plan/planned.js';
 import { DEFAULT_TASK_FILE, findUsualTaskFile, readTaskText, writeTaskText } from '../plan/task-source.js';
 import { planOf } from '../plan/tracking.js';
 import { BLANK_STATE, withFeedback, withWarnings, type PhaseState } from '../store/phase-state.js';
-import { undoStrays } from '../verify/strays.js';
-import { EMPTY_QUEUE, type Conclusion, type Judge, type PhaseRules } from './types.js';
+import { byReply, EMPTY_QUEUE, type Conclusion, type Judge, type PhaseRules, type Reply } from './types.js';
 
 const TASK = { key: 'plan', title: 'Write the plan' };
 /** A model can reword a plan for ever. */
@@ -39,10 +38,10 @@ const accepted = ({ taskFile, tasks }: PhaseState): Plan | null => readPlan(task
 const outline = (plan: Plan | null): string =>
   JSON.stringify(plan?.tasks.map(({ title, done, dependsOn }) => [title, done, dependsOn]));
 
-function concludePass(finished: FinishedCall, notes: string[]): Conclusion {
-  const { location, state, before, call } = finished;
+function concludePass(finished: Reply): Conclusion {
+  const { location, state, called, call, notes } = finished;
   const { text, plan: written, fault } = onDisk(location.dir, state);
-  const changed = text !== before.tasks.text;
+  const changed = text !== called.planBefore;
   const failure = describeFailure(call);
   if (wasInterrupted(finished)) return { verdict: 'interrupted', summary: failure ?? '', changed, state, notes };
   if (!changed && (failure || text === null)) {
@@ -68,7 +67,7 @@ function concludePass(finished: FinishedCall, notes: string[]): Conclusion {
   };
 }
 
-const judge: Judge<string[]> = {
+const judge: Judge = {
   brief({ run, location, state }) {
     const standing = state.tasks.text === null ? 'It does not exist yet.' : 'It exists: read it first.';
     return {
@@ -83,9 +82,7 @@ const judge: Judge<string[]> = {
     };
   },
 
-  validate: (finished) => undoStrays(finished),
-
-  conclude: (finished, notes) => Promise.resolve(concludePass(finished, notes)),
+  ...byReply(concludePass),
 };
 
 export const plan: PhaseRules = {

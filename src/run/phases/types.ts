@@ -1,15 +1,27 @@
 import * as z from 'zod/mini';
 import type { Permission } from '../../agents/types.js';
+import { RalphError } from '../../loop/errors.js';
 import type { TaskQueue } from '../../loop/facts.js';
-import type { FinishedCall } from '../agent/finished-call.js';
 import type { Section } from '../agent/prompt-text.js';
-import { boolean, endingSchema, evidenceLevel, maybeText, number, text, texts } from '../store/fact-schemas.js';
-import { troubleSchema, verdict } from '../store/fact-schemas.js';
+import type { CallRecord } from '../store/call-record.js';
+import type { CallResult } from '../store/calls.js';
+import {
+  boolean,
+  endingSchema,
+  evidenceLevel,
+  maybeText,
+  text,
+  texts,
+  troubleSchema,
+  verdict,
+} from '../store/fact-schemas.js';
+import type { Iteration } from '../store/iteration.js';
 import { loggedCheckSchema } from '../store/iterations.js';
 import type { RunLocation } from '../store/location.js';
 import { phaseStateSchema, type Approval, type PhaseContext, type PhaseState } from '../store/phase-state.js';
 import type { Run } from '../store/run.js';
 import type { Work } from '../store/work.js';
+import type { Verdict } from '../verify/verify.js';
 
 export const EMPTY_QUEUE: TaskQueue = {
   tasks: { total: 0, done: 0, open: 0, blocked: 0 },
@@ -44,7 +56,7 @@ const optionalFacts = z.object({
   needsHuman: maybeText,
   reviewTrouble: z.nullable(troubleSchema),
   ending: z.nullable(endingSchema),
-  files: z.object({ created: number, edited: number }),
+  commits: texts,
   checks: z.array(loggedCheckSchema),
   /** Holds work that was not accepted. */
   ref: maybeText,
@@ -62,21 +74,37 @@ export const conclusionSchema = z.object({
 });
 export type Conclusion = z.infer<typeof conclusionSchema>;
 
-/** How one kind of call is asked for and judged. Each step gets the result of the one before. */
-export interface Judge<Found = unknown> {
+/** An iteration whose call step is on record. */
+export interface Judged extends PhaseContext {
+  iteration: Iteration;
+  called: CallRecord;
+}
+
+/** How one kind of call is asked for, and what follows from it. */
+export interface Judge {
+  /** If not, the call may change nothing but the plan, and whatever else it changes is undone. */
+  makesCandidates: boolean;
   /** `waiting` is the work that earlier calls left in the folder. */
   brief(context: PhaseContext, key: string, waiting: Work): Brief;
-  /** The slow part of judging, which lanes do side by side. */
-  validate(finished: FinishedCall): Promise<Found>;
-  review?(finished: FinishedCall, found: Found): Promise<Found>;
-  /** For work in a lane: whether it waits to land, and a check of it on top of the commits `ahead`. */
-  queued?: {
-    isReady(finished: FinishedCall, found: Found): boolean;
-    hasQuickChecks(found: Found): boolean;
-    check(finished: FinishedCall, found: Found, ahead: string[]): Promise<boolean>;
-  };
   /** Accepts or rejects. One iteration of a run concludes at a time, and a crash repeats it. */
-  conclude(finished: FinishedCall, found: Found): Promise<Conclusion>;
+  conclude(judged: Judged, verdict: Verdict | null): Promise<Conclusion>;
+}
+
+/** A call that makes no candidate is judged by its reply. */
+export interface Reply extends Judged {
+  call: CallResult;
+  notes: string[];
+}
+
+export function byReply(conclude: (reply: Reply) => Conclusion | Promise<Conclusion>): Omit<Judge, 'brief'> {
+  return {
+    makesCandidates: false,
+    async conclude(judged) {
+      const { call, notes } = judged.called;
+      if (!call) throw new RalphError('Refused: this iteration made no call.');
+      return conclude({ ...judged, call, notes });
+    },
+  };
 }
 
 /** What sets one phase apart from the others. The loop and its steps are the same for all. */
@@ -88,7 +116,7 @@ export interface PhaseRules {
   /** Work before the first iteration. `intro` is what a person should know of it. */
   open?(context: PhaseContext): Promise<{ state: PhaseState; intro: string[] }>;
   /** Takes in what a person has changed or approved between iterations. */
-  refresh?(context: PhaseContext): PhaseState;
+  refresh?(context: PhaseContext): PhaseState | Promise<PhaseState>;
   /** The last look before the phase ends `complete`. `doubt` keeps it from that. */
   confirm?(context: PhaseContext): Promise<{ state: PhaseState; doubt: string | null }>;
   queue(context: PhaseContext): TaskQueue;

@@ -1,4 +1,5 @@
 // Holds the agent's edits of the task file to the rules: it stays readable, and the agent does not define done.
+import { shortHash } from '../../host/home.js';
 import { listSome } from '../../loop/format.js';
 import type { Task } from '../../tasks/types.js';
 import type { TrackedTasks } from '../store/phase-state.js';
@@ -27,7 +28,11 @@ function keepsDetails(was: Task, now: Task): boolean {
   return found === words.length && was.verify.every((command) => now.verify.includes(command));
 }
 
-const isReworded = (was: Task, now: Task): boolean =>
+/** A hash of what a task asks for, which ticks and a change of layout leave as it is. */
+export const askedBy = ({ title, details, verify }: Task): string =>
+  shortHash([...wordsOf(`${title} ${details}`), ...verify].join(' '), 16);
+
+export const isReworded = (was: Task, now: Task): boolean =>
   wordsOf(was.title).join() !== wordsOf(now.title).join() || !keepsDetails(was, now);
 
 function faultIn(file: string, before: TrackedTasks, after: TrackedTasks): string | null {

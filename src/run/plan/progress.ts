@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, truncateSync } from 'node:fs';
+import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readSlice, sizeOf } from '../../host/files.js';
 
@@ -17,9 +17,4 @@ export function addEntry(path: string, entry: string): void {
   if (entry === '' || endsWith(path, `${entry}\n`)) return;
   mkdirSync(dirname(path), { recursive: true });
   appendFileSync(path, `${sizeOf(path) > 0 && !endsWith(path, '\n') ? '\n' : ''}${entry}\n`);
-}
-
-/** Takes the last entry back, unless someone has written after it. */
-export function removeEntry(path: string, entry: string): void {
-  if (endsWith(path, `${entry}\n`)) truncateSync(path, sizeOf(path) - Buffer.byteLength(`${entry}\n`));
 }

@@ -25,6 +25,8 @@ const attemptSchema = z.object({
   verdict,
   summary: text,
   commit: maybeText,
+  /** The task's change lies between each of these and its parent. Earlier releases noted only `commit`. */
+  commits: z.optional(texts),
   evidence: z.nullable(evidenceLevel),
   flags: texts,
   ref: maybeText,
@@ -54,6 +56,9 @@ const summarySchema = z.object({
   run: text,
   /** Whether it worked for an issue or a pull request, from a plan and on a branch that are not the user's. */
   isErrand: added(boolean, false),
+  /** The branch that the user had checked out. Summaries of earlier releases lack it. */
+  userBranch: z.optional(maybeText),
+  hasPullRequest: added(boolean, false),
   /** Null while it runs. */
   ending: z.nullable(endingSchema),
   endedAtMs: z.nullable(number),
@@ -67,6 +72,12 @@ const summarySchema = z.object({
   deadEnds: z.array(deadEndSchema),
 });
 export type RunSummary = z.infer<typeof summarySchema>;
+
+/** Whether the run built on a branch other than the user's own. */
+export function isOnWorkBranch({ isErrand, branch, userBranch }: RunSummary): boolean {
+  if (isErrand || !branch) return false;
+  return userBranch === undefined ? /^ralph[/-]/.test(branch) : branch !== userBranch;
+}
 
 const QUOTE_CHARS = 1000;
 const MOST_TESTS = 20;
@@ -90,6 +101,7 @@ function attemptOf(run: string, record: IterationRecord): Attempt {
     flags,
     ref,
     question: record.question ?? facts.needsHuman,
+    commits: record.commits,
     failingTests: failingTestsOf(record).slice(0, MOST_TESTS),
     hookOutput: hookOutput && clip(hookOutput, QUOTE_CHARS),
     closingMessage: said === 'done' ? '' : clip(closingMessage, QUOTE_CHARS),
@@ -144,6 +156,8 @@ function summarise(ref: RunRef): RunSummary {
     run: ref.run,
     ending: outcome ? { outcome, reason: reason ?? '' } : null,
     endedAtMs: end?.endedAtMs ?? null,
+    userBranch: findLocation(ref)?.userBranch ?? null,
+    hasPullRequest: Boolean(end?.status.pullRequest),
     isErrand: statEntry(errandPath(ref)) !== null,
     endedOverTasks: (waitsOnTasks || isStuckOnTask) && !last?.ending && !last?.call?.trouble,
     taskFile: state?.taskFile ?? null,

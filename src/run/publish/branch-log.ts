@@ -1,7 +1,7 @@
 // What a branch's commits say of themselves.
 import type { Git } from '../../host/git/git.js';
+import { TASK_TRAILER } from '../git/refs.js';
 import { CATCH_UP_SUBJECT } from '../workspace/branch.js';
-import { TASK_TRAILER } from '../workspace/refs.js';
 
 export interface BranchCommit {
   id: string;

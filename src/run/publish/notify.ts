@@ -7,7 +7,7 @@ import { describeEvidence } from '../../loop/evidence.js';
 import { formatCost } from '../../loop/format.js';
 import type { LoopStatus } from '../../loop/status.js';
 import { runToEnd, shellArgv } from '../exec/command.js';
-import { commandLine } from '../report/commands.js';
+import { commandLine } from '../../loop/command-line.js';
 import { checkName } from '../store/paths.js';
 import type { Run } from '../store/run.js';
 import type { NotifySettings } from '../store/schedules.js';

@@ -7,10 +7,12 @@ export const ITEM_KINDS = [
   'waiting',
   'held',
   'set-aside',
+  'branch',
   'flag',
   'run',
   'github',
   'schedule',
+  'old-runs',
   'landed',
 ] as const;
 
@@ -35,6 +37,8 @@ export interface InboxItem {
   /** What a loop that is waiting would take. */
   replies: ('answer' | 'approve')[];
   schedule: string | null;
+  /** A work branch that waits to be landed. */
+  branch: string | null;
   /** The command that settles it, and others that would. */
   command: string;
   alternatives: string[];

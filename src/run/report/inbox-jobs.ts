@@ -2,7 +2,7 @@
 import { shellWord } from '../../loop/shell-words.js';
 import { readJob, type JobRecord } from '../forge/job-record.js';
 import type { RunSummary } from '../plan/run-history.js';
-import { commandLine } from './commands.js';
+import { commandLine } from '../../loop/command-line.js';
 import { idOf, type Found } from './inbox-item.js';
 
 function questionItems({ issue, target, ending, lastRun }: JobRecord, atMs: number): Found[] {

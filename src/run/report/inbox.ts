@@ -1,16 +1,20 @@
 // What needs a person, in every project of this home. It is read from files, with no server.
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
+import { commandLine, projectOf } from '../../loop/command-line.js';
+import { listSome } from '../../loop/format.js';
 import { shellWord } from '../../loop/shell-words.js';
 import { currentHold, readProjectTasks, type KnownTask, type ProjectTasks } from '../plan/project-tasks.js';
 import { keptWork, landedAttempts } from '../plan/task-history.js';
 import { listDismissed } from '../store/decisions.js';
+import { dayOf, monthOf } from '../store/ledger.js';
 import { listLoops } from '../store/paths.js';
 import { findRun, readCheckout, unendedRuns } from '../store/run-record.js';
 import { listSchedules } from '../store/schedules.js';
-import { commandLine, projectOf } from './commands.js';
-import { errandFlags, jobItems } from './inbox-jobs.js';
+import type { WaitingBranch } from '../workspace/waiting-branches.js';
 import { idOf, ITEM_KINDS, type Found, type InboxItem } from './inbox-item.js';
+import { errandFlags, jobItems } from './inbox-jobs.js';
+import { describePile, waitingBranchesIn } from './old-runs.js';
 
 /** Work that landed is offered for a look for so long, which covers a weekend. */
 const LANDED_MS = 72 * 3600_000;
@@ -25,6 +29,7 @@ const NO_DETAILS = {
   ref: null,
   replies: [],
   schedule: null,
+  branch: null,
   alternatives: [],
 };
 
@@ -32,6 +37,7 @@ interface Project extends ProjectTasks {
   dir: string;
   /** The shortest name that `--loop` takes. */
   name: string;
+  branches: WaitingBranch[];
 }
 
 const taskOf = ({ id, name, task }: KnownTask): InboxItem['task'] => ({
@@ -59,7 +65,7 @@ function heldItems(project: Project, known: KnownTask): Found[] {
     return [{ ...common, kind: 'held', text: hold.question ?? hold.why, ...commands }];
   }
   if (hold.question)
-    return [{ ...common, kind: 'question', text: hold.question, command: answer, alternatives: fromKept }];
+    return [{ ...common, kind: 'question', text: hold.question, command: answer, alternatives: [...fromKept, retry] }];
   const { failingTests = [], hookOutput = null, closingMessage = '' } = last ?? {};
   const details = { failingTests, hookOutput, closingMessage, alternatives: [...fromKept, answer] };
   return [{ ...common, ...details, kind: 'set-aside', text: hold.why, command: retry }];
@@ -87,13 +93,38 @@ function landedItems({ loop, name }: Project, known: KnownTask): Found[] {
 }
 
 /** A later run takes the place of one that failed. */
-function runItems({ runs, name }: Project): Found[] {
+function runItems({ runs, name, branches }: Project): Found[] {
   const { run, ending, endedAtMs, endedOverTasks } = runs.at(-1) ?? {};
   if (!ending || !['failed', 'stuck', 'needs-human'].includes(ending.outcome)) return [];
-  if (endedOverTasks && runs.some(({ deadEnds }) => deadEnds.length > 0)) return [];
+  if (endedOverTasks && (branches.length > 0 || runs.some(({ deadEnds }) => deadEnds.length > 0))) return [];
   const text = `The run ended ${ending.outcome}: ${ending.reason}`;
   const commands = { command: commandLine('retry', '--loop', name), alternatives: [commandLine('report', name)] };
   return [{ key: `run ${run}`, kind: 'run', atMs: endedAtMs ?? 0, text, ...commands }];
+}
+
+/** One with a pull request waits there, and one that a loop still builds on is not ready. */
+function branchItems({ branches, tasks, runs, name }: Project): Found[] {
+  return branches.flatMap(({ branch, tip, run }): Found[] => {
+    const own = runs.filter((each) => each.branch === branch);
+    if (!run.ending || own.findLast(({ attempts }) => attempts.some(({ commit }) => commit))?.hasPullRequest) return [];
+    const isBuiltThere = (known: KnownTask): boolean => {
+      const last = landedAttempts(known).at(-1);
+      return !known.task?.done && last?.verdict === 'done' && own.some((each) => each.run === last.run);
+    };
+    const done = tasks.filter(isBuiltThere).map(({ id, name: { title } }) => `${id} ${title}`);
+    const text = `${branch} has work that your branch lacks${done.length > 0 ? `: ${listSome(done, 10, '; ')}` : ''}.`;
+    const command = commandLine('land', branch, '--loop', name);
+    return [{ key: `branch ${branch} ${tip}`, kind: 'branch', atMs: run.endedAtMs ?? 0, text, branch, command }];
+  });
+}
+
+function pileItems(project: Project): Found[] {
+  const text = describePile(project, project.branches);
+  if (!text) return [];
+  const command = `cd ${shellWord(project.dir)} && ${commandLine('clean')}`;
+  // Once dismissed, it comes back in the next month.
+  const key = `old runs ${monthOf(dayOf(new Date()))}`;
+  return [{ key, kind: 'old-runs', atMs: project.runs.at(-1)?.endedAtMs ?? Date.now(), text, command }];
 }
 
 function scheduleItems({ loop, dir, runs }: Project): Found[] {
@@ -134,6 +165,8 @@ async function itemsOf(project: Project): Promise<InboxItem[]> {
   const ofWork = existsSync(dir)
     ? [
         ...tasks.flatMap((known) => [...heldItems(project, known), ...landedItems(project, known)]),
+        ...branchItems(project),
+        ...pileItems(project),
         ...errandFlags(loop, project.runs),
         ...(jobItems(loop, dir, project.runs) ?? runItems(project)),
         ...(await waitingItems(project)),
@@ -160,7 +193,10 @@ export async function collectInbox(loops = listLoops()): Promise<InboxItem[]> {
   for (const loop of loops) {
     const dir = readCheckout(loop)?.dir;
     const name = projects.filter((each) => each === projectOf(loop)).length === 1 ? projectOf(loop) : loop;
-    if (dir) items.push(...(await itemsOf({ ...readProjectTasks(loop, dir), dir, name })));
+    if (!dir) continue;
+    const project = readProjectTasks(loop, dir);
+    const branches = await waitingBranchesIn(dir, project, process.env);
+    items.push(...(await itemsOf({ ...project, dir, name, branches })));
   }
   const rank = ({ kind }: InboxItem): number => ITEM_KINDS.indexOf(kind);
   const placeOf = ({ workflowId, at }: InboxItem): string => `${workflowId} ${at}`;

@@ -4,7 +4,7 @@ import { addSpend, NO_SPEND, type Spend } from '../../loop/spend.js';
 import { homeSpend, readHomeCaps } from '../store/home-caps.js';
 import { dayOf, Ledger, type LedgerRow } from '../store/ledger.js';
 import { readCheckout } from '../store/run-record.js';
-import { projectOf } from './commands.js';
+import { projectOf } from '../../loop/command-line.js';
 
 export interface Used extends Spend {
   calls: number;

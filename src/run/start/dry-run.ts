@@ -1,6 +1,6 @@
 import { agentCommand } from '../agent/command.js';
 import { PHASE_RULES } from '../phases/registry.js';
-import { callSpecFor } from '../steps/call-spec.js';
+import { callSpecFor } from '../steps/call/call-spec.js';
 import { NO_WORK } from '../store/work.js';
 import { firstContext } from './preflight.js';
 import type { PlannedRun } from './request.js';
@@ -13,8 +13,8 @@ export interface DryRun {
 }
 
 /** What the first call would be. Nothing is run or written. */
-export function dryRun(planned: PlannedRun): DryRun {
-  const context = firstContext(planned);
+export async function dryRun(planned: PlannedRun): Promise<DryRun> {
+  const context = await firstContext(planned);
   const { run, location, state } = context;
   const checks = state.checks.flatMap(({ command, hidden }) => (hidden ? [] : run.redact(command)));
   const [task] = PHASE_RULES[run.phase].queue(context).ready;

@@ -7,33 +7,38 @@ import { pushRemote, unfinishedOperation, type Repository } from '../../host/git
 import { findProgram } from '../../host/install.js';
 import { relativePath } from '../../host/paths.js';
 import { requireSandbox } from '../../host/process/sandbox.js';
+import { commandLine } from '../../loop/command-line.js';
 import { RalphError, UsageError } from '../../loop/errors.js';
 import { clip, formatDuration, formatUsd, listSome, oneLine, plural } from '../../loop/format.js';
 import type { Settings } from '../../settings/table.js';
 import { adapterOf, chooseAgent, requireEnforceable, type AgentRole } from '../agent/choice.js';
-import { unknownTask, withId } from '../plan/project-tasks.js';
-import { planOf, taskName, tasksByKey, tasksOf } from '../plan/tracking.js';
+import { chooseRung } from '../agent/escalation.js';
+import { promptSourceOf } from '../agent/prompt-source.js';
+import { withDoneElsewhere } from '../phases/build/done-elsewhere.js';
 import { earlierDeadEnds } from '../phases/build/held.js';
 import { chosenIds } from '../phases/build/only.js';
 import { PHASE_RULES } from '../phases/registry.js';
-import { chooseRung } from '../agent/escalation.js';
-import { plainLocation } from '../workspace/location.js';
+import { findChecks } from '../plan/project-files.js';
+import { unknownTask, withId } from '../plan/project-tasks.js';
+import { findStopFiles } from '../plan/stop-file.js';
+import { planOf, taskName, tasksByKey, tasksOf } from '../plan/tracking.js';
 import { limitsOf } from '../store/budget.js';
 import type { PhaseContext } from '../store/phase-state.js';
+import { Run } from '../store/run.js';
 import { configuredChecks } from '../verify/baseline.js';
 import { requirePrograms } from '../verify/programs.js';
 import { workBranch } from '../workspace/branch.js';
-import { findChecks } from '../plan/project-files.js';
-import { promptSourceOf } from '../agent/prompt-source.js';
-import { Run } from '../store/run.js';
-import { findStopFiles } from '../plan/stop-file.js';
+import { plainLocation } from '../workspace/location.js';
 import type { PlannedRun } from './request.js';
 
 /** The run's first phase as it would find the project now. */
-export function firstContext({ record, repo }: PlannedRun): PhaseContext {
+export async function firstContext({ record, repo }: PlannedRun): Promise<PhaseContext> {
   const run = new Run(record, record.phases[0] ?? 'build');
   const location = plainLocation(record.dir, repo);
-  return { run, location, state: PHASE_RULES[run.phase].read(run, location) };
+  const context = { run, location, state: PHASE_RULES[run.phase].read(run, location) };
+  if (!repo || run.phase !== 'build') return context;
+  const branch = await workBranch(new Git(repo.root, run.env), run.settings(), repo.branch);
+  return { ...context, state: await withDoneElsewhere(context, branch) };
 }
 
 async function checkGit(run: Run, repo: Repository | null, settings: Settings): Promise<string[]> {
@@ -91,6 +96,8 @@ function checkAgents(run: Run): string[] {
 function checkCombinations({ record }: Run, settings: Settings): void {
   if (settings.interactive && settings.parallel > 1)
     throw new UsageError('--interactive has one terminal, so it cannot go with --parallel.');
+  if (settings['check-in-place'] && settings.parallel > 1)
+    throw new UsageError('--parallel checks commits that no folder holds, so it cannot go with --check-in-place.');
   if (settings.interactive && record.phases.includes('prompt'))
     throw new UsageError('--interactive needs a task file.');
   if (
@@ -143,6 +150,14 @@ function describeDeadEnds(context: PhaseContext): string[] {
   ];
 }
 
+function describeDoneElsewhere({ state }: PhaseContext): string[] {
+  const tasks = [...tasksByKey(state.taskFile, state.tasks)];
+  return [...new Set(Object.values(state.doneElsewhere))].map((branch) => {
+    const names = tasks.flatMap(([key, task]) => (state.doneElsewhere[key] === branch ? taskName(task) : []));
+    return `Done on ${branch}, and not built again: ${listSome(names, 5, '; ')}. Take that work with \`${commandLine('land', branch)}\`.`;
+  });
+}
+
 function describeWork(context: PhaseContext): string[] {
   const { run, location, state } = context;
   if (!PHASE_RULES[run.phase].keepsWork) return [];
@@ -162,6 +177,7 @@ function describeWork(context: PhaseContext): string[] {
       : []),
     ...describeChoice(context),
     ...describeDeadEnds(context),
+    ...describeDoneElsewhere(context),
     ...plan.problems.slice(0, 5),
     commands.length > 0
       ? `Checks, from ${source}: ${commands.join('; ')}`
@@ -186,7 +202,7 @@ function describeLimits(run: Run, settings: Settings): string {
 /** Throws if the run cannot work. Returns what a person should know as it starts. */
 export async function preflight(planned: PlannedRun): Promise<string[]> {
   const { record, repo } = planned;
-  const context = firstContext(planned);
+  const context = await firstContext(planned);
   const { run } = context;
   const settings = run.settings();
   checkCombinations(run, settings);

@@ -1,13 +1,14 @@
 // Where a phase stands, as the workflow needs to know it.
 import type { LoopInputs } from '../../loop/facts.js';
-import { currentSurprise } from '../workspace/surprise.js';
-import { workDirOf } from '../workspace/work-dir.js';
+import { awaitLanding, inRunsTurn } from '../landing/turn.js';
 import { PHASE_RULES } from '../phases/registry.js';
 import { limitsOf, totalsOf } from '../store/budget.js';
 import { isApproved } from '../store/control-requests.js';
 import { contextOf, writePhaseState, type Approval, type PhaseContext } from '../store/phase-state.js';
 import type { Run } from '../store/run.js';
 import { inTurn } from '../store/turns.js';
+import { currentSurprise } from '../workspace/surprise.js';
+import { workDirOf } from '../workspace/work-dir.js';
 
 /** What waits for a person's approval now. */
 export function openApproval(context: PhaseContext): Approval | null {
@@ -26,7 +27,7 @@ export function inputsOf(context: PhaseContext, confirmed = false): LoopInputs {
 /** With a person's edits and approvals taken in, unless the folder now shows another branch. */
 export async function withEdits(context: PhaseContext): Promise<PhaseContext> {
   if (await currentSurprise(workDirOf(context))) return context;
-  return { ...context, state: PHASE_RULES[context.run.phase].refresh?.(context) ?? context.state };
+  return { ...context, state: (await PHASE_RULES[context.run.phase].refresh?.(context)) ?? context.state };
 }
 
 /** The same, on record. The caller has the turn. */
@@ -38,12 +39,15 @@ export async function refreshed(context: PhaseContext): Promise<PhaseContext> {
 
 /** While an agent works in the checkout, the files there are its own, not a person's. */
 export function refresh(run: Run, readFiles: boolean): Promise<LoopInputs> {
-  return inTurn(run.ref.loop, async () => inputsOf(readFiles ? await refreshed(contextOf(run)) : contextOf(run)));
+  return inTurn(run.ref.loop, async () => {
+    if (readFiles) await awaitLanding(run);
+    return inputsOf(readFiles ? await refreshed(contextOf(run)) : contextOf(run));
+  });
 }
 
-/** Reads the plan afresh, and has the branch's tip checked if someone has moved it. */
+/** Reads the plan afresh, and has the branch's tip checked unless it has passed from a clean start. */
 export function confirm(run: Run): Promise<LoopInputs> {
-  return inTurn(run.ref.loop, async () => {
+  return inRunsTurn(run, async () => {
     const context = await refreshed(contextOf(run));
     const { state = context.state, doubt } = (await PHASE_RULES[run.phase].confirm?.(context)) ?? {};
     const inputs = inputsOf(

@@ -3,19 +3,21 @@ import { basename, resolve } from 'node:path';
 import { sizeOf } from '../../host/files.js';
 import { once } from '../../host/records.js';
 import type { Opening } from '../../loop/state.js';
-import { openLocation } from '../workspace/location.js';
+import { inRunsTurn } from '../landing/turn.js';
 import { PHASE_RULES } from '../phases/registry.js';
 import { logFileOf } from '../plan/project-files.js';
 import { iterationsUsed } from '../store/budget.js';
 import { texts } from '../store/fact-schemas.js';
 import { contextOf, writePhaseState } from '../store/phase-state.js';
 import type { Run } from '../store/run.js';
-import { inTurn } from '../store/turns.js';
+import { openLocation } from '../workspace/location.js';
 import { inputsOf } from './loop-inputs.js';
+
+const INTRO_CHARS = 900;
 
 /** Takes the checkout, reads it and runs the baseline. */
 export function prepare(run: Run): Promise<Omit<Opening, 'indexed'>> {
-  return inTurn(run.ref.loop, async () => {
+  return inRunsTurn(run, async () => {
     const location = await openLocation(run);
     const intro = await once(run.path(`${run.phase}.intro.json`), texts, async () => {
       truncateLog(run);
@@ -23,7 +25,7 @@ export function prepare(run: Run): Promise<Omit<Opening, 'indexed'>> {
       const found = rules.read(run, location);
       const opened = await rules.open?.({ run, location, state: found });
       writePhaseState(run.ref, opened?.state ?? found);
-      return (opened?.intro ?? []).map((line) => run.safe(line));
+      return (opened?.intro ?? []).map((line) => run.safe(line, INTRO_CHARS));
     });
     const { dir, startedAtMs } = run.record;
     const project = run.safe(basename(dir), 80);

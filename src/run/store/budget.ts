@@ -6,6 +6,9 @@ import { homeSpend, readHomeCaps } from './home-caps.js';
 import { Ledger } from './ledger.js';
 import type { Run } from './run.js';
 
+/** The old tests on the new code, and the new tests on the old code. */
+const EVIDENCE_RUNS = 2;
+
 /** A cap of 0 is none. */
 const lowerCap = (one: number, other: number): number => (one && other ? Math.min(one, other) : one || other);
 
@@ -27,7 +30,7 @@ export function limitsOf(run: Run, settings = run.settings()): Limits {
     retryDelayMs: settings['retry-delay'],
     cooldownMs: settings.cooldown,
     parallel,
-    checkSlots: settings['check-slots'] || parallel,
+    checkSlots: settings['check-slots'] || parallel + EVIDENCE_RUNS,
     hasFallback: settings['fallback-agent'] !== undefined,
     review: settings.review && (run.phase === 'build' || run.phase === 'prompt'),
     notify: Boolean(settings['notify-url'] ?? settings['notify-cmd']),

@@ -9,7 +9,7 @@ import { checkName, checkoutPath } from './paths.js';
 export const taskNameSchema = z.object({ id: maybeText, title: text });
 export type TaskName = z.infer<typeof taskNameSchema>;
 
-const choiceSchema = z.union([
+export const choiceSchema = z.union([
   z.object({ kind: z.literal('answer'), text, question: maybeText }),
   /** `ref` holds the work to start from. With `accept`, `--strict` lets it land. */
   z.object({ kind: z.literal('retry'), ref: maybeText, accept: z.optional(boolean) }),

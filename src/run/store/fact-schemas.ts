@@ -41,7 +41,7 @@ export const troubleSchema: Schema<Trouble> = z.object({
   resetAtMs: z.optional(number),
 });
 
-const taskRef = z.object({ key: text, title: text, hasKeptCall: z.optional(boolean) });
+const taskRef = z.object({ key: text, title: text, hasKeptCall: z.optional(boolean), isAccepted: z.optional(boolean) });
 const taskCounts = z.object({ total: number, done: number, open: number, blocked: number });
 const timeSpent = z.optional(z.object({ agentsMs: number, checksMs: number, landingMs: number }));
 const evidenceCounts = z.object({ proven: number, checked: number, claimed: number });
@@ -55,6 +55,7 @@ export const assignmentSchema: Schema<Assignment> = z.object({
   task: taskRef,
   lane: z.nullable(number),
   useFallback: boolean,
+  attempts: z.optional(number),
 });
 
 const callFacts: Schema<CallFacts> = z.object({

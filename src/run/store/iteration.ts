@@ -4,9 +4,8 @@ import { readRecord } from '../../host/records.js';
 import { RalphError } from '../../loop/errors.js';
 import type { Assignment } from '../../loop/facts.js';
 import { callSpecSchema } from './calls.js';
-import { added, assignmentSchema, endingSchema, number, text, texts } from './fact-schemas.js';
+import { added, assignmentSchema, endingSchema, maybeText, number, text, texts } from './fact-schemas.js';
 import { ASSIGNMENT_FILE } from './iterations.js';
-import { keptCallSchema } from './kept-calls.js';
 import { callPath } from './paths.js';
 import { trackedTasksSchema } from './phase-state.js';
 import { Run } from './run.js';
@@ -19,20 +18,20 @@ const preCallSchema = z.object({
   spec: callSpecSchema,
   /** Ids of the guidance in its prompt. */
   guidance: texts,
-  /** Taken up in place of a new call. */
-  kept: added(z.nullable(keptCallSchema), null),
+  /** The uncommitted files in the user's checkout, when the agent works elsewhere. */
+  checkoutFiles: added(z.nullable(z.record(text, maybeText)), null),
 });
 /** How things stood just before the call. */
 export type PreCallSnapshot = z.infer<typeof preCallSchema>;
 
-const skipSchema = z.object({ why: text, ending: z.nullable(endingSchema) });
+export const skipSchema = z.object({ why: text, ending: z.nullable(endingSchema) });
 /** Why no call is made. */
 export type Skip = z.infer<typeof skipSchema>;
 
 export const BEFORE_FILE = 'before.json';
 export const beforeSchema = z.union([preCallSchema, skipSchema]);
 
-/** One pass through invoke, validate and commit. Each step records its result in the folder, and so happens once. */
+/** One pass through call, verify, review and land. Each step records its result in the folder, and so happens once. */
 export class Iteration {
   readonly assignment: Assignment;
   readonly run: Run;

@@ -25,6 +25,8 @@ export const iterationRecordSchema = z.object({
   checks: z.array(loggedCheckSchema),
   /** Holds the work, if it did not land. */
   ref: maybeText,
+  /** Every commit that landed for it, oldest first: the agent's own, and then the runner's. */
+  commits: z.optional(texts),
   /** The id that the plan gives the task, if it has one. */
   taskId: added(maybeText, null),
   flags: added(texts, []),

@@ -49,3 +49,6 @@ export const listRuns = (loop: string): RunRef[] =>
   listNames(checkoutPath(loop, 'runs'))
     .filter((run) => PLAIN_NAME.test(run))
     .map((run) => ({ loop, run }));
+
+/** A run's refs in git start with this. */
+export const refPrefixOf = (run: string): string => `refs/ralph/${run}/`;

@@ -35,9 +35,8 @@ const approvalSchema = z.object({
 /** Something that waits for a person's approval. */
 export type Approval = z.infer<typeof approvalSchema>;
 
+/** What earlier attempts at a task found. The workflow counts them. */
 const attemptsSchema = z.object({
-  /** Those that left the task open. It picks the rung of `--escalate`. */
-  count: number,
   /** What the last rejection was for, and how many in a row were for the same. */
   failure: maybeText,
   repeats: number,
@@ -53,7 +52,6 @@ export type Attempts = z.infer<typeof attemptsSchema>;
 export const STRICT_CAUSE = 'strict';
 
 const NO_ATTEMPTS: Attempts = {
-  count: 0,
   failure: null,
   repeats: 0,
   expectationChange: null,
@@ -68,6 +66,14 @@ export const phaseStateSchema = z.object({
   checks: z.array(checkSchema),
   /** The commit that `checks` describes. */
   checkedHead: added(maybeText, null),
+  /** Whether they ran on just that commit's files, with no build output from before. */
+  isCheckedClean: added(boolean, false),
+  /** Whether they run in the folder that has the branch. A run of an earlier release has not decided yet. */
+  checksInPlace: z.optional(boolean),
+  /** For a task that an agent's landed notes changed: by the hash of what it asks now, the hash from before. */
+  annotated: added(z.record(text, text), {}),
+  /** By key, the open tasks that are done on a branch which waits to be landed, and that branch. */
+  doneElsewhere: added(z.record(text, text), {}),
   /** The output of those that fail, for a prompt. */
   failures: text,
   /** By task key: what went wrong last time, for the next prompt. */
@@ -98,6 +104,7 @@ export const BLANK_STATE: PhaseState = phaseStateSchema.parse({
   progressFile: null,
   tasks: { text: null, keys: {} },
   checks: [],
+  checksInPlace: false,
   failures: '',
   feedback: {},
   setAside: {},

@@ -27,6 +27,9 @@ export class Run {
   /** The environment for gh, and for git where it talks to a remote. */
   readonly forgeEnv: NodeJS.ProcessEnv;
   readonly redact: (text: string) => string;
+  /** Set for a person's decision: the number that its worktree has, and what to do while it waits for the queue. */
+  readonly firstCheckWorktree?: number;
+  onQueueBusy?(): void;
 
   constructor(
     readonly record: RunRecord,

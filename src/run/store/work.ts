@@ -1,4 +1,4 @@
-// Whose is what in a working folder. Paths are relative to the top of the repository, or without git to the folder.
+// The state of a working folder's uncommitted files, and who made each. Paths are relative to the top of the repository, or without git to the folder.
 import * as z from 'zod/mini';
 import { added, maybeText, text, texts } from './fact-schemas.js';
 
@@ -52,7 +52,7 @@ export const snapshotSchema = z.object({
 /** A working folder just before a call. */
 export type Snapshot = z.infer<typeof snapshotSchema>;
 
-export const candidateSchema = z.object({
+export const frozenWorkSchema = z.object({
   /** The work as a commit on no branch, without the plan and the progress file. Null without git. */
   commit: maybeText,
   tree: maybeText,
@@ -74,12 +74,12 @@ export const candidateSchema = z.object({
   /** Files that the work cannot do without, and into which it has put a secret. */
   secrets: texts,
 });
-/** An agent's work as a value. */
-export type Candidate = z.infer<typeof candidateSchema>;
+/** An agent's work as a commit, with what is needed to take it out of its folder again. */
+export type FrozenWork = z.infer<typeof frozenWorkSchema>;
 
 const stamps = z.record(text, maybeText);
 
-export const leftoverSchema = z.object({
+export const ownershipSchema = z.object({
   unlanded: workSchema,
   /** The key of the task it belongs to. */
   owner: maybeText,
@@ -91,9 +91,7 @@ export const leftoverSchema = z.object({
   /** Files that the checks wrote, or that were left out of a commit, as they were then. */
   outputs: added(stamps, {}),
   /** Set while the work is being taken out of the folder. */
-  leaving: added(z.nullable(candidateSchema), null),
-  /** Set while other files stand in for the work. */
-  swapped: added(z.nullable(z.object({ own: text, standIn: text })), null),
+  leaving: added(z.nullable(frozenWorkSchema), null),
 });
-/** The agent's work that waits in a folder. The checkout's own outlives the run. */
-export type Leftover = z.infer<typeof leftoverSchema>;
+/** Which uncommitted files in a folder are not the user's. The checkout's own record outlives the run. */
+export type Ownership = z.infer<typeof ownershipSchema>;

@@ -1,12 +1,9 @@
 // What the checks say of the branch, which decides what can be asked of an iteration.
-import { notingOutputs } from '../workspace/recapture.js';
-import { freezeLeftover, withFilesOf } from '../workspace/save.js';
-import { hasGit, workDirOf } from '../workspace/work-dir.js';
 import { findChecks } from '../plan/project-files.js';
-import { withWarnings, type CheckState, type PhaseContext, type PhaseState } from '../store/phase-state.js';
+import type { CandidateRecord } from '../store/candidates.js';
+import type { CheckState, PhaseState } from '../store/phase-state.js';
 import type { Run } from '../store/run.js';
-import { describeFlakes, showFailures, testsIn, type CheckResult } from './check-result.js';
-import { runChecks, wasHalted } from './checks.js';
+import { showFailures, testsIn, type CheckResult } from './check-result.js';
 
 /** The checks that a run starts with. */
 export function configuredChecks(run: Run, dir: string): CheckState[] {
@@ -15,11 +12,10 @@ export function configuredChecks(run: Run, dir: string): CheckState[] {
   return [...visible, ...settings['hidden-check'].map((command) => ({ command, passing: true, hidden: true }))];
 }
 
-/** The checks for work in `dir`: an agent can add one, and can take away only one of its own that never passed. */
-export function checksFor({ run, state }: PhaseContext, dir: string): CheckState[] {
-  const found = findChecks(dir, run.settings()).commands;
-  const kept = state.checks.filter(({ command, withdrawable }) => !withdrawable || found.includes(command));
-  const added = found.filter((command) => !state.checks.some((check) => check.command === command));
+/** The checks for a candidate: an agent can add one, and can take away only one of its own that never passed. */
+export function checksFor({ checks }: PhaseState, { addedChecks, droppedChecks }: CandidateRecord): CheckState[] {
+  const kept = checks.filter(({ command, withdrawable }) => !withdrawable || !droppedChecks.includes(command));
+  const added = addedChecks.filter((command) => !checks.some((check) => check.command === command));
   return [...kept, ...added.map((command) => ({ command, passing: false, withdrawable: true }))];
 }
 
@@ -27,7 +23,7 @@ export function checksFor({ run, state }: PhaseContext, dir: string): CheckState
 export function withResults(
   state: PhaseState,
   checks: CheckState[],
-  results: CheckResult[],
+  { results, isClean }: { results: CheckResult[]; isClean: boolean },
   head: string | null,
 ): PhaseState {
   const project = results.filter(({ own }) => !own);
@@ -41,32 +37,9 @@ export function withResults(
     ...state,
     checks: updated,
     checkedHead: head,
+    isCheckedClean: isClean,
     failures: showFailures(project.filter(({ passed }) => !passed)),
   };
-}
-
-export interface Baseline {
-  state: PhaseState;
-  results: CheckResult[];
-}
-
-export function withBaseline(state: PhaseState, results: CheckResult[], head: string | null): Baseline {
-  if (wasHalted(results)) return { state, results };
-  return { state: withWarnings(withResults(state, state.checks, results, head), describeFlakes(results)), results };
-}
-
-/** Checks the branch as it stands. Work that waits in the folder is taken out meanwhile. */
-export async function checkBranch(context: PhaseContext, logDir: string): Promise<Baseline> {
-  const { run, state } = context;
-  const workDir = workDirOf(context);
-  const head = (await workDir.git?.resolve('HEAD')) ?? null;
-  const check = (): Promise<CheckResult[]> =>
-    notingOutputs(workDir, () => runChecks(run, workDir, logDir, state.checks));
-  const waiting = state.checks.length > 0 ? await freezeLeftover(workDir) : null;
-  const results = await (hasGit(workDir) && waiting?.commit
-    ? withFilesOf(workDir, waiting.commit, head, check)
-    : check());
-  return withBaseline(state, results, head);
 }
 
 /** The tests that a failing check blames on the work, when `before` is that check without it. */

@@ -20,6 +20,10 @@ export const checkResultSchema = z.object({
   ...checkSchema.shape,
   ...commandResultSchema.shape,
   failingTests: texts,
+  /** The set-up command failed, so the check never ran. */
+  inSetUp: z.optional(boolean),
+  /** Set when it failed twice: whether it did so in the same way. */
+  failsAlike: z.optional(boolean),
   /** Set when it failed and then passed on the same tree: `alongside` if other checks ran beside the first try. */
   flake: z.optional(z.object({ failingTests: texts, alongside: boolean })),
 });
@@ -35,7 +39,8 @@ export async function testsIn(logDir: string): Promise<TestResults> {
 
 export const labelOf = ({ command, hidden }: Check): string => (hidden ? HIDDEN_LABEL : `\`${commandLabel(command)}\``);
 
-export const allPass = (results: CheckResult[]): boolean => results.length > 0 && results.every(({ passed }) => passed);
+export const allPass = (results: Pick<CheckResult, 'passed'>[]): boolean =>
+  results.length > 0 && results.every(({ passed }) => passed);
 
 export function nameFailures(failures: CheckResult[]): string {
   const tests = failures.flatMap(({ failingTests }) => failingTests);
@@ -57,6 +62,6 @@ export function describeFlakes(results: CheckResult[]): string[] {
     if (!flake) return [];
     const tests = flake.failingTests.length > 0 ? ` (${listSome(flake.failingTests, 3)})` : '';
     const advice = flake.alongside ? ' If checks cannot run side by side, use RALPH_PORT or --check-slots 1.' : '';
-    return `${labelOf(check)} is flaky: it failed once${tests}, and then passed on the same tree.${advice}`;
+    return `${labelOf(check)} is flaky, or was misled by old build output: it failed once${tests}, and then passed on the same tree from a clean start.${advice}`;
   });
 }

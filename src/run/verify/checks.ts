@@ -1,101 +1,129 @@
-// Runs checks. A result belongs to a tree and a command, and is never asked for twice.
-import { rmSync } from 'node:fs';
+// Runs a list of checks on one commit, and once more from a clean start before anything is blamed on it.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { shortHash } from '../../host/home.js';
-import { readRecord, writeRecord } from '../../host/records.js';
-import { tryInstall } from '../workspace/set-up.js';
-import type { WorkDir } from '../workspace/work-dir.js';
-import { runShell } from '../exec/command.js';
-import { limitsOf } from '../store/budget.js';
-import { text } from '../store/fact-schemas.js';
+import { once } from '../../host/records.js';
+import { runShell, type CommandResult } from '../exec/command.js';
+import type { Place } from '../exec/sandbox.js';
+import { boolean } from '../store/fact-schemas.js';
+import { changesSchema } from '../store/pending-landing.js';
+import type { PhaseContext } from '../store/phase-state.js';
 import type { Run } from '../store/run.js';
+import { notingOutputs } from '../workspace/ownership.js';
+import { setUp } from '../workspace/set-up.js';
+import { workDirOf } from '../workspace/work-dir.js';
+import { withBuilds } from './check-kinds.js';
 import { checkResultSchema, testsIn, type Check, type CheckResult } from './check-result.js';
+import { inCheckWorktree, type WorktreeJob } from './check-worktrees.js';
+import { holdsCommit } from './in-place.js';
 import { CheckSlots } from './slots.js';
 
-export interface CheckOptions {
-  /**
-   * Names what the folder holds. A failure stands for `asker` alone, because a later call may mend what git does not
-   * see, such as installed packages.
-   */
-  tree?: { id: string; asker: string };
-  /** Whether a failure would be anyone's fault, and so gets a second try. */
-  isBlamed?: (failure: CheckResult) => boolean | Promise<boolean>;
-  /** Run the quickest first, and stop at the first failure that is blamed. It gives each check's last duration. */
-  stopEarly?: (check: Check) => number;
-  /** A failure that is hoped for needs no second try. */
-  oneTry?: boolean;
+export const checkRunSchema = z.object({
+  results: z.array(checkResultSchema),
+  /** The tracked files that the checks changed. */
+  written: changesSchema,
+  /** Whether they ran with no build output from before, and whether on the commit's files and no others. */
+  isClean: boolean,
+  isExact: boolean,
+  /** Whether other checks ran at the same time. */
+  alongside: boolean,
+});
+export type CheckRun = z.infer<typeof checkRunSchema>;
+
+export interface CheckRequest extends Omit<WorktreeJob, 'commit'> {
+  /** Null without git. */
+  commit: string | null;
+  checks: Check[];
+  /** Whether a failure matters, and so gets a second try. By default every one does. */
+  matters?: (failure: CheckResult, first: CheckRun) => boolean | Promise<boolean>;
 }
 
 const MOST_NAMES = 200;
-const storedSchema = z.object({ asker: text, result: checkResultSchema });
+const NO_RUN: CheckRun = { results: [], written: [], isClean: true, isExact: true, alongside: false };
 
-async function runCheck(
+/** They run in their order, since one may need what another builds, and all of them, so that one call can mend all. */
+async function runAll(
   run: Run,
-  workDir: WorkDir,
-  logDir: string,
-  check: Check,
-  options: CheckOptions,
-): Promise<CheckResult> {
-  const { command, hidden, own } = check;
-  const slots = CheckSlots.of(run.path(), limitsOf(run).checkSlots ?? 1);
-  async function attempt(dir: string, isSecond: boolean): Promise<CheckResult & { alongside: boolean }> {
-    // Files that cannot be installed fail every check.
-    const uninstalled = await tryInstall(run, workDir);
-    const result = uninstalled
-      ? { ...uninstalled, alongside: false }
-      : await slots.run(command, isSecond, () => runShell(run, workDir, dir, command));
-    const failingTests = result.passed ? [] : (await testsIn(result.logDir)).failing().slice(0, MOST_NAMES);
-    return { ...result, command, hidden, own, failingTests, excerpt: hidden ? '' : result.excerpt };
-  }
-  const first = await attempt(logDir, false);
-  if (first.passed || first.halted || options.oneTry || !(await (options.isBlamed?.(first) ?? true))) return first;
-  const second = await attempt(`${logDir}-again`, true);
-  if (!second.passed) return second;
-  if (first.alongside && !second.alongside) slots.noteCollision();
-  return { ...second, flake: { failingTests: first.failingTests, alongside: first.alongside } };
-}
-
-const pathOf = (run: Run, treeId: string, { command }: Check): string =>
-  run.path('checks', `${shortHash(`${treeId} ${command}`, 32)}.json`);
-
-/** For a tree that changed while it was being checked. */
-export function forgetResults(run: Run, checks: Check[], { tree }: CheckOptions): void {
-  for (const check of checks) if (tree) rmSync(pathOf(run, tree.id, check), { force: true });
-}
-
-async function resultOf(
-  run: Run,
-  workDir: WorkDir,
-  logDir: string,
-  check: Check,
-  options: CheckOptions,
-): Promise<CheckResult> {
-  const { tree } = options;
-  const path = tree && pathOf(run, tree.id, check);
-  const known = path && readRecord(path, storedSchema);
-  if (known && (known.result.passed || known.asker === tree.asker)) return { ...known.result, own: check.own };
-  const result = await runCheck(run, workDir, logDir, check, options);
-  if (path && !result.halted) writeRecord(path, { asker: tree.asker, result });
-  return result;
-}
-
-/** Unless told to stop early it runs them all, so that one iteration can repair all that is wrong. */
-export async function runChecks(
-  run: Run,
-  workDir: WorkDir,
-  logDir: string,
-  checks: Check[],
-  options: CheckOptions = {},
+  place: Place,
+  { checks, logDir }: CheckRequest,
+  failedSetUp: CommandResult | null,
 ): Promise<CheckResult[]> {
-  const { stopEarly, isBlamed } = options;
-  const results = new Map<Check, CheckResult>();
-  for (const check of stopEarly ? checks.toSorted((a, b) => stopEarly(a) - stopEarly(b)) : checks) {
-    const result = await resultOf(run, workDir, join(logDir, `check-${checks.indexOf(check) + 1}`), check, options);
-    results.set(check, result);
-    if (result.halted || (stopEarly && !result.passed && (await (isBlamed?.(result) ?? true)))) break;
+  const results: CheckResult[] = [];
+  for (const [index, { command, hidden, own }] of checks.entries()) {
+    const result = failedSetUp ?? (await runShell(run, place, join(logDir, `check-${index + 1}`), command));
+    const failingTests = result.passed ? [] : (await testsIn(result.logDir)).failing().slice(0, MOST_NAMES);
+    const excerpt = hidden ? '' : result.excerpt;
+    results.push({ ...result, command, hidden, own, failingTests, excerpt, ...(failedSetUp && { inSetUp: true }) });
+    if (result.halted) break;
+    if (result.passed)
+      CheckSlots.of(run).notePass({ command, fromMs: Date.now() - result.durationMs, untilMs: Date.now() });
   }
-  return checks.flatMap((check) => results.get(check) ?? []);
+  return results;
+}
+
+type Ran = Omit<CheckRun, 'alongside'>;
+
+async function inWorktree(context: PhaseContext, request: CheckRequest, commit: string): Promise<Ran> {
+  const { result, written } = await inCheckWorktree(
+    context,
+    { ...request, commit },
+    async ({ folder, failure, isClean }) => ({
+      results: await runAll(context.run, folder, request, failure),
+      isClean,
+    }),
+  );
+  return { ...result, written, isExact: true };
+}
+
+async function inPlace(context: PhaseContext, request: CheckRequest): Promise<Ran> {
+  const workDir = workDirOf(context);
+  const wasExact = await holdsCommit(workDir, request.commit);
+  const results = await notingOutputs(workDir, async () => {
+    const needsSetUp = workDir.kind === 'worktree' && context.run.settings().setup;
+    const failure = needsSetUp ? (await setUp(context, workDir, request.supply)).failure : null;
+    return runAll(context.run, workDir, request, failure);
+  });
+  // Nothing here is the runner's to clean, so this is as clean as a run gets.
+  return { results, written: [], isClean: true, isExact: wasExact && (await holdsCommit(workDir, request.commit)) };
+}
+
+function tryOnce(context: PhaseContext, request: CheckRequest, isSecond: boolean): Promise<CheckRun> {
+  const { commit, checks, logDir } = request;
+  const commands = checks.map(({ command }) => command);
+  const work = (): Promise<Ran> =>
+    commit && !context.state.checksInPlace ? inWorktree(context, request, commit) : inPlace(context, request);
+  return once(`${logDir}.json`, checkRunSchema, () => CheckSlots.of(context.run).run(commands, isSecond, work));
+}
+
+/** The same for two failures that are alike. */
+export const causeOf = ({ command, failingTests, excerpt }: CheckResult): string =>
+  `${command} ${failingTests.join() || excerpt.replace(/\d+/g, '')}`;
+
+/** The results are on record under `logDir`, so asking again runs nothing. */
+export async function runChecks(context: PhaseContext, request: CheckRequest): Promise<CheckRun> {
+  const { checks, logDir, matters = () => true } = request;
+  if (checks.length === 0) return NO_RUN;
+  const first = await tryOnce(context, request, false);
+  if (wasHalted(first.results)) return first;
+  const doubted: CheckResult[] = [];
+  for (const result of first.results) if (!result.passed && (await matters(result, first))) doubted.push(result);
+  if (doubted.length === 0) return first;
+
+  // A clean start has lost what the earlier checks built.
+  const again = context.state.checksInPlace ? doubted : withBuilds(first.results, doubted, () => true);
+  const second = await tryOnce(
+    context,
+    { ...request, checks: again, logDir: `${logDir}-again`, startsClean: true },
+    true,
+  );
+  const slots = CheckSlots.of(context.run);
+  const results = first.results.map((before) => {
+    const now = second.results[again.indexOf(before)];
+    if (!now || (!doubted.includes(before) && !now.halted)) return before;
+    if (now.passed && first.alongside && !second.alongside) slots.noteCollision();
+    if (!now.passed) return { ...now, failsAlike: causeOf(now) === causeOf(before) };
+    return { ...now, flake: { failingTests: before.failingTests, alongside: first.alongside } };
+  });
+  return { ...first, results, written: [], isExact: first.isExact && second.isExact };
 }
 
 export const wasHalted = (results: CheckResult[]): boolean => results.some(({ halted }) => halted);

@@ -1,96 +1,113 @@
-// What shows that a task is done: the old tests on the new code, and the new tests on the old code.
+// What shows that a task is done: the old tests on the new code, and the new tests on the old code. Both run beside
+// the checks themselves, each in a worktree of its own.
 import { join } from 'node:path';
-import * as z from 'zod/mini';
-import { readText } from '../../host/files.js';
-import { changesBetween, pathsOf, treeWith, type Entry } from '../../host/git/trees.js';
-import { relativePath } from '../../host/paths.js';
+import { commitTree, pathsOf, treeWith, type Entry } from '../../host/git/trees.js';
 import { clip, listSome, oneLine } from '../../loop/format.js';
-import { assignedTask, type FinishedCall } from '../agent/finished-call.js';
-import { isSpec } from '../workspace/roles.js';
-import { hasGit, type GitWorkDir } from '../workspace/work-dir.js';
-import { boolean, evidenceLevel, texts } from '../store/fact-schemas.js';
-import type { Candidate } from '../store/work.js';
-import { allPass, testsIn, type CheckResult } from './check-result.js';
-import { wasHalted } from './checks.js';
-import { findFlags } from './flags.js';
-import { blame, blameAll, checkVariant, objectionSchema, objectionTo, type Checked } from './judge.js';
-import { sortBySide, type SidedChange } from './test-side.js';
+import type { PhaseContext } from '../store/phase-state.js';
+import { mainOf } from '../workspace/work-dir.js';
+import { blame, supplyFor, type Checked, type Subject } from './check-commit.js';
+import { runsTests, withBuilds } from './check-kinds.js';
+import { testsIn, type Check, type CheckResult } from './check-result.js';
+import { runChecks, wasHalted } from './checks.js';
+import { objectionTo, type Objection } from './objection.js';
+import { CheckSlots } from './slots.js';
+import type { SidedChange } from './test-side.js';
 
-export const evidenceSchema = z.object({
-  level: evidenceLevel,
-  flags: texts,
-  objection: z.nullable(objectionSchema),
-  halted: boolean,
-});
-export type Evidence = z.infer<typeof evidenceSchema>;
+export interface EvidenceRequest extends Subject {
+  /** What the work changes. */
+  changes: SidedChange[];
+  /** The agent's reason for changing what tests expect. */
+  expectationChange: string | null;
+  wantsProof: boolean;
+}
 
-/** These fail for a test file's style or imports, which proves nothing. */
-const NOT_A_TEST = /^(?!.*test).*(lint|fmt|format|prettier|ruff|clippy|flake8|\bvet\b|\btsc\b|mypy|typecheck)/;
+export interface Evidence {
+  isProven: boolean;
+  flags: string[];
+  objection: Objection | null;
+  halted: boolean;
+}
 
 const OLD_TESTS_FAIL =
   'The work was rejected. It changes existing tests or checks, and with the originals put back they fail. If the task ' +
   'really changes what they expect, say which and why, between <expectation-change> and </expectation-change>. If ' +
   'not, put them back and mend the code.';
 
-interface Subject {
-  finished: FinishedCall;
-  workDir: GitWorkDir;
-  candidate: Candidate;
-  results: CheckResult[];
-  changes: SidedChange[];
+interface Variant {
+  purpose: 'old-tests' | 'old-code';
+  entries: [string, Entry][];
+  asked: Check[];
+  /** Whether a failure counts against the work. Any other is hoped for. */
+  isBlamed: (failure: CheckResult) => Promise<boolean>;
 }
 
-/** The candidate's changes. The files that it could not commit, such as uncommitted specs, are not among them. */
-async function changesOf(
-  workDir: GitWorkDir,
-  { origin, commit }: Candidate,
-  results: CheckResult[],
-): Promise<SidedChange[]> {
-  const scripts = /"scripts"\s*:\s*\{[^}]*/.exec(readText(join(workDir.dir, 'package.json')) ?? '')?.[0] ?? '';
-  const checking = scripts.split('\n').filter((line) => /"(pre|post)?(test|lint|check)/.test(line));
-  const commands = [...results.flatMap(({ command, own }) => (own ? [] : command)), ...checking];
-  return sortBySide(workDir.git, await changesBetween(workDir.git, origin, commit), commands);
-}
-
-async function runWith(
-  subject: Subject,
-  name: string,
-  entries: [string, Entry][],
-  checks: CheckResult[],
-  options: Parameters<typeof checkVariant>[5],
+/** Runs the checks that are asked on the commit with other versions of some files. */
+async function runVariant(
+  context: PhaseContext,
+  request: EvidenceRequest,
+  main: Promise<Checked>,
+  { purpose, entries, asked, isBlamed }: Variant,
 ): Promise<CheckResult[]> {
-  const { finished, workDir, candidate } = subject;
-  const variant = await treeWith(workDir.git, candidate.commit, entries);
-  return checkVariant(
-    finished,
-    workDir,
-    { own: candidate.commit, variant },
-    finished.iteration.path(name),
-    checks,
-    options,
-  );
+  if (entries.length === 0 || asked.length === 0 || context.state.checksInPlace) return [];
+  const { git } = mainOf(context);
+  const slots = CheckSlots.of(context.run);
+  const isAsked = ({ command }: Check): boolean => asked.some((check) => check.command === command);
+  const { results } = await runChecks(context, {
+    commit: await commitTree(git, await treeWith(git, request.commit, entries), [request.origin], purpose),
+    checks: withBuilds(request.checks, asked),
+    logDir: join(request.dir, purpose),
+    purpose,
+    supply: { ...(await supplyFor(context, request)), mayInstall: false },
+    // A failure beside another run may be only a fight for a port. Alone, it then passes or fails in another way.
+    async matters(failure, { alongside }) {
+      const { objection, results: own } = await main;
+      if (!isAsked(failure) || objection || wasHalted(own)) return false;
+      return (await isBlamed(failure)) || (alongside && !slots.isHarmless(failure.command));
+    },
+  });
+  const { results: own } = await main;
+  for (const { command, failsAlike } of results) {
+    if (failsAlike && own.some((each) => each.command === command && each.passed && !each.flake))
+      slots.noteHarmless(command);
+  }
+  return results.filter(isAsked);
 }
 
-/** Runs the checks with the original test side put back, if the work changed any of it. */
-async function runOriginals(subject: Subject): Promise<CheckResult[]> {
-  const { finished, changes, results } = subject;
+/** The checks with the original test side put back, if the work changed any of it. */
+function oldTests({ changes, checks, known, mayAddFailing, expectationChange }: EvidenceRequest): Variant {
   const sided = changes.filter(({ side }) => side);
   // New configuration can switch old tests off, but a project's first tests have none to answer to.
-  if (!sided.some(({ side, existed }) => existed || side === 'config')) return [];
-  const { checks } = finished.state;
-  const old = results.filter(
-    ({ command, own }) => !own && checks.some((check) => check.command === command && !check.withdrawable),
-  );
-  if (old.length === 0) return [];
-  const isBlamed = async (result: CheckResult): Promise<boolean> => (await blame(finished, checks, result)) !== null;
-  return runWith(
-    subject,
-    'old-tests',
-    sided.map((change) => [change.path, change.withOldTests]),
-    old,
-    { isBlamed },
-  );
+  const isDue = sided.some(({ side, existed }) => existed || side === 'config');
+  const isOld = ({ command, own }: Check): boolean =>
+    !own && known.checks.some((check) => check.command === command && !check.withdrawable);
+  return {
+    purpose: 'old-tests',
+    entries: isDue ? sided.map((change) => [change.path, change.withOldTests]) : [],
+    asked: checks.filter((check) => isOld(check) && runsTests(check.command)),
+    isBlamed: async (failure) => !expectationChange && (await blame(known.checks, [failure], mayAddFailing)).length > 0,
+  };
 }
+
+/** The task's tests, and its own check, without its other changes. */
+function oldCode({ changes, checks, wantsProof }: EvidenceRequest): Variant {
+  const hasTests = changes.some(({ side, to }) => side === 'test' && to);
+  const asked = checks.filter(
+    ({ own, hidden, command }) => wantsProof && (own ?? (hasTests && !hidden && runsTests(command))),
+  );
+  const code = changes.filter(({ hasCode, side }) => hasCode && side !== 'config');
+  const isOwnAlone = code.length === 0 && asked.some(({ own }) => own);
+  return {
+    purpose: 'old-code',
+    entries: isOwnAlone
+      ? changes.map(({ path, from }) => [path, from])
+      : code.map(({ path, withOldCode }) => [path, withOldCode]),
+    asked,
+    isBlamed: () => Promise.resolve(false),
+  };
+}
+
+const passes = (results: CheckResult[], command: string): boolean =>
+  results.some((each) => each.command === command && each.passed);
 
 /** A check that fails and names no test may have stopped before them, as at a lint error. */
 const ranTests = ({ passed, failingTests }: CheckResult): boolean => passed || failingTests.length > 0;
@@ -101,84 +118,79 @@ function rewritesATest({ side, existed, before, after }: SidedChange): boolean {
 }
 
 /** Whether a test that failed on the branch passes now, and the work left the tests alone or they were put back. */
-async function mendsATest({ finished, results }: Subject, judged: CheckResult[]): Promise<boolean> {
-  for (const { command, passing, logDir } of finished.state.checks) {
-    const passes = [results, judged].every((list) => list.find((result) => result.command === command)?.passed);
-    if (!passing && passes && logDir && (await testsIn(logDir)).failing().length > 0) return true;
+async function mendsATest(
+  { known, changes }: EvidenceRequest,
+  results: CheckResult[],
+  originals: CheckResult[],
+): Promise<boolean> {
+  const judged = changes.some(({ side, existed }) => side && existed) || originals.length > 0 ? originals : results;
+  for (const { command, passing, logDir } of known.checks) {
+    const isMended = !passing && passes(results, command) && passes(judged, command);
+    if (isMended && logDir && (await testsIn(logDir)).failing().length > 0) return true;
   }
   return false;
 }
 
-/** Runs the task's tests, and its own check, without its other changes. */
-async function runProof(subject: Subject): Promise<{ proven: boolean; halted: boolean }> {
-  const { finished, changes, results } = subject;
-  const hasTests = changes.some(({ side, to }) => side === 'test' && to);
-  const wasPassing = (command: string): boolean =>
-    finished.state.checks.some((check) => check.command === command && check.passing);
-  const asked = results.filter(
-    ({ passed, own, hidden, command }) => passed && (own ?? (hasTests && !hidden && !NOT_A_TEST.test(command))),
-  );
-  const undone = changes.filter(({ hasCode, side }) => hasCode && side !== 'config');
-  const entries = (undone.length > 0 || !asked.some(({ own }) => own) ? undone : changes).map(
-    (change): [string, Entry] => {
-      return [change.path, undone.length > 0 ? change.withOldCode : change.from];
-    },
-  );
-  if (asked.length === 0 || entries.length === 0) return { proven: false, halted: false };
-  // A check that never passed fails without the work for any number of reasons, so it must name a test.
-  const proves = ({ passed, halted, own, command, failingTests }: CheckResult): boolean =>
-    !passed && !halted && (own === true || wasPassing(command) || failingTests.length > 0);
-  const options = { oneTry: true, isBlamed: proves, stopEarly: ({ own }: { own?: boolean }): number => (own ? 0 : 1) };
-  const without = await runWith(subject, 'old-code', entries, asked, options);
-  return { proven: without.some(proves), halted: wasHalted(without) };
-}
-
-/** For work that has passed its checks. `reason` is the agent's for changing what tests expect. */
-export async function gatherEvidence(
-  finished: FinishedCall,
-  { candidate, results }: Checked,
-  reason: string | null,
-): Promise<Evidence> {
-  const { run, workDir, state } = finished;
-  const passes = allPass(results) && candidate.withheld.length === 0;
-  const level = passes && candidate.work.paths.length + candidate.published.length > 0 ? 'checked' : 'claimed';
-  const plain: Evidence = { level, flags: [], objection: null, halted: false };
-  if (!hasGit(workDir)) return plain;
-
-  const changes = await changesOf(workDir, candidate, results);
-  const subject = { finished, workDir, candidate, results, changes };
-  const flags = findFlags(changes, (path) => isSpec(run.settings(), relativePath(workDir.root, workDir.dir), path));
-  const originals = await runOriginals(subject);
-  if (wasHalted(originals)) return { ...plain, halted: true };
-  const broken = await blameAll(finished, state.checks, originals);
-  if (broken.length > 0 && !reason) {
-    const objection = objectionTo(broken, OLD_TESTS_FAIL);
-    return {
-      ...plain,
-      flags,
-      objection: { ...objection, summary: `With the original tests put back, ${objection.summary}` },
-    };
-  }
+function flagsFrom(
+  { changes, expectationChange: reason }: EvidenceRequest,
+  results: CheckResult[],
+  originals: CheckResult[],
+  isBroken: boolean,
+): string[] {
   // A check that failed before, and passes only with its new tests, was mended by changing them.
-  const bent = originals.some(
-    ({ passed, command }) => !passed && results.some((each) => each.command === command && each.passed),
-  );
-  const edited = changes.some(({ side, existed }) => side && existed);
-  if (broken.length > 0 || (bent && edited)) {
-    flags.unshift(
+  const isBent = originals.some(({ passed, command }) => !passed && passes(results, command));
+  if (isBroken || (isBent && changes.some(({ side, existed }) => side && existed)))
+    return [
       reason
         ? `Changes what tests expect: "${clip(oneLine(reason), 240)}"`
         : 'Failing tests were changed until they passed.',
-    );
-  } else if (originals.length > 0 && !originals.some(ranTests)) {
-    const unjudged = pathsOf(changes.filter(rewritesATest));
-    if (unjudged.length > 0) flags.push(`Changed tests that no check could run: ${listSome(unjudged)}.`);
-  }
+    ];
+  const unjudged =
+    results.some(({ own, command }) => !own && runsTests(command)) && !originals.some(ranTests)
+      ? pathsOf(changes.filter(rewritesATest))
+      : [];
+  return unjudged.length > 0 ? [`Changed tests that no check could run: ${listSome(unjudged)}.`] : [];
+}
 
-  if (level === 'claimed' || run.settings()['no-proof'] || assignedTask(finished)?.testsFirst)
-    return { ...plain, flags };
-  if (await mendsATest(subject, originals.length > 0 ? originals : results))
-    return { ...plain, flags, level: 'proven' };
-  const { proven, halted } = await runProof(subject);
-  return { ...plain, flags, halted, level: proven ? 'proven' : level };
+/** `main` is the run of the checks themselves, which has begun. The evidence counts only if they pass. */
+export async function gatherEvidence(
+  context: PhaseContext,
+  request: EvidenceRequest,
+  main: Promise<Checked>,
+): Promise<Evidence> {
+  const { known, mayAddFailing, expectationChange, wantsProof } = request;
+  const [{ results }, originals, without] = await allSettled([
+    main,
+    runVariant(context, request, main, oldTests(request)),
+    runVariant(context, request, main, oldCode(request)),
+  ]);
+  const none: Evidence = { isProven: false, flags: [], objection: null, halted: wasHalted([...originals, ...without]) };
+  // What fails with the new tests too was judged with them.
+  const isNews = ({ command, failingTests }: CheckResult): boolean =>
+    passes(results, command) || failingTests.some((name) => !results.some((each) => each.failingTests.includes(name)));
+  const broken = (await blame(known.checks, originals, mayAddFailing)).filter(isNews);
+  if (broken.length > 0 && !expectationChange) {
+    const objection = objectionTo(broken, OLD_TESTS_FAIL);
+    return { ...none, objection: { ...objection, summary: `With the original tests put back, ${objection.summary}` } };
+  }
+  // A check that never passed fails without the work for any number of reasons, so it must name a test.
+  const proves = ({ passed, halted, inSetUp, own, command, failingTests }: CheckResult): boolean =>
+    !passed &&
+    !halted &&
+    !inSetUp &&
+    (own === true ||
+      failingTests.length > 0 ||
+      known.checks.some((check) => check.command === command && check.passing));
+  const isMended = wantsProof && !context.state.checksInPlace && (await mendsATest(request, results, originals));
+  return {
+    ...none,
+    isProven: isMended || without.some(proves),
+    flags: flagsFrom(request, results, originals, broken.length > 0),
+  };
+}
+
+/** As `Promise.all`, but no run is left going in its worktree when another has thrown. */
+async function allSettled<T extends unknown[]>(promises: { [K in keyof T]: Promise<T[K]> }): Promise<T> {
+  await Promise.allSettled(promises);
+  return Promise.all(promises) as Promise<T>;
 }

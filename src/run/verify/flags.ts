@@ -1,6 +1,6 @@
 // Ways of passing the checks by weakening them. Each may be right, so they are flagged for a person, not refused.
 import { listSome } from '../../loop/format.js';
-import { SOURCE_FILE } from '../workspace/candidate.js';
+import { SOURCE_FILE } from '../workspace/freeze.js';
 import type { SidedChange } from './test-side.js';
 
 const SKIP =

@@ -1,4 +1,6 @@
 // How many of a run's checks go at once. Checks that share a port or a database must go one at a time, which shows.
+import { limitsOf } from '../store/budget.js';
+import type { Run } from '../store/run.js';
 
 interface Span {
   command: string;
@@ -17,42 +19,36 @@ function overlapWell(one: Span, other: Span): boolean {
 
 export class CheckSlots {
   private static readonly byRun = new Map<string, CheckSlots>();
-
   private taken = 0;
   private starts = 0;
   private readonly waiting: { size: number; start: () => void }[] = [];
   private passes: Span[] = [];
-  private readonly sociable = new Set<string>();
+  private readonly harmless = new Set<string>();
   private collisions = 0;
 
   constructor(private readonly slots: number) {}
 
-  static of(run: string, slots: number): CheckSlots {
-    const known = CheckSlots.byRun.get(run) ?? new CheckSlots(slots);
-    CheckSlots.byRun.set(run, known);
+  static of(run: Run): CheckSlots {
+    const known = CheckSlots.byRun.get(run.path()) ?? new CheckSlots(limitsOf(run).checkSlots ?? 1);
+    CheckSlots.byRun.set(run.path(), known);
     return known;
   }
 
-  static forget(run: string): void {
-    CheckSlots.byRun.delete(run);
+  static forget(run: Run): void {
+    CheckSlots.byRun.delete(run.path());
   }
 
-  /** Runs a check when there is room. A second try goes alone, until the command is known to pass beside itself. */
-  async run<T extends { passed: boolean }>(
-    command: string,
-    isSecondTry: boolean,
-    check: () => Promise<T>,
-  ): Promise<T & { alongside: boolean }> {
-    const alone = (isSecondTry || this.collisions >= COLLISIONS_TO_BELIEVE) && !this.sociable.has(command);
-    const size = alone ? this.slots : 1;
+  /** Runs checks when there is room. A second try goes alone, until its commands are known not to disturb themselves. */
+  async run<T>(commands: string[], isSecondTry: boolean, work: () => Promise<T>): Promise<T & { alongside: boolean }> {
+    const isDoubted = isSecondTry || this.collisions >= COLLISIONS_TO_BELIEVE;
+    const size = isDoubted && !commands.every((command) => this.isHarmless(command)) ? this.slots : 1;
     await new Promise<void>((start) => {
       this.waiting.push({ size, start });
       this.admit();
     });
-    const [fromMs, others, start] = [Date.now(), this.taken > size, ++this.starts];
+    const [others, start] = [this.taken > size, ++this.starts];
     try {
-      const result = await check();
-      if (result.passed) this.notePass({ command, fromMs, untilMs: Date.now() });
+      const result = await work();
       return { ...result, alongside: others || this.starts > start };
     } finally {
       this.taken -= size;
@@ -60,14 +56,23 @@ export class CheckSlots {
     }
   }
 
+  /** Whether the command has been seen to give its true result beside another run of itself. */
+  isHarmless(command: string): boolean {
+    return this.harmless.has(command);
+  }
+
+  noteHarmless(command: string): void {
+    this.harmless.add(command);
+  }
+
   /** A check failed beside others and then passed alone. */
   noteCollision(): void {
     this.collisions++;
   }
 
-  private notePass(span: Span): void {
+  notePass(span: Span): void {
     if (this.passes.some((other) => other.command === span.command && overlapWell(span, other)))
-      this.sociable.add(span.command);
+      this.noteHarmless(span.command);
     this.passes = [...this.passes, span].slice(-SPANS_KEPT);
   }
 

@@ -5,18 +5,20 @@ import { isRegularFile, statEntry } from '../../host/entries.js';
 import { changesBetween, pathsOf } from '../../host/git/trees.js';
 import { stampOf } from '../../host/stamps.js';
 import { listSome } from '../../loop/format.js';
-import { maybeText, texts } from '../store/fact-schemas.js';
-import { candidateSchema, type Candidate, type FileState, type Snapshot, type Work } from '../store/work.js';
-import { freeze } from './candidate.js';
+import { dependenciesSchema } from '../store/candidates.js';
+import { added, boolean, maybeText, texts } from '../store/fact-schemas.js';
+import { frozenWorkSchema, type FileState, type FrozenWork, type Snapshot, type Work } from '../store/work.js';
+import { dependenciesIn } from './dependencies.js';
+import { freeze } from './freeze.js';
 import { isCache } from './junk.js';
+import { putRight, type AfterCall, type EndedCall } from './put-right.js';
 import { byPath, readFolder } from './read-folder.js';
-import { settle, type EndedCall, type Settled } from './settle.js';
 import { surpriseIn } from './surprise.js';
 import { hasGit, type GitWorkDir, type WorkDir } from './work-dir.js';
 
 export const captureSchema = z.object({
   /** Everything of the agent's that has not landed, from earlier calls too. */
-  candidate: candidateSchema,
+  candidate: frozenWorkSchema,
   /** What this call changed. */
   created: texts,
   edited: texts,
@@ -25,6 +27,11 @@ export const captureSchema = z.object({
   newlyIgnored: texts,
   /** Set when a person is in the middle of something in the folder, which is then left as it is. */
   surprise: maybeText,
+  /** Whether the index holds any of it. */
+  hasStaged: added(boolean, true),
+  /** The user's uncommitted specs and the like, which land with it. */
+  inputs: added(texts, []),
+  dependencies: added(z.nullable(dependenciesSchema), null),
   notes: texts,
 });
 export type Capture = z.infer<typeof captureSchema>;
@@ -38,7 +45,7 @@ interface Changes extends Pick<Capture, 'created' | 'edited' | 'deleted'> {
   late: string[];
 }
 
-function changesOf(workDir: WorkDir, snapshot: Snapshot, { now, users }: Settled, endedAtMs: number): Changes {
+function changesOf(workDir: WorkDir, snapshot: Snapshot, { now, users }: AfterCall, endedAtMs: number): Changes {
   const [before, after, theirs] = [byPath(snapshot.files), byPath(now.files), byPath(users)];
   const stampNow = (path: string): string | null => stampOf(join(workDir.root, path), after.get(path)).stamp;
   const modifiedMs = (path: string): number | undefined => statEntry(join(workDir.root, path))?.mtimeMs;
@@ -80,12 +87,12 @@ async function sweptUp(
   return theirs.filter(({ path }) => committed.has(path));
 }
 
-function describeLeftOut({ leftOut }: Candidate, snapshot: Snapshot, { now }: Settled): string[] {
+function describeLeftOut({ leftOut }: FrozenWork, snapshot: Snapshot, { now }: AfterCall): string[] {
   const folders = now.dependencyFolders.filter((folder) => !snapshot.hidden.includes(folder) && !isCache(folder));
   return [...leftOut.map(({ path, why }) => `${path} (${why})`), ...folders.map((path) => `${path} (dependencies)`)];
 }
 
-function describeWithheld({ copies, root }: WorkDir, { withheld, work }: Candidate): string[] {
+function describeWithheld({ copies, root }: WorkDir, { withheld, work }: FrozenWork): string[] {
   return work.shared.flatMap((file) => {
     if (!withheld.includes(file.path) || !isRegularFile(join(root, file.path))) return [];
     return `${file.path} holds uncommitted work of yours, so the agent's edit to it is left uncommitted, and the commit may fail without it. ${copies.keepForUser(file)}`;
@@ -93,11 +100,11 @@ function describeWithheld({ copies, root }: WorkDir, { withheld, work }: Candida
 }
 
 export async function capture(workDir: WorkDir, snapshot: Snapshot, call: EndedCall): Promise<Capture> {
-  const settled: Settled = hasGit(workDir)
-    ? await settle(workDir, snapshot, call)
+  const afterCall: AfterCall = hasGit(workDir)
+    ? await putRight(workDir, snapshot, call)
     : { now: await readFolder(workDir, snapshot.files), users: [], own: null, published: [], notes: [] };
-  const { now, users, own, published } = settled;
-  const { work, late, ...changes } = changesOf(workDir, snapshot, settled, call.endedAtMs);
+  const { now, users, own, published } = afterCall;
+  const { work, late, ...changes } = changesOf(workDir, snapshot, afterCall, call.endedAtMs);
   const candidate = await freeze(workDir, { work, own, published }, now);
 
   const swept = hasGit(workDir) && own ? await sweptUp(workDir, users, own.base, own.tip) : [];
@@ -108,7 +115,7 @@ export async function capture(workDir: WorkDir, snapshot: Snapshot, call: EndedC
     "Took your uncommitted work back out of the agent's commits": pathsOf(swept),
     'Your uncommitted work is in commits of the agent that are pushed or built upon': pathsOf(lost),
     'Changed after the call had ended, and so left as yours': late,
-    'Left out of the commit': describeLeftOut(candidate, snapshot, settled),
+    'Left out of the commit': describeLeftOut(candidate, snapshot, afterCall),
   };
   const notes = Object.entries(named).flatMap(([what, list]) => (list.length > 0 ? `${what}: ${listSome(list)}.` : []));
   return {
@@ -116,6 +123,9 @@ export async function capture(workDir: WorkDir, snapshot: Snapshot, call: EndedC
     candidate: { ...candidate, work: { paths: [...paths, ...pathsOf(lost)], shared: [...shared, ...lost] } },
     newlyIgnored: now.ignored.filter((path) => !snapshot.hidden.includes(path)),
     surprise: surpriseIn(workDir, now),
-    notes: [...settled.notes, ...notes, ...describeWithheld(workDir, candidate)],
+    hasStaged: [...now.status.values()].some(({ head, index }) => head !== index),
+    inputs: pathsOf(now.files.filter((file) => workDir.roles.isInput(file) && !paths.includes(file.path))),
+    dependencies: hasGit(workDir) ? dependenciesIn(workDir, now) : null,
+    notes: [...afterCall.notes, ...notes, ...describeWithheld(workDir, candidate)],
   };
 }

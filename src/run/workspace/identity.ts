@@ -2,7 +2,7 @@ import type { Git } from '../../host/git/git.js';
 
 const NAME = 'ralph-client';
 const EMAIL = 'ralph-client@localhost';
-const OUR_IDENTITY = {
+export const OUR_IDENTITY = {
   GIT_AUTHOR_NAME: NAME,
   GIT_AUTHOR_EMAIL: EMAIL,
   GIT_COMMITTER_NAME: NAME,

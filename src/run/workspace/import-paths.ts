@@ -6,7 +6,7 @@ import { findProgram } from '../../host/install.js';
 import { isInFolder, relativePath } from '../../host/paths.js';
 import { dependencyFolderOf } from './junk.js';
 
-const SEARCH_PATHS = ['PYTHONPATH', 'NODE_PATH', 'RUBYLIB', 'PERL5LIB'];
+const SEARCH_PATHS = ['PATH', 'PYTHONPATH', 'NODE_PATH', 'RUBYLIB', 'PERL5LIB'];
 const PYTHON_PROJECT = ['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt'];
 const PYTHON_TIMEOUT_MS = 20_000;
 

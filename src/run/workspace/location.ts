@@ -3,33 +3,36 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { listEntries, statEntry } from '../../host/entries.js';
-import { copyEntry, moveEntry } from '../../host/put-files.js';
 import type { Git } from '../../host/git/git.js';
 import { findRepository, pushRemote } from '../../host/git/repository.js';
 import { readStatus } from '../../host/git/status.js';
 import { pathsOf } from '../../host/git/trees.js';
 import { relativePath } from '../../host/paths.js';
+import { copyEntry, moveEntry } from '../../host/put-files.js';
 import { once } from '../../host/records.js';
 import { RalphError } from '../../loop/errors.js';
 import { gitIn } from '../exec/command.js';
 import { findTarget, targetSchema, type Target } from '../forge/target.js';
-import { taskFileOf } from '../plan/task-source.js';
+import { addWorktree } from '../git/worktrees.js';
+import { readTaskText, taskFileOf } from '../plan/task-source.js';
 import { texts } from '../store/fact-schemas.js';
 import { locationPath, locationSchema, repositorySchema, type RunLocation } from '../store/location.js';
 import { checkoutPath } from '../store/paths.js';
 import { BLANK_STATE } from '../store/phase-state.js';
 import type { Run } from '../store/run.js';
+import { noteUsersPlan } from '../store/users-plan.js';
 import { readyBranch, workBranch } from './branch.js';
 import { claimCheckout, claimPath } from './claim.js';
+import { copyHooks } from './copied-files.js';
 import { lendErrandFiles } from './errand-files.js';
 import { identityFor } from './identity.js';
 import { importPathsFor } from './import-paths.js';
-import { noteOutputs } from './leftover.js';
+import { noteOutputs } from './ownership.js';
 import { readFolder } from './read-folder.js';
 import { isInput } from './roles.js';
-import { setUpWorktree } from './set-up.js';
-import { workDirOf } from './work-dir.js';
-import { addWorktree, removeWorktree } from './worktrees.js';
+import { forgetSetUp, tearDown } from './set-up.js';
+import { mainOf, requireGit, usersFolderOf } from './work-dir.js';
+import { setUpForAgent } from './workplace.js';
 
 /** Where a run works if it needs no branch or worktree of its own. */
 export function plainLocation(dir: string, repo: RunLocation['repo']): RunLocation {
@@ -106,11 +109,13 @@ async function openWorktree(
   fresh: boolean,
 ): Promise<RunLocation> {
   const root = checkoutPath(run.ref.loop, 'worktree');
-  await addWorktree(git, root, branch);
+  await addWorktree(git, root, { branch });
+  forgetSetUp(root);
   const prefix = relativePath(git.root, users.dir);
   const settings = run.settings();
   if (run.isErrand) lendErrandFiles(run, join(root, prefix));
   const taskFile = run.isErrand ? null : taskFileOf(run, users.userBranch);
+  noteUsersPlan(run, readTaskText(users.dir, taskFile));
   const dirty = run.isErrand ? [] : (await readStatus(git)).files.filter((file) => isInput(settings, prefix, file));
   for (const path of [...pathsOf(dirty), ...(taskFile ? filesAt(git.root, join(prefix, taskFile)) : [])]) {
     // A branch that has work of its own also has the newer plan.
@@ -124,12 +129,14 @@ async function openWorktree(
     userRoot: git.root,
     variables: await importPathsFor(root, git.root, users.dir, run.env),
   };
-  const workDir = workDirOf({ run, location, state: BLANK_STATE });
+  const context = { run, location, state: BLANK_STATE };
+  const workDir = mainOf(context);
+  await copyHooks(requireGit(usersFolderOf(context)), root);
   // The checkout still has these, so they are no loss when the worktree goes.
   noteOutputs(workDir, (await readFolder(workDir)).files);
-  await setUpWorktree(run, workDir, git).catch(async (error: unknown) => {
+  await setUpForAgent(context, workDir).catch(async (error: unknown) => {
     // The run ends with no location on record, so nothing else would remove it.
-    if (error instanceof RalphError) await removeWorktree(git, root);
+    if (error instanceof RalphError) await tearDown(run, workDir, git, 'worktree');
     throw error;
   });
   return location;

@@ -1,7 +1,10 @@
 // Package managers, known by their lock files.
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { stampOf } from '../../host/stamps.js';
+import { isRegularFile } from '../../host/entries.js';
+import { shortHash } from '../../host/home.js';
+import { relativePath } from '../../host/paths.js';
+import { listSome } from '../../loop/format.js';
 
 interface PackageManager {
   lockFile: string;
@@ -32,6 +35,19 @@ export function proposeSetup(dir: string): string | null {
   return found.map(({ install }) => install).join(' && ') || null;
 }
 
-/** Changes when a lock file in one of the folders does. */
-export const lockStamp = (dirs: string[]): string =>
-  [...new Set(dirs)].flatMap((dir) => MANAGERS.map(({ lockFile }) => stampOf(join(dir, lockFile)).stamp)).join();
+/** By path from `root`, a hash of each lock file there and in the project's folder. */
+export function lockFilesIn(root: string, dir: string): Record<string, string> {
+  const paths = [...new Set([root, dir])].flatMap((folder) => MANAGERS.map(({ lockFile }) => join(folder, lockFile)));
+  const found = paths.filter(isRegularFile);
+  return Object.fromEntries(
+    found.map((path) => [relativePath(root, path), shortHash(readFileSync(path, 'latin1'), 24)]),
+  );
+}
+
+/** For a checkout that gets changes to these files without their packages. */
+export function installAdviceFor(paths: string[]): string[] {
+  const commands = [...new Set(paths.flatMap((path) => managerOf(path)?.install ?? []))];
+  return commands.length > 0
+    ? [`A lock file changed. Once your checkout has this work, run \`${listSome(commands)}\` there.`]
+    : [];
+}

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import type { Git } from '../../host/git/git.js';
 import { boolean, maybeText, texts } from '../store/fact-schemas.js';
 import type { Snapshot } from '../store/work.js';
-import { branchRefOf } from './git-writes.js';
+import { branchRefOf } from '../git/branch-and-index.js';
 import type { GitWorkDir } from './work-dir.js';
 
 export const branchFindingsSchema = z.object({

@@ -1,5 +1,5 @@
 import { posix, resolve } from 'node:path';
-import { relativePath } from '../../host/paths.js';
+import { isWithin, relativePath } from '../../host/paths.js';
 import type { Settings } from '../../settings/table.js';
 import { INTERVIEW_FILE, logFileOf } from '../plan/project-files.js';
 import { stopFilesOf } from '../plan/stop-file.js';
@@ -17,8 +17,6 @@ export interface Roles {
   /** Log and STOP files: never committed, and no sign of progress. */
   isIgnored(path: string): boolean;
 }
-
-export const isWithin = (path: string, place: string): boolean => path === place || path.startsWith(`${place}/`);
 
 /** `prefix` leads from the repository's root to the project. */
 export const isSpec = (settings: Settings, prefix: string, path: string): boolean =>

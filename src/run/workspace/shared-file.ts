@@ -2,11 +2,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRegularFile } from '../../host/entries.js';
-import { rewriteFile } from '../../host/put-files.js';
 import { encodeName } from '../../host/file-names.js';
 import { changesBetween, isPlainFile, type Entry } from '../../host/git/trees.js';
+import { rewriteFile } from '../../host/put-files.js';
+import { contentOf } from '../git/change-files.js';
+import { mergeBytes } from '../git/merge.js';
 import type { FileState } from '../store/work.js';
-import { contentOf, mergeBytes } from './change-files.js';
 import type { GitWorkDir } from './work-dir.js';
 
 /** `agents` is HEAD's version with the agent's edits but not the user's. */
@@ -18,7 +19,7 @@ async function separate({ git, root, copies }: GitWorkDir, file: FileState): Pro
   if (!copy || !isPlainFile(file.head) || !isRegularFile(copy) || !isRegularFile(path)) return null;
   const head = await contentOf(git, file.path, file.head);
   const [users, current] = [readFileSync(copy), readFileSync(encodeName(path))];
-  const agents = head.equals(users) ? current : await mergeBytes(git, { into: head, from: users, to: current });
+  const agents = head.equals(users) ? current : await mergeBytes(git, { ours: head, base: users, theirs: current });
   return agents && { head, users, agents, current };
 }
 
@@ -34,7 +35,7 @@ export async function agentsPartOf(workDir: GitWorkDir, file: FileState): Promis
 export async function reapplyUsersEdits(workDir: GitWorkDir, file: FileState): Promise<boolean> {
   const versions = await separate(workDir, file);
   if (!versions || !versions.agents.equals(versions.current) || versions.head.equals(versions.users)) return false;
-  const merged = await mergeBytes(workDir.git, { into: versions.current, from: versions.head, to: versions.users });
+  const merged = await mergeBytes(workDir.git, { ours: versions.current, base: versions.head, theirs: versions.users });
   if (merged) rewriteFile(join(workDir.root, file.path), merged);
   return merged !== null;
 }
@@ -48,8 +49,8 @@ export async function reapplyJoinedEdits({ git, root, copies }: GitWorkDir, file
   if (!copy || !file.joinedAt || !isRegularFile(copy) || !isRegularFile(path)) return false;
   const agents = (await changesBetween(git, null, file.joinedAt)).find((change) => change.path === file.path)?.to;
   if (!agents || !isPlainFile(agents)) return false;
-  const [into, from] = [readFileSync(encodeName(path)), await contentOf(git, file.path, agents)];
-  const merged = await mergeBytes(git, { into, from, to: readFileSync(copy) });
+  const [ours, base] = [readFileSync(encodeName(path)), await contentOf(git, file.path, agents)];
+  const merged = await mergeBytes(git, { ours, base, theirs: readFileSync(copy) });
   if (merged) rewriteFile(path, merged);
   return merged !== null;
 }

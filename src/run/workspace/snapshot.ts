@@ -5,15 +5,15 @@ import { sizeOf } from '../../host/files.js';
 import { listFlagged } from '../../host/git/status.js';
 import { pathsOf } from '../../host/git/trees.js';
 import { isUnread } from '../../host/stamps.js';
-import type { FileState, Leftover, Snapshot } from '../store/work.js';
-import { readLeftover } from './leftover.js';
+import type { FileState, Ownership, Snapshot } from '../store/work.js';
+import { readOwnership } from './ownership.js';
 import { linkFiles } from './links.js';
 import { byPath, readFolder } from './read-folder.js';
 import { hasGit, type GitWorkDir, type WorkDir } from './work-dir.js';
 
 interface SnapshotOptions {
   /** Says which of the uncommitted files are an agent's. */
-  leftover?: Leftover;
+  ownership?: Ownership;
   /** Given when a call follows. */
   label?: string;
   /** Files changed from then on are an agent's too. It stands in for a snapshot that was lost. */
@@ -43,7 +43,7 @@ export async function takeSnapshot(workDir: WorkDir, options: SnapshotOptions = 
   const { head, branch, files, ...folder } = await readFolder(workDir, hasGit(workDir) ? flaggedFiles(workDir) : []);
   if (!hasGit(workDir)) return { head, branch, files, users: [], hidden: [], linked: [], label };
 
-  const { unlanded, stamps, commit, outputs } = options.leftover ?? readLeftover(workDir);
+  const { unlanded, stamps, commit, outputs } = options.ownership ?? readOwnership(workDir);
   const [agents, shared, listed] = [new Set(unlanded.paths), byPath(unlanded.shared), byPath(files)];
   const isLate = ({ path }: FileState): boolean => (statEntry(join(workDir.root, path))?.mtimeMs ?? 0) >= agentsSinceMs;
   const users = files.flatMap((file): FileState | [] => {

@@ -7,7 +7,7 @@ import { hasGit, type GitWorkDir, type WorkDir } from './work-dir.js';
 
 /** Why the folder is not the runner's to touch now; null when it is. `branch` is the one checked out. */
 export function surpriseIn(workDir: WorkDir, { branch }: { branch: string | null }): string | null {
-  if (!hasGit(workDir) || workDir.kind === 'lane') return null;
+  if (!hasGit(workDir) || workDir.kind === 'lane' || workDir.kind === 'check') return null;
   const { repo, root } = workDir;
   const operation = unfinishedOperation(repo.gitDir);
   if (operation) return `A git ${operation} is in progress in ${root}. Finish or abort it, and start again.`;
@@ -22,12 +22,17 @@ export function requireNoSurprise(workDir: WorkDir, now: { branch: string | null
 }
 
 /** Only a repository that keeps its refs in a table has no true HEAD file. */
-async function checkedOut({ git, repo }: GitWorkDir): Promise<string | null> {
+export async function checkedOutBranch({ git, repo }: GitWorkDir): Promise<string | null> {
   const named = /^ref: (.*)/.exec(readText(join(repo.gitDir, 'HEAD')) ?? '')?.[1];
   const ref = named?.endsWith('/.invalid') ? (await git.attempt(['symbolic-ref', '--quiet', 'HEAD'])).stdout : named;
   return ref?.replace('refs/heads/', '') || null;
 }
 
+export async function requireNoSurpriseNow(workDir: WorkDir): Promise<void> {
+  const surprise = await currentSurprise(workDir);
+  if (surprise) throw new NeedsPerson(surprise);
+}
+
 export async function currentSurprise(workDir: WorkDir): Promise<string | null> {
-  return hasGit(workDir) ? surpriseIn(workDir, { branch: await checkedOut(workDir) }) : null;
+  return hasGit(workDir) ? surpriseIn(workDir, { branch: await checkedOutBranch(workDir) }) : null;
 }

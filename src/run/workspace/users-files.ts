@@ -7,7 +7,7 @@ import type { FileState, Snapshot } from '../store/work.js';
 import { dependencyFolderOf } from './junk.js';
 import { byPath, type FolderState } from './read-folder.js';
 import { reapplyJoinedEdits, reapplyUsersEdits } from './shared-file.js';
-import { updateIndex } from './git-writes.js';
+import { updateIndex } from '../git/branch-and-index.js';
 import type { GitWorkDir } from './work-dir.js';
 
 /** The user's files as they relate to HEAD now. One that someone has committed meanwhile is no longer among them. */

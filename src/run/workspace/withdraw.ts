@@ -2,16 +2,17 @@
 import { join } from 'node:path';
 import { unfinishedOperation } from '../../host/git/repository.js';
 import { once } from '../../host/records.js';
-import type { Candidate, Snapshot } from '../store/work.js';
-import { changeFiles } from './change-files.js';
+import { branchRefOf, moveBranch, unlock } from '../git/branch-and-index.js';
+import { changeFiles } from '../git/change-files.js';
+import { keepCommit } from '../git/refs.js';
+import type { FrozenWork, Snapshot } from '../store/work.js';
 import { branchFindingsSchema, readBranch } from './own-commits.js';
-import { keepCommit } from './refs.js';
-import { branchRefOf, moveBranch, unlock } from './git-writes.js';
+import { codeChanges } from './take-out.js';
 import type { GitWorkDir } from './work-dir.js';
 
 export const BRANCH_FILE = 'branch.json';
 
-export interface Withdrawal extends Pick<Candidate, 'own' | 'published'> {
+export interface Withdrawal extends Pick<FrozenWork, 'own' | 'published'> {
   notes: string[];
 }
 
@@ -48,7 +49,7 @@ export async function withdrawCommits(
   if (!isOurs && (ownOnTop || now.branch !== snapshot.branch))
     return { own: tip && tip !== base ? { base, tip } : null, published, notes: [] };
 
-  if (filesFrom !== base) await changeFiles(workDir, filesFrom, base);
+  if (filesFrom !== base) await changeFiles(workDir, await codeChanges(workDir, filesFrom, base));
   if (strayed || filesFrom !== base || unfinishedOperation(workDir.repo.gitDir) || (await git.conflicts()).length > 0) {
     await unlock(workDir);
     await git.run(['read-tree', '--reset', await git.treeish(base)]);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { listNames } from '../../../src/host/files.js';
 import { findRepository } from '../../../src/host/git/repository.js';
-import { unlock } from '../../../src/run/workspace/git-writes.js';
+import { unlock } from '../../../src/run/git/branch-and-index.js';
 import { takeSnapshot } from '../../../src/run/workspace/snapshot.js';
 import { testIf } from '../../support/needs.js';
 import { ENV, repository } from './repo.js';

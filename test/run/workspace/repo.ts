@@ -3,17 +3,17 @@ import { join } from 'node:path';
 import { readText } from '../../../src/host/files.js';
 import { Git } from '../../../src/host/git/git.js';
 import { commitTree } from '../../../src/host/git/trees.js';
+import { moveBranch } from '../../../src/run/git/branch-and-index.js';
+import { ownCommitsOf } from '../../../src/run/landing/agent-commits.js';
 import { capture } from '../../../src/run/workspace/capture.js';
-import { moveBranch } from '../../../src/run/workspace/git-writes.js';
-import { leaveWork } from '../../../src/run/workspace/leftover.js';
+import { leaveWork } from '../../../src/run/workspace/ownership.js';
+import { revertPublished } from '../../../src/run/workspace/published.js';
 import { readFolder } from '../../../src/run/workspace/read-folder.js';
 import type { Roles } from '../../../src/run/workspace/roles.js';
-import { parkLeftover, revertPublished, unstage } from '../../../src/run/workspace/save.js';
 import { SavedCopies } from '../../../src/run/workspace/saved-copies.js';
 import { takeSnapshot } from '../../../src/run/workspace/snapshot.js';
+import { takeOutWaitingWork, unstage } from '../../../src/run/workspace/take-out.js';
 import type { GitWorkDir, WorkDir } from '../../../src/run/workspace/work-dir.js';
-import { ownCommitsOf } from '../../../src/run/landing/agent-commits.js';
-import { followInIndex, treeToCommit } from '../../../src/run/landing/commit.js';
 import { scratch, type Files } from '../../support/scratch.js';
 
 export const ENV = {
@@ -45,7 +45,7 @@ export function folder(root: string): WorkDir {
     roles: ROLES,
     keptDir,
     copies: new SavedCopies(root, join(home, 'yours'), keptDir),
-    leftoverPath: join(home, 'leftover.json'),
+    ownershipPath: join(home, 'leftover.json'),
     refPrefix: 'refs/ralph/',
     startedAtMs: Infinity,
   };
@@ -97,7 +97,7 @@ export function repository(files: Files | null) {
       },
       async park(): Promise<void> {
         await reject();
-        await parkLeftover(workDir, { name: 'kept', subject: 'kept' });
+        await takeOutWaitingWork(workDir, { name: 'kept', subject: 'kept' });
       },
     };
   }

@@ -1,66 +1,100 @@
-import { strongest } from '../../../loop/evidence.js';
-import { listSome } from '../../../loop/format.js';
-import { assignedTask, type FinishedCall } from '../../agent/finished-call.js';
-import { forgetWork } from '../../workspace/leftover.js';
-import { managerOf } from '../../workspace/lock-files.js';
-import { acceptedSummary, doubtAbout } from '../../landing/bookkeeping.js';
-import type { Landing } from '../../landing/landing.js';
+import { acceptedSummary, type TaskWork } from '../../landing/plan-files.js';
+import type { Landed } from '../../landing/queue.js';
+import { evidenceOf, isFinished } from '../../landing/task-change.js';
+import { askedBy } from '../../plan/judge-edit.js';
 import { FREE_KEY } from '../../plan/stand-ins.js';
-import { attemptsAt, withAttempts, withFeedback, withWarnings } from '../../store/phase-state.js';
-import { withResults } from '../../verify/baseline.js';
-import type { Conclusion } from '../types.js';
+import { tasksByKey, track } from '../../plan/tracking.js';
+import { hasCode, type CandidateRecord } from '../../store/candidates.js';
+import { withAttempts, withFeedback, withWarnings, type PhaseState } from '../../store/phase-state.js';
+import { setSavedCandidate } from '../../store/saved-candidates.js';
+import { checksFor, withResults } from '../../verify/baseline.js';
+import { doubtAbout, type Verdict } from '../../verify/verify.js';
+import { installAdviceFor } from '../../workspace/lock-files.js';
+import { mainOf, usersFolderOf } from '../../workspace/work-dir.js';
+import type { Conclusion, Judged } from '../types.js';
 import { SUBJECTS_KEPT } from './open.js';
 
 const FORGOT_TO_TICK =
   'Your work passed the checks and is committed, but the task is not marked as done. If it is finished, mark it and ' +
   'change nothing else. If it is not, go on with it.';
 
-/** A lane's new dependency is installed in that lane alone. */
-function installAdvice({ workDir }: FinishedCall, paths: string[]): string[] {
-  const commands = workDir.kind === 'checkout' ? [] : paths.flatMap((path) => managerOf(path)?.install ?? []);
-  return commands.length > 0
-    ? [`A lock file changed. Once your checkout has this work, run \`${listSome([...new Set(commands)])}\` there.`]
-    : [];
+/** A dependency that an agent added in a worktree is installed there alone. */
+function installAdvice(judged: Judged, { paths, dependencies }: CandidateRecord): string[] {
+  return judged.location.repo && dependencies?.root !== usersFolderOf(judged).root ? installAdviceFor(paths) : [];
 }
 
-export function afterLanding(
-  finished: FinishedCall,
-  { validation, head, subject }: Landing & { kind: 'landed' },
-): Conclusion {
-  const { iteration, state, workDir } = finished;
-  const { key } = iteration.assignment.task;
-  const { claimed, changed, candidate, flags, checks, results } = validation;
-  forgetWork(workDir);
+/** What the agent added to other tasks, some of which may be at work in other lanes. */
+function annotationsBy({ state, iteration }: Judged, { planEdit }: CandidateRecord): PhaseState['annotated'] {
+  if (planEdit.left === planEdit.unticked) return {};
+  const before = track(state.taskFile, state.tasks, planEdit.left, iteration.name);
+  const after = tasksByKey(state.taskFile, track(state.taskFile, before, planEdit.unticked, iteration.name));
+  const pairs = [...tasksByKey(state.taskFile, before)].map(
+    ([key, task]) => [askedBy(after.get(key) ?? task), askedBy(task)] as const,
+  );
+  return Object.fromEntries(pairs.filter(([now, was]) => now !== was));
+}
 
-  const doubt = doubtAbout(validation);
-  const level = strongest(doubt ? 'claimed' : validation.level, attemptsAt(state, key).evidence);
-  const unticked = !claimed && assignedTask(finished) !== null;
-  const told = withFeedback(withResults(state, checks, results, head), key, unticked ? FORGOT_TO_TICK : null);
-  const counted = withAttempts(
+/** The task's commits, oldest first. */
+async function commitsOf(judged: Judged, { own, published }: CandidateRecord, { from, to }: Landed): Promise<string[]> {
+  const range = [to ?? '', ...(from ? [`^${from}`] : [])];
+  const made =
+    !to || to === from
+      ? []
+      : own
+        ? (await mainOf(judged).git.run(['rev-list', '--reverse', ...range])).split('\n')
+        : [to];
+  return [...published.toReversed(), ...made];
+}
+
+export async function afterLanding(
+  judged: Judged,
+  work: TaskWork,
+  verdict: Verdict,
+  landed: Landed,
+): Promise<Conclusion> {
+  const { run, iteration, state, called } = judged;
+  const { candidate } = work;
+  const { key } = iteration.assignment.task;
+  const { checked, subject, to } = landed;
+  setSavedCandidate(run.ref.loop, key, null);
+
+  const [finished, doubt] = [isFinished(work, checked), doubtAbout(candidate, checked)];
+  const level = evidenceOf(judged, work, verdict, checked);
+  const isClean = checked.isClean && landed.isSameTree;
+  const known = withResults(state, checksFor(state, candidate), { ...checked, isClean }, to);
+  const told = withFeedback(known, key, !finished && candidate.task ? FORGOT_TO_TICK : null);
+  const next = withAttempts(
     told,
     key,
-    claimed ? null : { evidence: level, failure: null, repeats: 0, expectationChange: null },
+    finished ? null : { evidence: level, failure: null, repeats: 0, expectationChange: null },
   );
-  const idle =
-    validation.plan.edit.ticked &&
-    level === 'claimed' &&
-    candidate.work.paths.length + candidate.published.length === 0;
+  const isIdle = candidate.planEdit.ticked && level === 'claimed' && !hasCode(candidate);
+  const commits = await commitsOf(judged, candidate, landed);
+  const { flags } = verdict;
   return {
-    verdict: claimed ? 'done' : 'progress',
-    summary: acceptedSummary(validation),
-    changed: changed || claimed,
+    verdict: finished ? 'done' : 'progress',
+    summary: acceptedSummary(finished, doubt),
+    changed: candidate.changed || finished,
     state: {
-      ...withWarnings(counted, installAdvice(finished, candidate.work.paths)),
-      finished: state.finished || (key === FREE_KEY && claimed),
+      ...withWarnings(next, installAdvice(judged, candidate)),
+      annotated: { ...state.annotated, ...annotationsBy(judged, candidate) },
+      finished: state.finished || (key === FREE_KEY && finished),
       subjects: [...(subject ? [subject] : []), ...state.subjects].slice(0, SUBJECTS_KEPT),
-      evidence: claimed ? { ...state.evidence, [level]: state.evidence[level] + 1 } : state.evidence,
+      evidence: finished ? { ...state.evidence, [level]: state.evidence[level] + 1 } : state.evidence,
       flags: state.flags + flags.length,
     },
-    notes: [...flags, ...validation.notes, ...(idle ? ['It was marked as done with no other change.'] : [])],
-    commit: subject !== null || (head !== candidate.origin && workDir.kind !== 'lane') ? head : null,
-    evidence: claimed ? level : undefined,
+    notes: [
+      ...flags,
+      ...called.notes,
+      ...verdict.notes,
+      ...landed.notes,
+      ...(isIdle ? ['It was marked as done with no other change.'] : []),
+    ],
+    commit: commits.length > 0 ? to : null,
+    commits,
+    evidence: finished ? level : undefined,
     flags,
     verified: doubt === null,
-    attempt: !claimed && key !== FREE_KEY,
+    attempt: !finished && key !== FREE_KEY,
   };
 }

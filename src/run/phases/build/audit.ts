@@ -1,15 +1,14 @@
 // `--audit`: once the plan is done, a read-only agent compares the specs with the code, and its gaps become tasks.
 import { clip, listSome, oneLine, plural } from '../../../loop/format.js';
 import { addTasks } from '../../../tasks/registry.js';
+import { describeFailure, wasInterrupted } from '../../agent/call-ending.js';
 import { auditGaps } from '../../agent/claims.js';
-import { describeFailure, wasInterrupted, type FinishedCall } from '../../agent/finished-call.js';
 import { specsPointer } from '../../agent/prompt-text.js';
 import { AUDIT } from '../../plan/stand-ins.js';
 import { writeTaskText } from '../../plan/task-source.js';
 import { planOf } from '../../plan/tracking.js';
 import type { PhaseContext } from '../../store/phase-state.js';
-import { undoStrays } from '../../verify/strays.js';
-import type { Conclusion, Judge } from '../types.js';
+import { byReply, type Conclusion, type Judge, type Reply } from '../types.js';
 
 const MOST_ROUNDS = 3;
 const MOST_GAPS = 20;
@@ -19,8 +18,8 @@ export function isAuditDue({ run, state }: PhaseContext): boolean {
   return run.settings().audit && hasTasks && !state.audited && state.passes < MOST_ROUNDS;
 }
 
-function conclude(finished: FinishedCall, notes: string[]): Conclusion {
-  const { location, state, before, call } = finished;
+function conclude(finished: Reply): Conclusion {
+  const { location, state, called, call, notes } = finished;
   const file = state.taskFile ?? '';
   const gaps = auditGaps(call.finalText)?.slice(0, MOST_GAPS);
   if (!gaps) {
@@ -51,7 +50,7 @@ function conclude(finished: FinishedCall, notes: string[]): Conclusion {
     3,
     '; ',
   )}`;
-  const text = addTasks(file, before.tasks.text ?? '', tasks, `Gaps from audit ${passes}`);
+  const text = addTasks(file, called.planBefore ?? '', tasks, `Gaps from audit ${passes}`);
   if (text === null) {
     const needsHuman = `${file} cannot take new tasks. ${tasks.map(({ title, details }) => `${title}: ${details}`).join('\n')}`;
     return { verdict: 'progress', summary, changed: true, state, notes, needsHuman };
@@ -69,7 +68,7 @@ function conclude(finished: FinishedCall, notes: string[]): Conclusion {
   };
 }
 
-export const audit: Judge<string[]> = {
+export const audit: Judge = {
   brief: ({ run, location, state }) => ({
     task: { id: AUDIT.key, title: AUDIT.title },
     permission: 'read',
@@ -83,6 +82,5 @@ export const audit: Judge<string[]> = {
       ['Scope', run.record.scope],
     ],
   }),
-  validate: (finished) => undoStrays(finished),
-  conclude: (finished, notes) => Promise.resolve(conclude(finished, notes)),
+  ...byReply(conclude),
 };

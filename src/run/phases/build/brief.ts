@@ -97,7 +97,7 @@ export function buildBrief(context: PhaseContext, key: string, waiting: Work): B
   ];
   const standIn = key === REPAIR.key ? REPAIR.title : freeTitle(context);
   const history = historyOf(context, key, task ? run.safe(task.title, TITLE_CHARS) : standIn);
-  const earlier = attemptsAt(state, key).count === 0 && earlierFailure(run.ref.loop, history, waiting);
+  const earlier = attemptsAt(state, key).failure === null && earlierFailure(run.ref.loop, history, waiting);
   const tail = progressFile && progressTail(resolve(location.dir, progressFile));
   return {
     task: task ?? { id: key, title: key === REPAIR.key ? REPAIR.title : run.promptName },

@@ -1,85 +1,144 @@
-// The gate: what becomes of an iteration's work.
-import { requireDiskSpace } from '../../../host/disk.js';
-import { RalphError } from '../../../loop/errors.js';
-import { strongest } from '../../../loop/evidence.js';
+// What becomes of an iteration's work.
+import { listSome } from '../../../loop/format.js';
 import { needsHumanReason } from '../../agent/claims.js';
-import { assignedTask, type FinishedCall } from '../../agent/finished-call.js';
-import { landInPlace } from '../../landing/in-place.js';
-import type { Landing } from '../../landing/landing.js';
-import { landFromLane } from '../../landing/merge-queue.js';
-import { setKeptCall } from '../../store/kept-calls.js';
-import { attemptsAt, STRICT_CAUSE, withAttempts, withFeedback } from '../../store/phase-state.js';
+import { gitIn } from '../../exec/command.js';
+import { currentPlan, type TaskWork } from '../../landing/plan-files.js';
+import { land, type Change, type Landing } from '../../landing/queue.js';
+import { isFinished, planLandingOf, taskChange } from '../../landing/task-change.js';
+import { inQueueTurn } from '../../landing/turn.js';
+import { taskName, tasksByKey } from '../../plan/tracking.js';
+import { CUT_SHORT } from '../../store/call-record.js';
+import { BLANK_CANDIDATE } from '../../store/candidates.js';
+import { STRICT_CAUSE, withFeedback, type PhaseContext } from '../../store/phase-state.js';
+import type { Checked } from '../../verify/check-commit.js';
 import { HIDDEN_LABEL } from '../../verify/check-result.js';
-import { hasPassed, interruptedBy, type Validation } from '../../verify/validate.js';
-import type { Conclusion } from '../types.js';
+import { objectionToConflicts, type Objection } from '../../verify/objection.js';
+import { interruptedBy } from '../../verify/verdicts.js';
+import { NO_VERDICT, type Verdict } from '../../verify/verify.js';
+import { followInPlan } from '../../workspace/follow-landing.js';
+import { workDirOf } from '../../workspace/work-dir.js';
+import type { Conclusion, Judged } from '../types.js';
 import { afterLanding } from './accepted.js';
-import { isAccepted } from './held.js';
-import { afterInterruption, afterRejection, afterWaiting } from './refused.js';
+import { takeInUsersPlan } from './checkout-tasks.js';
+import { afterChangeOfTask, afterInterruption, afterRejection, afterWaiting } from './refused.js';
+import { heldByStrict } from './strict.js';
+import { asksTheSame } from './way-on.js';
 
-/** Why `--strict` keeps work that has passed for a person; null if it may land. */
-export function heldByStrict(finished: FinishedCall, { flags, claimed, level }: Validation): string | null {
-  const { run, state, iteration } = finished;
-  if (!run.settings().strict || isAccepted(finished, iteration.assignment.task)) return null;
-  if (flags.length > 0) return `--strict holds it. ${flags.join(' ')}`;
-  const isOnlyClaimed =
-    claimed && strongest(level, attemptsAt(state, iteration.assignment.task.key).evidence) === 'claimed';
-  return isOnlyClaimed ? "--strict holds it. Only the agent's word says that it is done." : null;
+/** Work on a task that a person has deleted or changed meanwhile is not what they want landed. */
+async function objectionToOldTask(
+  context: PhaseContext,
+  { iteration, candidate }: TaskWork,
+): Promise<Objection | null> {
+  const { state } = context;
+  if (!candidate.task) return null;
+  await takeInUsersPlan(context);
+  const task = tasksByKey(state.taskFile, currentPlan(context, iteration.name)).get(iteration.assignment.task.key);
+  if (task && asksTheSame(state, candidate, task)) return null;
+  const summary = task
+    ? 'The task was changed while it was being built, so its work goes back to the agent.'
+    : `${taskName(candidate.task)} was taken out of the plan while it was being built, so its work did not land.`;
+  const feedback = 'The task was changed while you worked on it. Read it again, and bring your work into line with it.';
+  return { summary, feedback, cause: 'changed task' };
 }
 
-async function land(finished: FinishedCall, validation: Validation): Promise<Landing> {
-  if (!hasPassed(validation)) return { kind: 'refused', validation };
-  const held = heldByStrict(finished, validation);
-  if (held)
-    return {
-      kind: 'refused',
-      needsHuman: held,
-      validation: { ...validation, objection: { summary: held, feedback: '', cause: STRICT_CAUSE } },
-    };
-  const level = strongest(
-    validation.level,
-    attemptsAt(finished.state, finished.iteration.assignment.task.key).evidence,
-  );
-  try {
-    return await (finished.workplace.isInPlace ? landInPlace : landFromLane)(finished, { ...validation, level });
-  } catch (error) {
-    if (!(error instanceof RalphError)) throw error;
-    requireDiskSpace([finished.run.path(), finished.location.dir]);
-    return { kind: 'refused', validation: interruptedBy(validation, error) };
+async function landWithoutGit(context: PhaseContext, work: TaskWork, checked: Checked): Promise<Landing> {
+  const { run, location, state } = context;
+  const objection = await objectionToOldTask(context, work);
+  if (objection) return { kind: 'outdated', objection };
+  const { notes, ...landing } = await planLandingOf(context, work, checked);
+  const followed = await followInPlan(workDirOf(context), gitIn(run, location.dir), { ...state, ...landing });
+  return {
+    kind: 'landed',
+    from: null,
+    to: null,
+    subject: null,
+    checked,
+    isSameTree: true,
+    notes: [...notes, ...followed],
+  };
+}
+
+function objectionTo(landing: Exclude<Landing, { kind: 'landed' | 'halted' }>): Objection {
+  if ('paths' in landing) {
+    if (landing.kind === 'conflict') return objectionToConflicts(landing.paths);
+    const summary = `It changes ${listSome(landing.paths)}, where you have uncommitted work. Commit or stash that, and retry.`;
+    return { summary, feedback: '', cause: 'in the way', needsPerson: true };
   }
+  if (landing.kind !== 'failed') return landing.objection;
+  const { summary, feedback } = landing.objection;
+  const told = `Your work passed alone, and is now on top of tasks that landed meanwhile. ${feedback}`;
+  return { ...landing.objection, summary: `After the merge, ${summary}`, feedback: told };
 }
 
-async function conclusionOf(finished: FinishedCall, landing: Landing): Promise<Conclusion> {
-  const { validation } = landing;
-  if (validation.interruption) return afterInterruption(finished, validation);
-  setKeptCall(finished.run.ref.loop, finished.iteration.assignment.task.title, null);
-  if (landing.kind === 'landed') return afterLanding(finished, landing);
-  if (landing.kind === 'waiting' || !validation.objection) return afterWaiting(finished, validation);
-  const rejection = await afterRejection(finished, validation, validation.objection);
-  return { ...rejection, needsHuman: landing.needsHuman ?? rejection.needsHuman, hookOutput: landing.hookOutput };
+interface Outcome {
+  conclusion: Conclusion;
+  checked: Checked | null;
 }
 
-export async function concludeBuild(finished: FinishedCall, found: Validation): Promise<Conclusion> {
-  const landing = await land(finished, found);
-  const conclusion = await conclusionOf(finished, landing);
-  const { created, edited, deleted, plan, results } = landing.validation;
-  const { key } = finished.iteration.assignment.task;
-  const task = assignedTask(finished);
+async function afterPassing(judged: Judged, work: TaskWork, verdict: Verdict, checked: Checked): Promise<Outcome> {
+  const change = (): Change => ({
+    ...taskChange(judged, work, verdict),
+    isOutdated: () => objectionToOldTask(judged, work),
+  });
+  let landing: Landing;
+  try {
+    landing = await (checked.commit
+      ? land({ ...judged, isCheckedOut: true }, change())
+      : landWithoutGit(judged, work, checked));
+  } catch (error) {
+    return { checked, conclusion: await afterInterruption(judged, work, interruptedBy(judged, verdict, error)) };
+  }
+  if (landing.kind === 'landed')
+    return { checked: landing.checked, conclusion: await afterLanding(judged, work, verdict, landing) };
+  if (landing.kind === 'halted') {
+    const interruption = { ...CUT_SHORT, summary: 'Stopped before the work had landed.' };
+    return { checked, conclusion: await afterInterruption(judged, work, { ...verdict, interruption }) };
+  }
+  if (landing.kind === 'outdated')
+    return { checked, conclusion: await afterChangeOfTask(judged, work, verdict, landing.objection) };
+  const rejection = await afterRejection(judged, work, verdict, objectionTo(landing));
+  const hookOutput = landing.kind === 'hook' ? landing.output : null;
+  return { checked: 'checked' in landing ? landing.checked : checked, conclusion: { ...rejection, hookOutput } };
+}
+
+async function outcomeOf(judged: Judged, work: TaskWork, verdict: Verdict): Promise<Outcome> {
+  const { checked, interruption, objection } = verdict;
+  const ending = async (conclusion: Promise<Conclusion>): Promise<Outcome> => ({
+    checked,
+    conclusion: await conclusion,
+  });
+  if (interruption) return ending(afterInterruption(judged, work, verdict));
+  if (objection) return ending(afterRejection(judged, work, verdict, objection));
+  // A lane lands only finished tasks.
+  const mayLand = isFinished(work, checked) || (work.candidate.changed && judged.iteration.assignment.lane === null);
+  if (!checked || !mayLand) return ending(afterWaiting(judged, work, verdict));
+  const held = heldByStrict(judged, work, verdict);
+  if (!held) return afterPassing(judged, work, verdict, checked);
+  return ending(
+    afterRejection(judged, work, verdict, { summary: held, feedback: '', cause: STRICT_CAUSE, needsPerson: true }),
+  );
+}
+
+/** `verdict` is null for work that there was no reason, or no time, to check. */
+export async function concludeBuild(judged: Judged, found: Verdict | null): Promise<Conclusion> {
+  const { run, state, iteration, called } = judged;
+  const candidate = called.candidate ?? BLANK_CANDIDATE;
+  const verdict = found ?? { ...NO_VERDICT, interruption: called.interruption };
+  const work = { iteration, candidate, omitsOwnLine: verdict.omitsOwnLine };
+  const { conclusion, checked } = await inQueueTurn(run, () => outcomeOf(judged, work, verdict));
+
+  const { key } = iteration.assignment.task;
   const isOpen = conclusion.verdict !== 'done';
-
-  const restored = plan.fault ? [`${finished.state.taskFile} was restored, because ${plan.fault}.`] : [];
+  const restored = called.planFault ? [`${state.taskFile} was restored, because ${called.planFault}.`] : [];
   const feedback = [...new Set([conclusion.state.feedback[key], ...restored])].filter(Boolean).join('\n\n');
-  const told = isOpen ? withFeedback(conclusion.state, key, feedback) : conclusion.state;
   return {
     ...conclusion,
-    state: conclusion.attempt ? withAttempts(told, key, { count: attemptsAt(told, key).count + 1 }) : told,
+    state: isOpen ? withFeedback(conclusion.state, key, feedback) : conclusion.state,
     notes: [...restored, ...(conclusion.notes ?? [])],
-    needsHuman: (isOpen ? needsHumanReason(finished.call.finalText) : null) ?? conclusion.needsHuman,
-    files: { created: created.length, edited: edited.length + deleted.length },
-    checks: results
-      .map((result) => (result.hidden ? { ...result, command: HIDDEN_LABEL } : result))
-      .map(({ command, passed, durationMs, logDir, failingTests }) => {
-        return { command, passed, durationMs, logDir, failingTests };
-      }),
-    taskId: task?.hasOwnId ? task.id : null,
+    needsHuman: (isOpen && called.call ? needsHumanReason(called.call.finalText) : null) ?? conclusion.needsHuman,
+    checks: (checked?.results ?? []).map(({ command, hidden, passed, durationMs, logDir, failingTests }) => {
+      return { command: hidden ? HIDDEN_LABEL : command, passed, durationMs, logDir, failingTests };
+    }),
+    taskId: candidate.task?.hasOwnId ? candidate.task.id : null,
   };
 }

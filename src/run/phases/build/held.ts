@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { statEntry } from '../../../host/entries.js';
 import { unlessMissing } from '../../../host/files.js';
-import type { TaskRef } from '../../../loop/facts.js';
+import { shellWord } from '../../../loop/shell-words.js';
 import { readRunHistory, type DeadEnd, type RunSummary } from '../../plan/run-history.js';
 import { AUDIT, FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
 import { holdOn, isReleased, taskHistory, type TaskHistory } from '../../plan/task-history.js';
@@ -30,7 +30,7 @@ export const freeTitle = ({ run, state }: PhaseContext): string =>
   run.safe(state.taskFile ? `Work on ${state.taskFile}` : `Follow the ${run.promptName} prompt`, TITLE_CHARS);
 
 /** By key, the title of each open task and of the work that no task describes. */
-function openTitles(context: PhaseContext): [key: string, title: string][] {
+export function openTitles(context: PhaseContext): [key: string, title: string][] {
   const { run, state } = context;
   const open = [...tasksByKey(state.taskFile, state.tasks)].filter(([, { done }]) => !done);
   return [
@@ -61,12 +61,6 @@ export function earlierDeadEnds(context: PhaseContext): Map<string, DeadEnd> {
   return new Map(held);
 }
 
-/** Whether a person's last word on the task was `retry --accept`. */
-export function isAccepted(context: PhaseContext, { key, title }: TaskRef): boolean {
-  const choice = historyOf(context, key, title).decisions.at(-1)?.choice;
-  return choice?.kind === 'retry' && choice.accept === true;
-}
-
 /** Under `--skip-held`, an audit that found no gap stands until the branch, the plan or a spec changes. */
 export function auditStands({ run, state }: PhaseContext): boolean {
   const settings = run.settings();
@@ -90,6 +84,8 @@ export function holdsOf(context: PhaseContext): Map<string, Hold> {
   if (run.settings()['skip-held']) {
     for (const [key, { why }] of earlierDeadEnds(context)) holds.set(key, { why: `set aside earlier: ${why}` });
   }
+  for (const [key, branch] of Object.entries(state.doneElsewhere))
+    holds.set(key, { why: `done on ${branch}; take it with \`ralph-client land ${shellWord(branch)}\`` });
   const notes = Object.keys(state.setAside).length > 0 ? readSetAsideNotes(run.ref) : {};
   const tasks = tasksByKey(state.taskFile, state.tasks);
   for (const [key, { title, why }] of Object.entries(state.setAside)) {

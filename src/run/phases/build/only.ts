@@ -6,6 +6,12 @@ import { withId } from '../../plan/project-tasks.js';
 
 export const splitIds = (words: string[]): string[] => words.flatMap((word) => word.split(/[\s,]+/)).filter(Boolean);
 
+/** Whether every id that `words` name is among those that `others` do. */
+export function isAmong(words: string[], others: string[]): boolean {
+  const all = splitIds(others).map((id) => ({ id }));
+  return splitIds(words).every((id) => withId(all, id));
+}
+
 export const chosenIds = (settings: Settings): string[] => [...new Set(splitIds(settings.only))];
 
 /** As `survey`, with only the chosen tasks ready or held. One that is chosen by name is not optional. */

@@ -1,40 +1,45 @@
-// Before the first call: earlier work is reclaimed, and the checks are run for a baseline.
+// Before the first call: earlier work is matched with its tasks, and the checks are run for a baseline.
 import { RalphError } from '../../../loop/errors.js';
 import { listSome } from '../../../loop/format.js';
-import { readLeftover, stampsOf, updateLeftover } from '../../workspace/leftover.js';
-import { readFolder } from '../../workspace/read-folder.js';
-import { endSwap } from '../../workspace/save.js';
-import { hasGit, workDirOf, type GitWorkDir } from '../../workspace/work-dir.js';
-import type { PhaseContext, PhaseState } from '../../store/phase-state.js';
-import { checkBranch, type Baseline } from '../../verify/baseline.js';
+import { planChange } from '../../landing/plan-change.js';
+import { land } from '../../landing/queue.js';
+import { withWarnings, type PhaseContext, type PhaseState } from '../../store/phase-state.js';
 import { labelOf, nameFailures } from '../../verify/check-result.js';
 import { requirePrograms } from '../../verify/programs.js';
-import { reclaimWork } from './leftover.js';
-import { openLanes } from './open-lanes.js';
+import { copiedFiles } from '../../workspace/copied-files.js';
+import { readOwnership } from '../../workspace/ownership.js';
+import { takeOutWaitingWork } from '../../workspace/take-out.js';
+import { mainOf, workDirOf, type WorkDir } from '../../workspace/work-dir.js';
+import { takeBaseline, type Baseline } from './baseline.js';
+import { withDoneElsewhere } from './done-elsewhere.js';
+import { matchEarlierWork } from './earlier-work.js';
 import { buildQueue } from './task-queue.js';
-import { requireWorktreeFits } from './worktree-fit.js';
 
 export const SUBJECTS_KEPT = 6;
 
-async function readRepository(context: PhaseContext, workDir: GitWorkDir): Promise<PhaseState> {
-  await endSwap(workDir);
-  const { outputs } = readLeftover(workDir);
-  if (Object.keys(outputs).length > 0) {
-    const still = (await readFolder(workDir)).files.filter(({ path, stamp }) => outputs[path] === stamp);
-    updateLeftover(workDir, { outputs: stampsOf(still) });
-  }
-  const log = await workDir.git.attempt([
+async function lastSubjects({ git }: WorkDir): Promise<string[]> {
+  const log = await git?.attempt([
     'log',
     '--no-merges',
     '--no-show-signature',
     `-${SUBJECTS_KEPT}`,
     '--format=%<(100,trunc)%s',
   ]);
-  const subjects = log.stdout
+  return (log?.stdout ?? '')
     .split('\n')
     .map((line) => line.trim())
     .filter(Boolean);
-  return { ...(await reclaimWork(context, workDir)), subjects };
+}
+
+/** Lanes see only what is committed, and take a task's earlier work from its saved candidate. */
+async function readyForLanes(context: PhaseContext): Promise<void> {
+  const main = mainOf(context);
+  await takeOutWaitingWork(main, {
+    name: `unfinished-${readOwnership(main).owner}`,
+    subject: 'Unfinished work of an earlier run',
+  });
+  const landing = await land({ ...context, isCheckedOut: true }, planChange(context));
+  if ('objection' in landing) throw new RalphError(`The plan could not be committed. ${landing.objection.summary}`);
 }
 
 /** Throws where no iteration could be judged. */
@@ -59,12 +64,18 @@ function describeBaseline({ run }: PhaseContext, { results }: Baseline): string[
 }
 
 export async function openBuild(found: PhaseContext): Promise<{ state: PhaseState; intro: string[] }> {
-  const { run } = found;
-  const workDir = workDirOf(found);
+  const { run, location } = found;
   requirePrograms(found.state.checks, run.env, run.record.dir);
-  const context = hasGit(workDir) ? { ...found, state: await readRepository(found, workDir) } : found;
-  const { concurrent } = buildQueue(context);
-  const baseline = concurrent ? await openLanes(context) : await checkBranch(context, run.path('baseline'));
-  if (concurrent || workDir.kind === 'worktree') await requireWorktreeFits(context, baseline);
-  return { state: baseline.state, intro: describeBaseline(context, baseline) };
+  const matched = { ...(await matchEarlierWork(found)), subjects: await lastSubjects(workDirOf(found)) };
+  const context = {
+    ...found,
+    state: await withDoneElsewhere({ ...found, state: matched }, location.repo?.branch ?? null),
+  };
+  if (buildQueue(context).concurrent) await readyForLanes(context);
+
+  const { notice, ...baseline } = await takeBaseline(context);
+  const notices = [...(location.repo ? (await copiedFiles(context)).notes : []), ...(notice ? [notice] : [])];
+  // Someone who asked for checks in place needs no reminder in the morning.
+  const warnings = notices.filter((each) => each !== notice || !run.settings()['check-in-place']);
+  return { state: withWarnings(baseline.state, warnings), intro: [...notices, ...describeBaseline(context, baseline)] };
 }

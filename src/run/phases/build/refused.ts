@@ -1,133 +1,158 @@
-// Work that does not land now: it stays in the folder, and is saved on a ref if it was rejected or its call is kept.
+// Work that does not land now. It becomes its task's saved candidate, from which the task goes on.
 import { resolve } from 'node:path';
-import { describeFailure, lastWords, wasInterrupted, type FinishedCall } from '../../agent/finished-call.js';
-import { leaveWork } from '../../workspace/leftover.js';
-import { keepCandidate, keepCommit } from '../../workspace/refs.js';
-import { describeSaved, parkLeftover, revertPublished, unstage } from '../../workspace/save.js';
-import { currentSurprise } from '../../workspace/surprise.js';
-import { hasGit } from '../../workspace/work-dir.js';
-import { acceptedSummary } from '../../landing/bookkeeping.js';
-import { MESSAGE_CAUSE } from '../../landing/refusal.js';
+import { statEntry } from '../../../host/entries.js';
+import { describeFailure, lastWords, wasInterrupted } from '../../agent/call-ending.js';
+import { diffOf } from '../../agent/work-diff.js';
+import { keepTree } from '../../git/refs.js';
+import { MESSAGE_CAUSE } from '../../landing/hooks.js';
+import { acceptedSummary, type TaskWork } from '../../landing/plan-files.js';
 import { addEntry } from '../../plan/progress.js';
 import { FREE_KEY } from '../../plan/stand-ins.js';
-import { tasksByKey, track } from '../../plan/tracking.js';
-import { setKeptCall } from '../../store/kept-calls.js';
-import { attemptsAt, withAttempts, withFeedback } from '../../store/phase-state.js';
-import type { Candidate } from '../../store/work.js';
-import type { Objection } from '../../verify/judge.js';
-import { diffOf } from '../../verify/review.js';
-import type { Validation } from '../../verify/validate.js';
-import type { Conclusion } from '../types.js';
+import { hasCode, NO_PLAN_EDIT, type CandidateRecord } from '../../store/candidates.js';
+import { ASSIGNMENT_FILE } from '../../store/iterations.js';
+import { attemptsAt, STRICT_CAUSE, withAttempts, withFeedback } from '../../store/phase-state.js';
+import {
+  findSavedCandidate,
+  needsNoCall,
+  setSavedCandidate,
+  type SavedCandidate,
+} from '../../store/saved-candidates.js';
+import type { Objection } from '../../verify/objection.js';
+import { doubtAbout, type Verdict } from '../../verify/verify.js';
+import { leaveWork, readOwnership } from '../../workspace/ownership.js';
+import { PUBLISHED_NOTE, revertPublished } from '../../workspace/published.js';
+import { currentSurprise } from '../../workspace/surprise.js';
+import { describeSaved, unstage } from '../../workspace/take-out.js';
+import { hasGit, workDirOf } from '../../workspace/work-dir.js';
+import type { Conclusion, Judged } from '../types.js';
+import { LIKE_FAILURES } from './way-on.js';
 
-const CUT_SHORT = 'The last call was cut short before its work could be judged.';
+const CUT_SHORT_FEEDBACK = 'The last call was cut short before its work could be judged.';
 const OLD_DIFF_CHARS = 20_000;
-const LIKE_FAILURES = 2;
 
-/** Takes what is left of the work off the branch and out of the index, unless a person is busy there. */
-async function leaveInFolder(
-  finished: FinishedCall,
-  { candidate, interruption }: Validation,
-): Promise<{ candidate: Candidate; notes: string[] }> {
-  const { workDir, iteration } = finished;
-  const handsOff = !hasGit(workDir) || interruption?.ending || (await currentSurprise(workDir));
-  const left = handsOff ? candidate : await revertPublished(workDir, candidate);
-  if (!handsOff) await unstage(workDir, left);
-  leaveWork(workDir, left, iteration.assignment.task);
-  const note = 'The agent had published this work, so a commit reverts it. That commit is not pushed yet.';
-  return { candidate: left, notes: left === candidate ? [] : [note] };
+interface Saving {
+  state: SavedCandidate['state'];
+  /** The start of the ref's name, and of its commit's subject. */
+  name: string;
+  subject: string;
 }
 
-/** Keeps the call, so that the task's next iteration takes its work up and buys no other. */
-async function keepCall(finished: FinishedCall, validation: Validation, candidate: Candidate): Promise<string | null> {
-  const { run, iteration, workDir, workplace, call } = finished;
-  const { task } = iteration.assignment;
-  const { origin, commit, own } = candidate;
-  const label = { name: `unlanded-${iteration.name}`, subject: `Not landed yet: ${task.title}`, title: task.title };
-  const ref = hasGit(workDir) ? await keepCandidate(workDir, candidate, label) : null;
-  // After a person's switch of branch, the folder no longer has what the agent had committed.
-  const committed = hasGit(workDir) && own && own.base !== origin ? [{ from: own.base, to: own.tip }] : [];
-  const ownRef =
-    hasGit(workDir) && own && committed.length > 0
-      ? await keepCommit(workDir, `commits-${iteration.name}`, own.tip)
-      : null;
-  const patches = [...committed, ...(commit ? [{ from: origin, to: commit }] : [])];
-  const { plan, progressNotes } = validation;
-  setKeptCall(run.ref.loop, task.title, {
-    title: task.title,
-    ref: ref ?? ownRef,
-    patches,
-    planEdit: plan.edit,
-    progressNotes,
-    finalText: call.finalText,
-  });
-  await workplace.hold(candidate, task);
-  return ref ?? ownRef;
+/** Returns the ref, if the work changes any code. */
+async function save(
+  judged: Judged,
+  { iteration, candidate }: TaskWork,
+  verdict: Verdict,
+  { state, name, subject }: Saving,
+): Promise<string | null> {
+  const { run } = judged;
+  const { key, title } = iteration.assignment.task;
+  const { commit, origin, planEdit, task } = candidate;
+  const workDir = workDirOf(judged);
+  const label = { name, subject: `${subject}: ${title}`, title };
+  const ref =
+    hasGit(workDir) && commit && hasCode(candidate) ? await keepTree(workDir, `${commit}^{tree}`, origin, label) : null;
+  const record: CandidateRecord = {
+    ...candidate,
+    // A mere tick needs no copy of the plan.
+    planEdit: task && planEdit.left === planEdit.unticked ? { ...NO_PLAN_EDIT, ticked: planEdit.ticked } : planEdit,
+    isReviewed: candidate.isReviewed || verdict.isReviewed,
+    isAccepted: candidate.isAccepted && state === 'finished',
+  };
+  // A decision that a person made during the call still counts.
+  const savedAtMs = statEntry(iteration.path(ASSIGNMENT_FILE))?.mtimeMs ?? Date.now();
+  const saved = {
+    task: { id: task?.hasOwnId ? task.id : null, title },
+    run: run.ref.run,
+    key,
+    savedAtMs,
+    state,
+    ref,
+    record,
+  };
+  const earlier = findSavedCandidate(run.ref.loop, key);
+  // A call that left nothing does not replace earlier work, which a person may still ask for.
+  const isEmpty = !ref && !needsNoCall(saved);
+  setSavedCandidate(run.ref.loop, key, isEmpty && earlier?.ref ? { ...earlier, savedAtMs, state: 'set-aside' } : saved);
+  return ref;
 }
 
-export async function afterInterruption(finished: FinishedCall, validation: Validation): Promise<Conclusion> {
-  const { iteration, state, call } = finished;
+/** Nothing unchecked stays on the branch, unless a person is busy there. Returns notes. */
+async function revertIfPublished(judged: Judged, { iteration, candidate }: TaskWork): Promise<string[]> {
+  const workDir = workDirOf(judged);
+  if (candidate.published.length === 0 || !hasGit(workDir) || (await currentSurprise(workDir))) return [];
+  const frozen = await revertPublished(workDir, candidate, readOwnership(workDir).unlanded);
+  await unstage(workDir, frozen.work);
+  leaveWork(workDir, frozen, iteration.assignment.task);
+  return [PUBLISHED_NOTE];
+}
+
+/** A lane's notes reach the next prompt, although its work has not landed. */
+function passOnNotes({ location, state }: Judged, work: TaskWork): TaskWork {
+  if (state.progressFile) addEntry(resolve(location.dir, state.progressFile), work.candidate.progressNotes);
+  return { ...work, candidate: { ...work.candidate, progressNotes: '' } };
+}
+
+const notesOf = ({ called }: Judged, { candidate }: TaskWork, { notes }: Verdict): string[] => [
+  ...candidate.flags,
+  ...called.notes,
+  ...notes,
+];
+
+const markedAsHeld = ({ called }: Judged): string | null => called.hold && `the agent marked it as ${called.hold}`;
+
+export async function afterInterruption(judged: Judged, work: TaskWork, verdict: Verdict): Promise<Conclusion> {
+  const { run, iteration, state, called } = judged;
+  const { call } = called;
   const { key } = iteration.assignment.task;
-  const { interruption, changed, claimed } = validation;
-  const { candidate, notes } = await leaveInFolder(finished, validation);
-  const isWhole = call.cut !== 'stop' && (claimed || (changed && !wasInterrupted(finished)));
-  const ref = isWhole ? await keepCall(finished, validation, candidate) : null;
-  const where = ref ? ` Its work ${describeSaved({ ref, paths: candidate.work.paths })}` : '';
+  const { changed, claimed, paths } = work.candidate;
+  const { summary = null, ending = null, trouble = null } = verdict.interruption ?? {};
+  const reverted = ending ? [] : await revertIfPublished(judged, work);
+  const isWhole = !call || (call.cut !== 'stop' && (claimed || (changed && !wasInterrupted({ run, call }))));
+  const saving: Saving = isWhole
+    ? { state: 'finished', name: `unlanded-${iteration.name}`, subject: 'Not landed yet' }
+    : { state: 'unfinished', name: `unfinished-${key}`, subject: 'Unfinished work' };
+  const ref = await save(judged, work, verdict, saving);
+  const where = ref ? ` Its work ${describeSaved({ ref, paths })}` : '';
   const kept = isWhole ? ` The next start takes this task's work up with no new call.${where}` : '';
-  const { ending = null, trouble = null } = interruption ?? {};
   return {
     verdict: 'interrupted',
-    summary: interruption?.summary ?? describeFailure(call) ?? 'Stopped before the work was checked.',
-    state: withFeedback(state, key, state.feedback[key] ?? CUT_SHORT),
+    summary: summary ?? (call && describeFailure(call)) ?? 'Stopped before the work was checked.',
+    state: withFeedback(state, key, state.feedback[key] ?? CUT_SHORT_FEEDBACK),
     ending: ending && { ...ending, reason: ending.reason + kept },
     changed,
     ref,
-    notes: [...validation.notes, ...notes],
+    notes: [...called.notes, ...verdict.notes, ...reverted],
     reviewTrouble: trouble,
   };
 }
 
-/** An agent that fails the same way twice is stuck on its own approach, so the next one starts from a clean folder. */
-async function startAfresh(finished: FinishedCall, candidate: Candidate): Promise<string> {
-  const { workDir, iteration } = finished;
-  const diff = await diffOf(workDir, candidate, OLD_DIFF_CHARS);
-  const saved = await parkLeftover(workDir, {
-    name: `rejected-${iteration.name}`,
-    subject: `Rejected: ${iteration.assignment.task.title}`,
-  });
-  return saved
-    ? `\n\nTwo attempts failed in this same way, so their work has been taken out, and you start afresh. It was this, should any of it help:\n\n${diff}`
-    : '';
-}
-
-/** The runner's own notes are in the next prompt, and stay out of other tasks' commits. */
-function passOnNotes({ location, state }: FinishedCall, { progressNotes }: Validation): void {
-  if (state.progressFile) addEntry(resolve(location.dir, state.progressFile), progressNotes);
-}
-
-function markedAsHeld({ state, iteration, before }: FinishedCall, { plan }: Validation): string | null {
-  const tasks = track(state.taskFile, before.tasks, plan.edit.wanted, iteration.name);
-  const hold = tasksByKey(state.taskFile, tasks).get(iteration.assignment.task.key)?.hold;
-  return hold ? `the agent marked it as ${hold}` : null;
-}
-
 export async function afterRejection(
-  finished: FinishedCall,
-  validation: Validation,
-  { summary, feedback, cause }: Objection,
+  judged: Judged,
+  work: TaskWork,
+  verdict: Verdict,
+  objection: Objection,
 ): Promise<Conclusion> {
-  const { run, iteration, state, workDir } = finished;
-  const { key, title } = iteration.assignment.task;
-  const { changed, findings, expectationChange } = validation;
-  const { candidate, notes } = await leaveInFolder(finished, validation);
-  const label = { name: `rejected-${iteration.name}`, subject: `Rejected: ${title}`, title };
-  const ref = hasGit(workDir) ? await keepCandidate(workDir, candidate, label) : null;
-  passOnNotes(finished, validation);
+  const { iteration, state } = judged;
+  const { summary, feedback, cause, needsPerson = false } = objection;
+  const { key } = iteration.assignment.task;
+  const { changed, expectationChange, isAccepted } = work.candidate;
+  const { findings } = verdict;
+  const reverted = await revertIfPublished(judged, work);
+  const saving = { name: `rejected-${iteration.name}`, subject: 'Rejected' };
+  const ref = needsPerson
+    ? await save(judged, work, verdict, { ...saving, state: cause === STRICT_CAUSE ? 'held' : 'finished' })
+    : await save(judged, passOnNotes(judged, work), verdict, { ...saving, state: 'unfinished' });
 
   const earlier = attemptsAt(state, key);
-  const repeats = earlier.failure === cause ? earlier.repeats + 1 : 1;
-  const isLast = earlier.count + 1 === run.settings()['max-attempts'];
-  const afresh = repeats >= LIKE_FAILURES && !isLast && findings === null && cause !== MESSAGE_CAUSE;
-  const told = withFeedback(state, key, feedback + (afresh ? await startAfresh(finished, candidate) : ''));
+  const isAboutCode = findings === null && cause !== MESSAGE_CAUSE && !needsPerson;
+  // The count starts again once the work has been taken out.
+  const repeats = isAboutCode ? (earlier.failure === cause ? (earlier.repeats % LIKE_FAILURES) + 1 : 1) : 0;
+  const afresh =
+    repeats >= LIKE_FAILURES && ref
+      ? `\n\nTwo attempts failed in this same way, so their work has been taken out, and you start afresh. It was this, should any of it help:\n\n${await diffOf(workDirOf(judged), work.candidate, OLD_DIFF_CHARS)}`
+      : '';
+  const attempts = { failure: cause, repeats, expectationChange, findings: findings ?? earlier.findings };
+  const notAsItIs = isAccepted ? `The work that you accepted cannot land as it is. ${summary}` : null;
   return {
     verdict: 'rejected',
     summary,
@@ -135,37 +160,60 @@ export async function afterRejection(
     ref,
     attempt: true,
     byReview: findings !== null,
-    state: withAttempts(told, key, {
-      failure: cause,
-      repeats: afresh ? 0 : repeats,
-      expectationChange,
-      findings: findings ?? earlier.findings,
-    }),
-    notes: [...validation.plan.flags, ...validation.notes, ...notes],
-    needsHuman: markedAsHeld(finished, validation),
+    state: withAttempts(withFeedback(state, key, feedback + afresh), key, attempts),
+    notes: [...notesOf(judged, work, verdict), ...reverted],
+    needsHuman: needsPerson ? summary : (notAsItIs ?? markedAsHeld(judged)),
+  };
+}
+
+/** It is nobody's fault, so it costs no attempt. */
+export async function afterChangeOfTask(
+  judged: Judged,
+  work: TaskWork,
+  verdict: Verdict,
+  { summary, feedback }: Objection,
+): Promise<Conclusion> {
+  const { iteration, state } = judged;
+  const reverted = await revertIfPublished(judged, work);
+  const saving: Saving = {
+    state: 'unfinished',
+    name: `unfinished-${iteration.assignment.task.key}`,
+    subject: 'Unfinished work',
+  };
+  const ref = await save(judged, passOnNotes(judged, work), verdict, saving);
+  const told = ref ? `${summary} It ${describeSaved({ ref, paths: work.candidate.paths })}` : summary;
+  return {
+    verdict: 'rejected',
+    summary,
+    changed: true,
+    ref,
+    state: withFeedback(state, iteration.assignment.task.key, feedback),
+    notes: [told, ...notesOf(judged, work, verdict), ...reverted],
   };
 }
 
 /** Nothing changed, or a lane's task is not finished yet. */
-export async function afterWaiting(finished: FinishedCall, validation: Validation): Promise<Conclusion> {
-  const { iteration, state, call } = finished;
+export async function afterWaiting(judged: Judged, work: TaskWork, verdict: Verdict): Promise<Conclusion> {
+  const { iteration, state, called } = judged;
   const { key } = iteration.assignment.task;
-  const { changed } = validation;
-  const { notes } = await leaveInFolder(finished, validation);
-  passOnNotes(finished, validation);
+  const { changed, expectationChange } = work.candidate;
+  await save(judged, passOnNotes(judged, work), verdict, {
+    state: 'unfinished',
+    name: `unfinished-${key}`,
+    subject: 'Unfinished work',
+  });
   const unfinished =
     'Your work passed the checks, but the task is not marked as done. If it is finished, mark it and change nothing else.';
+  const idle = called.call && (describeFailure(called.call) ?? `Nothing changed. ${lastWords(called.call)}`.trim());
   return {
     verdict: changed ? 'progress' : 'no-change',
     summary: changed
-      ? acceptedSummary(validation)
-      : (describeFailure(call) ?? `Nothing changed. ${lastWords(call)}`.trim()),
-    state: changed
-      ? withAttempts(withFeedback(state, key, unfinished), key, { expectationChange: validation.expectationChange })
-      : state,
+      ? acceptedSummary(false, doubtAbout(work.candidate, verdict.checked))
+      : (idle ?? 'Nothing changed.'),
+    state: changed ? withAttempts(withFeedback(state, key, unfinished), key, { expectationChange, repeats: 0 }) : state,
     changed,
-    notes: [...validation.plan.flags, ...validation.notes, ...notes],
+    notes: notesOf(judged, work, verdict),
     attempt: key !== FREE_KEY,
-    needsHuman: markedAsHeld(finished, validation),
+    needsHuman: markedAsHeld(judged),
   };
 }

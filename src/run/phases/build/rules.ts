@@ -1,37 +1,26 @@
 // The build loop, driven by a task file or by a free prompt.
 import { RalphError } from '../../../loop/errors.js';
 import { plural } from '../../../loop/format.js';
-import { branchRefOf } from '../../workspace/git-writes.js';
-import { currentSurprise } from '../../workspace/surprise.js';
-import { hasGit, workDirOf } from '../../workspace/work-dir.js';
-import { checkAhead, hasQuickChecks } from '../../landing/merge-queue.js';
+import { branchRefOf } from '../../git/branch-and-index.js';
 import { findProgressFile } from '../../plan/project-files.js';
 import { AUDIT } from '../../plan/stand-ins.js';
 import { noTaskFileRemedy, PLAN_FIRST, readTaskText, taskFileOf } from '../../plan/task-source.js';
 import { planOf, track } from '../../plan/tracking.js';
-import { BLANK_STATE, type PhaseState } from '../../store/phase-state.js';
-import { checkBranch, configuredChecks } from '../../verify/baseline.js';
+import { BLANK_STATE, withWarnings, type PhaseState } from '../../store/phase-state.js';
+import { configuredChecks } from '../../verify/baseline.js';
 import { wasHalted } from '../../verify/checks.js';
-import { review } from '../../verify/review.js';
-import { hasPassed, validate, type Validation } from '../../verify/validate.js';
+import { currentSurprise } from '../../workspace/surprise.js';
+import { hasGit, workDirOf } from '../../workspace/work-dir.js';
 import type { Judge, PhaseRules } from '../types.js';
 import { audit } from './audit.js';
+import { checkBranch } from './baseline.js';
 import { buildBrief } from './brief.js';
-import { concludeBuild, heldByStrict } from './conclude.js';
+import { takeInUsersPlan } from './checkout-tasks.js';
+import { concludeBuild } from './conclude.js';
 import { openBuild } from './open.js';
 import { buildQueue } from './task-queue.js';
 
-const work: Judge<Validation> = {
-  brief: buildBrief,
-  validate,
-  review,
-  queued: {
-    isReady: (finished, found) => hasPassed(found) && found.claimed && !heldByStrict(finished, found),
-    hasQuickChecks,
-    check: checkAhead,
-  },
-  conclude: concludeBuild,
-};
+const work: Judge = { makesCandidates: true, brief: buildBrief, conclude: concludeBuild };
 
 export const build: PhaseRules = {
   keepsWork: true,
@@ -60,7 +49,10 @@ export const build: PhaseRules = {
 
   open: openBuild,
 
-  refresh({ location, state }) {
+  async refresh(context) {
+    const notes = await takeInUsersPlan(context);
+    const { location } = context;
+    const state = notes.length > 0 ? withWarnings(context.state, notes) : context.state;
     const text = readTaskText(location.dir, state.taskFile);
     if (text === state.tasks.text) return state;
     if (text === null)
@@ -73,9 +65,10 @@ export const build: PhaseRules = {
     const { run, state } = context;
     const workDir = workDirOf(context);
     const tip = hasGit(workDir) ? await workDir.git.resolve(branchRefOf(workDir)) : null;
-    if (tip === state.checkedHead) return { state, doubt: null };
+    if (tip === state.checkedHead && (state.isCheckedClean || !tip)) return { state, doubt: null };
     const surprise = await currentSurprise(workDir);
-    if (surprise) return { state, doubt: `The branch has commits that are not checked. ${surprise}` };
+    if (surprise && (tip !== state.checkedHead || state.checksInPlace))
+      return { state, doubt: `The branch has commits that are not checked. ${surprise}` };
     const checked = await checkBranch(context, run.path(`confirm-${tip}`));
     return {
       ...checked,

@@ -5,7 +5,6 @@ import { withId } from '../../plan/project-tasks.js';
 import { AUDIT, FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
 import { planOf, tasksByKey } from '../../plan/tracking.js';
 import { limitsOf } from '../../store/budget.js';
-import { listKeptCalls } from '../../store/kept-calls.js';
 import type { PhaseContext } from '../../store/phase-state.js';
 import { HIDDEN_LABEL } from '../../verify/check-result.js';
 import { EMPTY_QUEUE } from '../types.js';
@@ -13,6 +12,7 @@ import { isAuditDue } from './audit.js';
 import { describeUnseen } from './checkout-tasks.js';
 import { auditStands, freeTitle, holdsOf, type Hold } from './held.js';
 import { chosenIds, surveyChosen } from './only.js';
+import { withWaysOn } from './way-on.js';
 
 /** More than the most worktrees there can be. */
 const MOST_READY = 34;
@@ -81,11 +81,10 @@ export function buildQueue(context: PhaseContext): TaskQueue {
   const proof = checks.length > 0 ? ', and the checks pass.' : '. No checks are known, so the work is unverified.';
   const achieved = [work + proof, ...(isPlanDone ? describeUnseen(context, 3) : [])].join(' ');
   const questions = questionsOf(context, holds);
-  const kept = new Set(listKeptCalls(run.ref.loop).map((call) => call.title));
   return {
     ...EMPTY_QUEUE,
     tasks: { total, done, open, blocked },
-    ready: ready.map((task) => (kept.has(task.title) ? { ...task, hasKeptCall: true } : task)),
+    ready: withWaysOn(context, ready),
     concurrent: lanes > 1 && !isPlanDone,
     held,
     failing,

@@ -2,19 +2,18 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writePrivate } from '../../../host/files.js';
-import { writeUserText } from '../../../host/put-files.js';
 import { shortHash } from '../../../host/home.js';
+import { writeUserText } from '../../../host/put-files.js';
 import { once } from '../../../host/records.js';
 import { RalphError } from '../../../loop/errors.js';
 import { clip, listSome, plural } from '../../../loop/format.js';
-import { describeFailure, wasInterrupted } from '../../agent/finished-call.js';
+import { describeFailure, wasInterrupted } from '../../agent/call-ending.js';
 import { bullets, fenced } from '../../agent/prompt-text.js';
 import { INTERVIEW_FILE, listSpecs } from '../../plan/project-files.js';
 import { isApproved } from '../../store/control-requests.js';
 import { boolean } from '../../store/fact-schemas.js';
 import { BLANK_STATE, withFeedback, type Approval, type PhaseContext } from '../../store/phase-state.js';
-import { undoStrays } from '../../verify/strays.js';
-import { EMPTY_QUEUE, type Conclusion, type Judge, type PhaseRules } from '../types.js';
+import { byReply, EMPTY_QUEUE, type Judge, type PhaseRules } from '../types.js';
 import { addToInterview, readInterview, writeInterview } from './interview-file.js';
 import { REPLACES, specsIn, type Spec } from './proposal.js';
 import { openTurn, withAnswer, withIdea, withoutFiles, withReply } from './transcript.js';
@@ -50,7 +49,7 @@ function openProposal(context: PhaseContext): { files: Spec[]; approval: Approva
   return { files, approval: { id, text: replaces ? `${text} ${REPLACES} ${replaces}.` : text, replaces } };
 }
 
-const judge: Judge<string[]> = {
+const judge: Judge = {
   brief(context) {
     const { run, location, state } = context;
     const settings = run.settings();
@@ -67,10 +66,8 @@ const judge: Judge<string[]> = {
     };
   },
 
-  validate: (finished) => undoStrays(finished),
-
-  async conclude(finished, notes): Promise<Conclusion> {
-    const { location, state, call, iteration } = finished;
+  ...byReply(async (finished) => {
+    const { location, state, call, iteration, notes } = finished;
     const failure = describeFailure(call);
     if (failure || call.finalText.trim() === '') {
       const verdict = wasInterrupted(finished) ? 'interrupted' : 'no-change';
@@ -82,7 +79,7 @@ const judge: Judge<string[]> = {
     await addToInterview(location.dir, iteration.path('reply'), (text) => withReply(text, call.finalText));
     const summary = files.length > 0 ? `Proposed ${plural(files.length, 'spec')}.` : 'Asked questions.';
     return { verdict: 'progress', summary, changed: true, state: next, notes, verified: true };
-  },
+  }),
 };
 
 export const specs: PhaseRules = {
