@@ -3,10 +3,11 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@jest/globals';
 import { execaSync } from 'execa';
-import { changeFiles } from '../../src/run/git/change-files.js';
-import { openLane } from '../../src/run/workspace/lanes.js';
+import { changesBetween } from '../../src/host/git/trees.js';
 import { runToEnd } from '../../src/run/exec/command.js';
+import { changeFiles } from '../../src/run/git/change-files.js';
 import { contextOf } from '../../src/run/store/phase-state.js';
+import { openLane } from '../../src/run/workspace/lanes.js';
 import { canFillDisk, mountSmallDisk } from '../chaos/disk.js';
 import { Machine } from '../support/machine.js';
 import { testIf } from '../support/needs.js';
@@ -25,18 +26,19 @@ testIf(canFillDisk, 'root').each([
   ['that a person has edited', 'mine\n'],
 ])('a file %s stays whole, and is written once there is room', async (_kind, edit) => {
   const project = new Project(machine, { tasks: ['one', 'two'], files: { app: OLD } });
-  const lane = await openLane(contextOf((await openRun(project, { parallel: 2 })).run), 0);
+  const lane = await openLane(contextOf((await openRun(project, { parallel: 2 })).run), 0, 'main');
   project.write({ app: OLD + MORE });
   project.git('commit', '--all', '--message', 'longer');
   write(lane.root, { app: edit + OLD });
+  const changes = await changesBetween(lane.git, 'HEAD', 'main');
   const [names, filler] = [readdirSync(lane.root), join(machine.home, 'filler')];
   const state = () => [readFileSync(join(lane.root, 'app'), 'utf8'), readdirSync(lane.root)];
 
   execaSync('dd', ['if=/dev/zero', `of=${filler}`, 'bs=1M'], { reject: false });
-  await expect(changeFiles(lane, 'HEAD', 'main')).rejects.toThrow(/no space/i);
+  await expect(changeFiles(lane, changes)).rejects.toThrow(/no space/i);
   rmSync(filler);
   expect(state()).toEqual([edit + OLD, names]);
-  expect(await changeFiles(lane, 'HEAD', 'main')).toEqual([]);
+  expect(await changeFiles(lane, changes)).toEqual([]);
   expect(state()).toEqual([edit + OLD + MORE, names]);
 });
 

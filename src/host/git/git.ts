@@ -17,9 +17,9 @@ export type Deadline = (elapsedMs: number) => string | null;
 /** Variables that would point git at another repository, as they do inside a hook. */
 const REDIRECTS = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 /** Git does not sync loose objects or refs unless it is told to. Before 2.36 it ignores this. */
-export const SYNCED = ['-c', 'core.fsync=committed'];
+const SYNCED = ['-c', 'core.fsync=committed'];
 /** Git for Windows stops at 260 characters without this, and a lane's worktree starts deep. */
-export const LONG_PATHS = IS_WINDOWS ? ['-c', 'core.longpaths=true'] : [];
+const LONG_PATHS = IS_WINDOWS ? ['-c', 'core.longpaths=true'] : [];
 const LOOK_MS = 1000;
 
 interface GitEnd {

@@ -40,7 +40,7 @@ import { saveKeptCalls } from './kept-calls.js';
 const exchangedSchema = z.looseObject({ swapped: z.optional(z.nullable(z.object({ own: text, standIn: text }))) });
 
 /** Version 0.2 put old code or old tests into the folder for its extra runs. This puts the work back. */
-export async function putBackExchangedFiles(workDir: GitWorkDir): Promise<void> {
+async function putBackExchangedFiles(workDir: GitWorkDir): Promise<void> {
   const { swapped, ...rest } = readRecord(workDir.ownershipPath, exchangedSchema) ?? {};
   if (!swapped) return;
   await changeFiles(workDir, await codeChanges(workDir, swapped.standIn, swapped.own));

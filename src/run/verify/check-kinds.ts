@@ -12,7 +12,7 @@ export const runsTests = (command: string): boolean =>
   stepsOf(command).some((step) => /test/.test(step) || !(READS_ONLY.test(step) || BUILDS.test(step)));
 
 /** Whether a later check may need what this one writes. */
-export const mayBuild = (command: string): boolean =>
+const mayBuild = (command: string): boolean =>
   runsTests(command) || stepsOf(command).some((step) => !READS_ONLY.test(step));
 
 /** `wanted` with the checks before them that build, in their order. */

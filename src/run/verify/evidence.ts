@@ -192,5 +192,5 @@ export async function gatherEvidence(
 /** As `Promise.all`, but no run is left going in its worktree when another has thrown. */
 async function allSettled<T extends unknown[]>(promises: { [K in keyof T]: Promise<T[K]> }): Promise<T> {
   await Promise.allSettled(promises);
-  return Promise.all(promises) as Promise<T>;
+  return Promise.all(promises);
 }

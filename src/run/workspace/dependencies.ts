@@ -40,7 +40,7 @@ export function dependenciesIn({ root, dir }: WorkDir, now: FolderState): Depend
   return { root, paths: [...new Set(paths)], locks: lockFilesIn(root, dir) };
 }
 
-export const readDependencies = async (workDir: WorkDir): Promise<Dependencies> =>
+const readDependencies = async (workDir: WorkDir): Promise<Dependencies> =>
   dependenciesIn(workDir, await readFolder(workDir));
 
 /** For a run whose agents work elsewhere. What lands changes the checkout's lock files, and not what is installed there. */

@@ -12,7 +12,7 @@ import { stampsOf } from './ownership.js';
 import { readFolder } from './read-folder.js';
 import { usersFolderOf, type WorkDir } from './work-dir.js';
 
-export const checkoutFilesSchema = z.record(text, maybeText);
+const checkoutFilesSchema = z.record(text, maybeText);
 /** By path, the stamps of the uncommitted files in the user's checkout. */
 type CheckoutFiles = z.infer<typeof checkoutFilesSchema>;
 

@@ -22,7 +22,7 @@ export function requireNoSurprise(workDir: WorkDir, now: { branch: string | null
 }
 
 /** Only a repository that keeps its refs in a table has no true HEAD file. */
-export async function checkedOutBranch({ git, repo }: GitWorkDir): Promise<string | null> {
+async function checkedOutBranch({ git, repo }: GitWorkDir): Promise<string | null> {
   const named = /^ref: (.*)/.exec(readText(join(repo.gitDir, 'HEAD')) ?? '')?.[1];
   const ref = named?.endsWith('/.invalid') ? (await git.attempt(['symbolic-ref', '--quiet', 'HEAD'])).stdout : named;
   return ref?.replace('refs/heads/', '') || null;

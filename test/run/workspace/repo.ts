@@ -2,13 +2,13 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { readText } from '../../../src/host/files.js';
 import { Git } from '../../../src/host/git/git.js';
-import { commitTree } from '../../../src/host/git/trees.js';
-import { moveBranch } from '../../../src/run/git/branch-and-index.js';
+import { buildTree, commitTree, pathsOf, stage } from '../../../src/host/git/trees.js';
+import { moveBranch, withIndexLocked } from '../../../src/run/git/branch-and-index.js';
 import { ownCommitsOf } from '../../../src/run/landing/agent-commits.js';
 import { capture } from '../../../src/run/workspace/capture.js';
+import { followLanding } from '../../../src/run/workspace/follow-landing.js';
 import { leaveWork } from '../../../src/run/workspace/ownership.js';
 import { revertPublished } from '../../../src/run/workspace/published.js';
-import { readFolder } from '../../../src/run/workspace/read-folder.js';
 import type { Roles } from '../../../src/run/workspace/roles.js';
 import { SavedCopies } from '../../../src/run/workspace/saved-copies.js';
 import { takeSnapshot } from '../../../src/run/workspace/snapshot.js';
@@ -42,6 +42,7 @@ export function folder(root: string): WorkDir {
     git: null,
     variables: {},
     kind: 'checkout',
+    loop: 'none',
     roles: ROLES,
     keptDir,
     copies: new SavedCopies(root, join(home, 'yours'), keptDir),
@@ -50,6 +51,8 @@ export function folder(root: string): WorkDir {
     startedAtMs: Infinity,
   };
 }
+
+const NO_PLAN = { taskFile: null, progressFile: null, progressEntry: '', rewritten: [] };
 
 export const endedCall = () => ({ dir: scratch(), name: 'call', endedAtMs: Infinity });
 
@@ -75,25 +78,30 @@ export function repository(files: Files | null) {
     sh(script, { GIT_REFLOG_ACTION: label });
     const captured = await capture(workDir, snapshot, endedCall());
     const { candidate } = captured;
+    const task = { key: 'task', title: 'Task' };
+    await unstage(workDir, candidate.work);
+    leaveWork(workDir, candidate, task);
+
     async function reject(): Promise<void> {
-      const left = await revertPublished(workDir, candidate);
-      await unstage(workDir, left);
-      leaveWork(workDir, left, { key: 'task', title: 'Task' });
+      if (candidate.published.length === 0) return;
+      const left = await revertPublished(workDir, candidate, candidate.work);
+      await unstage(workDir, left.work);
+      leaveWork(workDir, left, task);
     }
+
     return {
       ...captured,
       reject,
       async land(): Promise<void> {
-        const tree = await treeToCommit(workDir, candidate.commit, await readFolder(workDir), candidate.work.paths);
-        const parent = await ownCommitsOf(workDir, candidate);
-        await followInIndex(workDir, candidate.base, tree, candidate.files);
+        const carried = [...captured.inputs, ...(read('PLAN.md') === null ? [] : ['PLAN.md'])];
+        const tree = await buildTree(git, candidate.commit, (env) => stage(git, carried, env));
+        const { paths, shared } = candidate.work;
+        const users = pathsOf(shared.filter(({ role }) => !role));
+        const parent = await ownCommitsOf(workDir, { ...candidate, paths, shared: users });
         const isEmpty = parent && (await git.hasSameTree(parent, tree));
-        await moveBranch(
-          workDir,
-          candidate.base,
-          isEmpty ? parent : await commitTree(git, tree, [parent], 'landed'),
-          'land',
-        );
+        const [from, to] = [candidate.base, isEmpty ? parent : await commitTree(git, tree, [parent], 'landed')];
+        await moveBranch(workDir, from, to, 'land');
+        await withIndexLocked(workDir, (env) => followLanding(workDir, { ...NO_PLAN, from, to, owner: task.key }, env));
       },
       async park(): Promise<void> {
         await reject();
