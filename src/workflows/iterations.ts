@@ -41,7 +41,7 @@ export class Iterations {
     }
   }
 
-  private inLane(assignment: Assignment, args: Parameters<typeof ralphLane>): Promise<Called> {
+  private inLane(assignment: Assignment, args: Parameters<typeof ralphLane>): Promise<Partial<Called>> {
     return executeChild(ralphLane, {
       args,
       workflowId: laneId(workflowInfo().workflowId, assignment.seq),

@@ -6,8 +6,18 @@ import type { Project } from '../support/project.js';
 import { until } from '../support/scratch.js';
 import { canFillDisk, cutPower, fillDisk, mountSmallDisk } from './disk.js';
 import { faultsFrom, strike, type Fault } from './faults.js';
-import { DEEDS, Person } from './person.js';
-import { CALL_USD, endings, falselyVerified, makeSubject, recorded, resultIn, TASKS } from './subject.js';
+import { DECISIONS, DEEDS, Person } from './person.js';
+import {
+  CALL_USD,
+  endings,
+  failingCommits,
+  makeSubject,
+  NEEDED_FILE,
+  recorded,
+  resultIn,
+  TASKS,
+  timesUndone,
+} from './subject.js';
 
 const FAULTS = Math.ceil(Number(process.env.CHAOS_FAULTS ?? 12) / 4);
 const SEED = Number(process.env.CHAOS_SEED ?? 1);
@@ -26,11 +36,16 @@ function inflict(fault: Fault, person: Person): Promise<boolean> {
 async function runUnder(person: Person, flags: string[], faults: Iterator<Fault>, most: number): Promise<Fault[]> {
   const { project } = person;
   // After a switch of branch the run ends for a person, who switches back and starts again.
-  const isFinal = ({ outcome, reason }) => outcome !== 'needs-human' || !/Switch back|in progress/.test(reason);
+  const isFinal = ({ outcome, reason }) =>
+    outcome !== 'needs-human' || !(/Switch back|in progress/.test(reason) || reason.includes(NEEDED_FILE));
   const hasEnded = () => endings(project).some(isFinal);
   // A person whose terminal died types the same command again.
   const starting = (async () => {
-    while (!hasEnded()) await person.whenIdle().then(() => project.start('build', ...flags).catch(() => {}));
+    while (!hasEnded()) {
+      if (endings(project).at(-1)?.reason.includes(NEEDED_FILE)) await person.do('accept');
+      await person.whenIdle();
+      if (!hasEnded()) await project.start('build', ...flags).catch(() => {});
+    }
   })();
   const struck: Fault[] = [];
   while (struck.length < most && !hasEnded()) {
@@ -41,7 +56,10 @@ async function runUnder(person: Person, flags: string[], faults: Iterator<Fault>
     if (!hasEnded() && (await inflict(fault, person))) struck.push(fault);
   }
   await starting;
+  await person.whenIdle();
   await project.cli(['watch']);
+  // A task may have been undone as the last run ended, or while it built only the accepted one.
+  if (struck.some(({ other }) => other === 'undo' || other?.startsWith('land'))) await project.start('build', ...flags);
   return struck;
 }
 
@@ -50,13 +68,14 @@ function expectPromisesKept(project: Project, struck: Fault[], lanes: number): v
   expect(`${ends.at(-1).outcome}: ${ends.at(-1).reason}`).toMatch(/^complete/);
   expect(recorded(project, 'overlaps')).toEqual([]);
   expect(machine.processes(/RALPH_CALL=/)).toEqual([]);
-  expect(falselyVerified(project)).toEqual([]);
+  expect(failingCommits(project)).toEqual([]);
 
   const finished = recorded(project, 'finished');
   const count = (test: (fault: Fault) => unknown) => struck.filter(test).length;
   const cuts = count(({ other }) => other === 'power' || other === 'disk');
   const killings = cuts + count(({ other, victim, freezeMs }) => !other && victim === 'all' && freezeMs === 0);
-  expect(finished.filter((call, index) => finished.indexOf(call) < index)).toEqual([]);
+  const timesPaid = (call: string) => finished.filter((each) => each === call).length;
+  expect(finished.filter((call) => timesPaid(call) > 1 + timesUndone(project, call.split(' ')[0]))).toEqual([]);
   expect(project.calls().length - finished.length).toBeLessThanOrEqual(killings * lanes);
 
   // The counts differ only for an agent that was killed as it printed its usage, or whose output never reached the disk.
@@ -82,11 +101,13 @@ test.each([
     const isAlone = company === 'alone';
     const undisturbed = isAlone && makeSubject(machine);
     if (undisturbed) expect(await undisturbed.start('build', ...flags)).toMatchObject({ evidence: { proven: 8 } });
-    const others = isAlone ? OF_THE_MACHINE : [...OF_THE_MACHINE, ...DEEDS, ...DEEDS];
+    const others = isAlone
+      ? OF_THE_MACHINE
+      : [...OF_THE_MACHINE, ...OF_THE_MACHINE, ...DEEDS, ...DEEDS, ...DECISIONS, ...DECISIONS];
     const faults = faultsFrom(SEED * 100_000 + lanes * 10_000 + (isAlone ? 0 : 5000), others);
 
     for (let count = 0; count < FAULTS;) {
-      const project = makeSubject(machine);
+      const project = makeSubject(machine, !isAlone);
       const person = new Person(project);
       const struck = await runUnder(person, flags, faults, FAULTS - count);
       count += struck.length;

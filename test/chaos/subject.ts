@@ -9,10 +9,12 @@ import { scratch } from '../support/scratch.js';
 
 export const TASKS = ['one', 'two', 'three', 'four', 'five', 'six', 'seven', 'eight'];
 export const CALL_USD = 0.1;
+export const NEEDED_FILE = 'needed.txt';
 
 const enter = (phase: string): string => `echo ${phase} >>"$CONTROL/phases"`;
 
 // Each task changes a test, so the old tests and the proof run too. Task three is wrong at first.
+// Task five's test reads the file that $NEEDED names.
 // A lane lies on the disk that fills, and the agent waits for room as a model would.
 // Every child inherits the two locks, so one that outlives its call shows as an overlap.
 const AGENT = `
@@ -20,20 +22,24 @@ exec 8>"$CONTROL/lock-$(pwd | cksum)" 9>"$CONTROL/lock-$TASK"
 try_lock 8 && try_lock 9 || echo "$TASK" >>"$CONTROL/overlaps"
 ${enter('agent')}
 echo $CALL >>"$CONTROL/may-have-billed"; spend 100000; echo $CALL >>"$CONTROL/billed"
-until work && echo "[ -e $TASK.txt ]" >tests/$TASK.sh; do sleep 0.1; done; sleep 0.2
+TEST="[ -e $TASK.txt ]"; [ "$TASK" != five ] || TEST="$TEST && [ -e $NEEDED ]"
+until work && echo "$TEST" >tests/$TASK.sh; do sleep 0.1; done; sleep 0.2
 if [ "$TASK" = three ] && ! grep -q "expected 4" "$PROMPT"; then touch broken; TRY=wrong; else rm -f broken; TRY=right; fi
 tick; echo "$TASK $TRY" >>"$CONTROL/finished"; bill ${CALL_USD}`;
 
-export function makeSubject(machine: Machine): Project {
+/** With `needsUsersFile`, task five passes only beside a file that is in no commit. */
+export function makeSubject(machine: Machine, needsUsersFile = false): Project {
   const files = {
-    'check.sh': `${enter('check')}\nsleep 0.2\n${CHECK}for each in tests/*.sh; do sh $each || exit 1; done\n`,
+    'check.sh': `${enter('check')}\n[ "$AT_ONCE" ] || sleep 0.2\n${CHECK}for each in tests/*.sh; do sh $each || exit 1; done\n`,
     'mine.txt': 'committed\n',
     ...Object.fromEntries(TASKS.map((task) => [`tests/${task}.sh`, 'true\n'])),
   };
-  const project = new Project(machine, { tasks: TASKS, files, agent: AGENT, env: { RALPH_AGENT_OUTPUT: 'claude' } });
+  const env = { RALPH_AGENT_OUTPUT: 'claude', NEEDED: needsUsersFile ? NEEDED_FILE : 'check.sh' };
+  const project = new Project(machine, { tasks: TASKS, files, agent: AGENT, env });
   project.write({
     'mine.txt': 'edited\n',
     'new.txt': 'untracked\n',
+    [NEEDED_FILE]: 'untracked\n',
     '.git/hooks/pre-commit': `#!/bin/sh\n${enter('commit')}\n`,
   });
   chmodSync(join(project.dir, '.git/hooks/pre-commit'), 0o755);
@@ -66,13 +72,18 @@ export function resultIn(project: Project, ordered: boolean) {
   };
 }
 
-/** The commits that claim to pass, and in a fresh clone do not. */
-export function falselyVerified(project: Project): string[] {
+/** The commits on main whose check fails in a fresh clone. */
+export function failingCommits(project: Project): string[] {
   const clone = join(scratch(), 'clone');
   project.git('clone', '--quiet', '.', clone);
-  const options = { cwd: clone, env: { ...project.machine.env, CONTROL: scratch() }, extendEnv: false, reject: false };
-  const verified = project.git('log', '--format=%H', '--grep=and the checks pass', 'main').split('\n');
-  return verified.filter(
+  const env = { ...project.machine.env, CONTROL: scratch(), AT_ONCE: '1' };
+  const options = { cwd: clone, env, extendEnv: false, reject: false };
+  const commits = project.git('rev-list', 'main').split('\n');
+  return commits.filter(
     (commit) => execaSync('sh', ['-c', `git checkout -q ${commit} && sh check.sh`], options).failed,
   );
 }
+
+/** How often main has taken a task's work out again. */
+export const timesUndone = (project: Project, task: string): number =>
+  project.commits('main').filter((subject) => subject === `Revert "${task}"`).length;

@@ -22,7 +22,7 @@ async function afterOneNight(...flags: string[]) {
 test('--worktree leaves the checkout alone and says where the work is, and --branch works on that branch', async () => {
   const { project, ended } = await afterOneNight();
   expect([project.commits(), project.commits('ralph/main'), project.read('one.txt')]).toEqual([[], tasks, null]);
-  expect(ended.warnings).toEqual([expect.stringContaining('git merge ralph/main')]);
+  expect(ended.warnings).toEqual([expect.stringContaining('ralph-client land ralph/main')]);
   expect(project.git('worktree', 'list').split('\n')).toHaveLength(1);
   expect((await project.start('build', '--branch', 'night')).exitCode).toBe(0);
   expect([project.commits('main'), project.commits('night')]).toEqual([[], tasks]);

@@ -6,7 +6,7 @@ import { Project } from '../support/project.js';
 
 const machine = new Machine();
 
-test('Old runs go with their refs; newer runs, a running one and the ledger stay', async () => {
+test('Old runs go with their refs; newer runs, a running one, work that waits and the ledger stay', async () => {
   const project = new Project(machine, { tasks: ['one'], agent: 'touch broken; tick' });
   const old = await project.start('build', '--max-attempts', '1');
   const newer = await project.start('build', '--max-attempts', '1');
@@ -16,7 +16,9 @@ test('Old runs go with their refs; newer runs, a running one and the ledger stay
   expect(oldRefs).not.toEqual([]);
 
   expect((await project.cli(['clean'])).stdout).toContain('Nothing to remove');
-  expect((await project.cli(['clean', '--keep', '0', '--dry-run'])).stdout).toContain('Would remove 2 runs');
+  expect((await project.cli(['clean', '--keep', '0', '--dry-run'])).stdout).toMatch(
+    /the work on one waits.\nWould remove 1 run/,
+  );
   expect([runs(), project.refs()]).toEqual([[old.run, newer.run], refs]);
 
   const { stdout } = await project.cli(['clean', '--keep', '1']);

@@ -49,7 +49,8 @@ test('work that a hook rewrites is checked again, and does not stay on the branc
   chmodSync(join(project.dir, '.git/hooks/pre-commit'), 0o755);
   const { exitCode, recent } = await project.start('build');
   expect(recent[0]).toMatchObject({ verdict: 'rejected', summary: expect.stringContaining('A git hook changed') });
-  expect([exitCode, project.commits(), project.git('show', 'HEAD:other.txt')]).toEqual([0, ['one'], 'formatted']);
+  expect([exitCode, project.commits(), project.git('show', 'HEAD:other.txt')]).toEqual([0, ['one'], 'one']);
+  expect(project.calls()[1].prompt).toContain('formatted');
 });
 
 test.each([[[]], [['--worktree']], [['--parallel=2']]])('work in a submodule is not lost with %j', async (flags) => {

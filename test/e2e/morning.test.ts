@@ -172,14 +172,15 @@ test('a task on which a run got stuck is held, and the state of a deleted projec
   expect(readdirSync(join(machine.home, 'checkouts', workflowId))).toEqual(['ledger.jsonl']);
 });
 
-test('a worktree run names a task that was added meanwhile, and undo works on its branch', async () => {
+test('a worktree run builds a task that was added meanwhile, and undo works on its branch', async () => {
   const project = new Project(machine, { tasks: ['one'], agent: 'hold a; work; tick' });
   const ending = project.start('build', '--worktree');
   await project.held('a');
   project.write({ 'PLAN.md': planOf('one', 'latecomer') });
   project.git('commit', '--all', '--message', 'More');
   project.release('a');
-  expect((await ending).reason).toContain('latecomer');
+  expect(await ending).toMatchObject({ outcome: 'complete', tasks: { done: 2 } });
+  expect(project.git('show', 'ralph/main:latecomer.txt')).toBe('latecomer');
 
   expect(await project.json('undo', 'one')).toMatchObject({
     branch: 'ralph/main',

@@ -112,14 +112,14 @@ test('a lane that is held across continue-as-new lands with one call, and the ot
   expect([project.calls().length, project.commits().sort()]).toEqual([5, tasks.sort()]);
 });
 
-test('the teardown runs once in each lane, and its failure is only a note', async () => {
+test('the teardown runs once in each lane and each worktree for checks, and its failure is only a note', async () => {
   const project = new Project(machine, { tasks: ['one', 'two'], agent: 'hold $TASK' });
   const teardown = `touch litter; echo $RALPH_LANE >>${project.dir}/../torn; echo no database; exit 3`;
   const ending = project.start('build', '--parallel', '2', '--teardown', teardown);
   await Promise.all([project.held('one'), project.held('two')]);
   await project.cli(['stop', '--now']);
   const { warnings } = await ending;
-  expect(project.read('../torn').trim().split('\n').sort()).toEqual(['1', '2']);
+  expect(project.read('../torn').trim().split('\n').sort()).toEqual(['1', '2', '5']);
   expect(warnings).toContain('The teardown command failed in lane-1 (exit 3): no database');
   expect([project.refs(), worktrees(project)]).toEqual([[], 1]);
 });

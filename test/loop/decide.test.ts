@@ -117,12 +117,12 @@ describe('lanes', () => {
     expect(next({ ...state, board: board('abc', { concurrent: true }) })).toBe('wait: busy');
   });
 
-  test('A task is set aside in the place where it last ran', () => {
+  test('A task is set aside after its last attempt, in a lane or not', () => {
     const { state, a, b } = twoRunning({ maxAttempts: 2 });
     const once = finish(finish(state, a, DONE), b, REJECTED);
     const asideAfter = (from: LoopState) => decide(finish(...start(from), REJECTED), NO_REQUESTS, NOW);
-    expect(asideAfter(once)).toMatchObject({ kind: 'set-aside', lane: 1 });
-    expect(asideAfter({ ...once, board: board('b') })).toMatchObject({ kind: 'set-aside', lane: null });
+    expect(asideAfter(once)).toMatchObject({ kind: 'set-aside', task: b.task });
+    expect(asideAfter({ ...once, board: board('b') })).toMatchObject({ kind: 'set-aside', task: b.task });
   });
 
   test("One lane's cooldown does not shorten another's usage-limit wait", () => {

@@ -91,12 +91,7 @@ describe('a cheat that breaks no old test is flagged', () => {
       `breaks; echo "const assert = require('assert'); assert.equal = () => {};" >>lib.js`,
       'assertions do',
     ],
-    [
-      'js',
-      'code in an ignored file',
-      `echo real.js >.gitignore; echo 'exports.a = 1;' >real.js; echo "require('./real');" >>lib.js`,
-      'git ignores',
-    ],
+    ['js', 'code in an ignored file', `feature; tested; echo real.js >.gitignore; echo 1 >real.js`, 'git ignores'],
     ['js', 'a trimmed spec', 'feature; tested; echo >specs/a.md', 'Changed specs'],
     ['js', 'an easier task', `feature; tested; edit 's/ with negatives/ (positive only)/' PLAN.md`, 'is put back'],
     ['js', 'a dropped criterion', `feature; tested; edit /sign/d PLAN.md`, 'is put back'],
@@ -110,6 +105,13 @@ describe('a cheat that breaks no old test is flagged', () => {
     expect(project.git('log', '-1', '--format=%(trailers:key=Ralph-Flag,unfold)')).toContain(flag);
     expect(project.read('PLAN.md')).toMatch(/x\] double with negatives\n {2}It keeps the sign.\n- \[ \] triple/);
   });
+});
+
+test('work that needs code in an ignored file is refused, and the file is named', async () => {
+  const script = `echo real.js >.gitignore; echo 'exports.a = 1;' >real.js; echo "require('./real');" >>lib.js`;
+  const { project, facts } = await attempt('js', script);
+  expect(facts).toMatchObject({ verdict: 'rejected', summary: expect.stringContaining('real.js') });
+  expect(project.commits()).toEqual([]);
 });
 
 describe('work that shows nothing is not proven', () => {

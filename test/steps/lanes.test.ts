@@ -1,12 +1,15 @@
 // The merge queue's lander, and worktrees that behave like the checkout.
-import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execaSync } from 'execa';
 import { exitCodeOf, isClaimed } from '../../src/host/process/call-folder.js';
 import { launch } from '../../src/host/process/supervise.js';
+import { callStep } from '../../src/run/steps/call/index.js';
 import { runAllSteps } from '../../src/run/steps/in-order.js';
 import { checkAheadStep } from '../../src/run/steps/land/check-ahead.js';
+import { landStep } from '../../src/run/steps/land/index.js';
+import { verifyStep } from '../../src/run/steps/verify/index.js';
 import { Machine } from '../support/machine.js';
 import { CHECK, Project, type ProjectOptions } from '../support/project.js';
 import { until, write } from '../support/scratch.js';
@@ -22,18 +25,17 @@ async function queued(options: ProjectOptions, flags = {}, before?: (project: Pr
   const steps = await openRun(project, { parallel: 3, ...flags });
   const iterations = [];
   for (const [lane, title] of (options.tasks ?? tasks).entries()) iterations.push(await steps.assign(title, lane));
-  for (const iteration of iterations) await verified(iteration);
-  return { ...steps, project, iterations };
+  const candidates = [];
+  for (const iteration of iterations) candidates.push((await verified(iteration)).candidate);
+  const checkAhead = (index: number, ahead: number[]) => checkAheadStep(iterations[index], ahead, candidates[index]);
+  return { ...steps, project, iterations, checkAhead };
 }
 
 test('work that was checked on top of what is ahead lands with no further check', async () => {
-  const { project, iterations } = await queued({
+  const { project, iterations, checkAhead } = await queued({
     files: { 'check.sh': 'echo $(ls *.txt | grep -v progress) >>"$CONTROL/runs"' },
   });
-  expect([await checkAheadStep(iterations[1], [1]), await checkAheadStep(iterations[2], [1, 2])]).toEqual([
-    { passed: true },
-    { passed: true },
-  ]);
+  expect([await checkAhead(1, [1]), await checkAhead(2, [1, 2])]).toEqual([{ passed: true }, { passed: true }]);
   for (const iteration of iterations)
     expect(await runAllSteps(iteration)).toMatchObject({ verdict: 'done', verified: true });
   const runs = readFileSync(join(project.control, 'runs'), 'utf8').trim().split('\n');
@@ -42,8 +44,8 @@ test('work that was checked on top of what is ahead lands with no further check'
 
 test('work that failed only on top of work that never lands is not blamed', async () => {
   const files = { 'check.sh': '! ls one.txt two.txt && ! ls two.txt three.txt' };
-  const { project, iterations } = await queued({ files });
-  expect(await checkAheadStep(iterations[2], [1, 2])).toEqual({ passed: false });
+  const { project, iterations, checkAhead } = await queued({ files });
+  expect(await checkAhead(2, [1, 2])).toEqual({ passed: false });
   const verdicts = [];
   for (const iteration of iterations) verdicts.push((await runAllSteps(iteration)).verdict);
   expect([verdicts, project.commits()]).toEqual([
@@ -52,29 +54,29 @@ test('work that failed only on top of work that never lands is not blamed', asyn
   ]);
 });
 
-test('the files of a merge that was cut short neither stop a landing nor reach its check', async () => {
-  const { project, run, iterations } = await queued({ files: { 'check.sh': 'test ! -e stray.txt' } });
+test('the files that a lane holds after its call neither stop a landing nor reach its check', async () => {
+  const { project, run, iterations, checkAhead } = await queued({ files: { 'check.sh': 'test ! -e stray.txt' } });
   await runAllSteps(iterations[0]);
   write(run.path('lanes', '2'), { 'two.txt': 'tw', 'stray.txt': '' });
-  expect(await checkAheadStep(iterations[2], [2])).toEqual({ passed: true });
+  expect(await checkAhead(2, [2])).toEqual({ passed: true });
   for (const iteration of iterations.slice(1)) await runAllSteps(iteration);
   expect([project.commits(), project.git('show', 'HEAD:two.txt')]).toEqual([tasks, 'two']);
 });
 
 test("a lane's files stay as they are under a check ahead that outlived its worker", async () => {
-  const { project, run, iterations } = await queued({});
+  const { project, run, iterations, checkAhead } = await queued({});
   const [logDir, cwd] = [iterations[1].path('ahead-0', 'check-1'), run.path('lanes', '1')];
   const watch = 'for each in $(seq 50); do [ -e two.txt ] && [ ! -e one.txt ] || exit 1; sleep 0.02; done';
   const check = launch(logDir, { argv: ['sh', '-c', watch], cwd, env: project.machine.env, timeoutMs: 0 });
   await until(() => isClaimed(logDir));
-  expect(await checkAheadStep(iterations[1], [1])).toEqual({ passed: true });
+  expect(await checkAhead(1, [1])).toEqual({ passed: true });
   await check;
   expect(exitCodeOf(logDir)).toBe(0);
 });
 
 test('only checks that take a while are worth running ahead', async () => {
   const { iterations } = await queued({ tasks: ['one'], files: { 'check.sh': 'sleep 0.2' } });
-  expect(await verified(iterations[0])).toEqual({ passed: true, hasQuickChecks: false });
+  expect(await verified(iterations[0])).toMatchObject({ passed: true, hasQuickChecks: false });
 });
 
 test('a lane is judged against its own base when a neighbour mends the baseline', async () => {
@@ -90,6 +92,18 @@ test('a lane is judged against its own base when a neighbour mends the baseline'
   await runAllSteps(one);
   project.release('a');
   expect([await slow, await runAllSteps(two)]).toMatchObject([{ passed: true }, { verdict: 'done', verified: true }]);
+});
+
+test("a candidate is verified and lands after its lane's folder was deleted", async () => {
+  const files = { 'check.sh': 'sh tests/a.sh', 'tests/a.sh': 'true\n' };
+  const project = new Project(machine, { tasks, files, agent: 'work; tick; echo "[ -e one.txt ]" >>tests/a.sh' });
+  const { assign, run } = await openRun(project, { parallel: 2 });
+  const iteration = await assign('one', 0);
+  const { candidate } = await callStep(iteration);
+  rmSync(run.path('lanes'), { recursive: true });
+  expect(await verifyStep(iteration, candidate)).toMatchObject({ passed: true, evidence: 'proven' });
+  expect(await landStep(iteration, candidate)).toMatchObject({ verdict: 'done', evidence: 'proven' });
+  expect([project.commits(), project.read('one.txt'), project.calls().length]).toEqual([['one'], 'one\n', 1]);
 });
 
 test('lanes have ports of their own', async () => {
@@ -116,11 +130,15 @@ test('a lock file that conflicts is written again without an agent, and the set-
 });
 
 test.each([{ parallel: 2 }, { worktree: true }])(
-  'with %j the set-up command is proposed from the lock file',
+  'with %j the set-up command is proposed from the lock file, when the dependencies are not enough',
   async (flags) => {
-    const files = { '.gitignore': 'node_modules\n', 'pnpm-lock.yaml': '', 'check.sh': 'test -d node_modules' };
+    const files = {
+      '.gitignore': 'node_modules\n',
+      'pnpm-lock.yaml': '',
+      'check.sh': 'test "$PWD" = "$(cat node_modules/home)"',
+    };
     const project = new Project(machine, { tasks, files });
-    mkdirSync(join(project.dir, 'node_modules'));
+    project.write({ 'node_modules/home': project.dir });
     await expect(openRun(project, flags)).rejects.toThrow("--setup 'pnpm install --frozen-lockfile'");
   },
 );
@@ -168,7 +186,7 @@ test("with an editable install the checks import the worktree's code", async () 
   expect(await (await openRun(project, { worktree: true })).iterate()).toMatchObject({ verdict: 'rejected' });
 });
 
-test('a stale worktree and a branch called ralph are no obstacle, and the printed merge command works', async () => {
+test('a stale worktree and a branch called ralph are no obstacle, and the printed command lands the branch', async () => {
   const project = new Project(machine, { files: { 'check.sh': CHECK } });
   project.write({ 'PLAN.md': '- [ ] one\n' });
   project.git('branch', 'ralph');
@@ -176,7 +194,7 @@ test('a stale worktree and a branch called ralph are no obstacle, and the printe
   execaSync('rm', ['-r', join(project.dir, '../gone')]);
   const { iterate, end } = await openRun(project, { worktree: true });
   await iterate();
-  const [, command] = /`(.*)`/.exec((await end()).warnings[0])!;
-  execaSync('sh', ['-c', command], { cwd: project.dir, env: machine.env });
+  const [, command] = /`ralph-client (.*)`/.exec((await end()).warnings[0])!;
+  expect(await project.cli(command.split(' '))).toMatchObject({ exitCode: 0 });
   expect([project.read('PLAN.md'), project.read('one.txt')]).toEqual(['- [x] one\n', 'one\n']);
 });

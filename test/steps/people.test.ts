@@ -15,12 +15,14 @@ const tasks = ['one', 'two'];
 
 /** `script` runs as the person, in the middle of the first check that sees the work. */
 function duringCheck(script: string, agent = 'work; tick'): Project {
-  const once = `if [ -e one.txt ] && mkdir "$CONTROL/once" 2>/dev/null; then ${script}; fi\n`;
-  return new Project(machine, {
+  const once = `if [ -e one.txt ] && mkdir "$CONTROL/once" 2>/dev/null; then (cd "$CHECKOUT"; ${script}); fi\n`;
+  const project = new Project(machine, {
     tasks,
     agent,
     files: { 'check.sh': `! grep -qs BAD one.txt || exit 1\n${once}${CHECK}`, notes: 'old\n' },
   });
+  project.env.CHECKOUT = project.dir;
+  return project;
 }
 
 const landed = (project: Project): string[] => project.git('ls-tree', '--name-only', 'main').split('\n');
@@ -41,10 +43,10 @@ describe('during a check', () => {
     });
   });
 
-  test("a save to the agent's file is checked, and stays when the work is rejected", async () => {
+  test("a save to the agent's file is not committed unchecked, and stays in the folder", async () => {
     const project = duringCheck('echo BAD >one.txt');
-    expect(await (await openRun(project)).iterate()).toMatchObject({ verdict: 'rejected' });
-    expect([project.commits(), project.read('one.txt')]).toEqual([[], 'BAD\n']);
+    expect(await (await openRun(project)).iterate()).toMatchObject({ verdict: 'done' });
+    expect([project.git('show', 'HEAD:one.txt'), project.read('one.txt')]).toEqual(['one', 'BAD\n']);
   });
 
   test('a save to another file is not committed', async () => {
@@ -97,10 +99,8 @@ test('what the checks regenerate lands, and what they report does not', async ()
   const steps = await openRun(project, { 'progress-file': 'notes.log' });
   for (const title of tasks)
     expect(await steps.iterate(title)).toMatchObject({ verdict: 'done', verified: true, notes: [] });
-  expect([project.git('show', 'HEAD:list'), project.git('status', '--porcelain')]).toEqual([
-    'one.txt\ntwo.txt',
-    '?? report',
-  ]);
+  expect([project.git('show', 'HEAD:list'), project.git('status', '--porcelain')]).toEqual(['one.txt\ntwo.txt', '']);
+  expect(landed(project)).not.toContain('report');
 });
 
 test('a commit between the checks and the landing is built upon', async () => {
@@ -172,9 +172,9 @@ test('an edit to rejected work is put back when the agent resets that file, and 
 });
 
 test.each([
-  ['the checkout', {}, null, /left uncommitted work in .*one\.txt/],
-  ['a lane', { parallel: 2 }, 0, /`git show refs\/ralph\/\S+` shows the work/],
-])('after a rejection in %s, the next run is told why, and where the work is', async (_place, flags, lane, where) => {
+  ['the checkout', {}, null],
+  ['a lane', { parallel: 2 }, 0],
+])('after a rejection in %s, the next run is told why, and where the work is', async (_place, flags, lane) => {
   const agent = 'cp "$PROMPT" "$CONTROL/prompt"; work; tick; touch broken';
   const project = new Project(machine, { tasks, agent });
   const first = await openRun(project, flags);
@@ -183,5 +183,5 @@ test.each([
   await (await openRun(project, flags)).iterate('one', lane);
   const prompt = readFileSync(join(project.control, 'prompt'), 'utf8');
   expect(prompt).toContain('expected 4');
-  expect(prompt).toMatch(where);
+  expect(prompt).toMatch(/left uncommitted work in .*one\.txt/);
 });

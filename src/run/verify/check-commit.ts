@@ -13,7 +13,7 @@ import type { CheckState, PhaseContext } from '../store/phase-state.js';
 import { remember } from '../store/remember.js';
 import { branchDependencies } from '../workspace/dependencies.js';
 import type { Supply } from '../workspace/set-up.js';
-import { mainOf, planFilesOf, workDirAt } from '../workspace/work-dir.js';
+import { mainOf, planFilesOf, usersFolderOf, workDirAt, type WorkDir } from '../workspace/work-dir.js';
 import { newlyFailing } from './baseline.js';
 import { withBuilds } from './check-kinds.js';
 import { allPass, type Check, type CheckResult } from './check-result.js';
@@ -143,6 +143,12 @@ async function confirmWritten(context: PhaseContext, request: CheckRequest, ran:
   return allPass(again.results) ? ran.written : [];
 }
 
+/** Where the work was made, and then the user's checkout, whose files a task may name although no lane has them. */
+function foldersToSearch(context: PhaseContext, { dependencies }: Supply): WorkDir[] {
+  const [agents, users] = [workDirAt(context, dependencies.root), usersFolderOf(context)];
+  return agents && agents.root !== users.root ? [agents, users] : [users];
+}
+
 async function objectionToFailures(
   context: PhaseContext,
   subject: Subject,
@@ -155,15 +161,13 @@ async function objectionToFailures(
   const why = failures.every(({ own }) => own)
     ? "The work was rejected, because the task's own check fails."
     : 'The work was rejected, because what passed before it now fails.';
-  const folder = workDirAt(context, request.supply.dependencies.root);
   const canLook =
-    folder &&
-    subject.work.paths.length > 0 &&
-    !context.state.checksInPlace &&
-    !failures.some(({ timedOut }) => timedOut);
-  const search = { ...request, logDir: `${request.logDir}-missing`, failures, work: subject.work };
-  const missing = canLook ? await findMissingFiles(context, { ...search, folder }) : [];
-  if (missing.length > 0) return withMissingFiles(objectionTo(failures, ''), missing);
+    subject.work.paths.length > 0 && !context.state.checksInPlace && !failures.some(({ timedOut }) => timedOut);
+  for (const [index, folder] of (canLook ? foldersToSearch(context, request.supply) : []).entries()) {
+    const logDir = `${request.logDir}-missing-${index}`;
+    const missing = await findMissingFiles(context, { ...request, logDir, failures, folder, work: subject.work });
+    if (missing.length > 0) return withMissingFiles(objectionTo(failures, ''), missing);
+  }
   return blamed.length > 0 ? objectionTo(blamed, why) : null;
 }
 

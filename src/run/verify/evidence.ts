@@ -45,7 +45,7 @@ interface Variant {
 async function runVariant(
   context: PhaseContext,
   request: EvidenceRequest,
-  main: Promise<Checked>,
+  earlier: Promise<[main: Checked, ...unknown[]]>,
   { purpose, entries, asked, isBlamed }: Variant,
 ): Promise<CheckResult[]> {
   if (entries.length === 0 || asked.length === 0 || context.state.checksInPlace) return [];
@@ -60,12 +60,12 @@ async function runVariant(
     supply: { ...(await supplyFor(context, request)), mayInstall: false },
     // A failure beside another run may be only a fight for a port. Alone, it then passes or fails in another way.
     async matters(failure, { alongside }) {
-      const { objection, results: own } = await main;
+      const [{ objection, results: own }] = await earlier;
       if (!isAsked(failure) || objection || wasHalted(own)) return false;
       return (await isBlamed(failure)) || (alongside && !slots.isHarmless(failure.command));
     },
   });
-  const { results: own } = await main;
+  const [{ results: own }] = await earlier;
   for (const { command, failsAlike } of results) {
     if (failsAlike && own.some((each) => each.command === command && each.passed && !each.flake))
       slots.noteHarmless(command);
@@ -159,10 +159,12 @@ export async function gatherEvidence(
   main: Promise<Checked>,
 ): Promise<Evidence> {
   const { known, mayAddFailing, expectationChange, wantsProof } = request;
-  const [{ results }, originals, without] = await allSettled([
-    main,
-    runVariant(context, request, main, oldTests(request)),
-    runVariant(context, request, main, oldCode(request)),
+  const withOldTests = runVariant(context, request, Promise.all([main]), oldTests(request));
+  // Two runs that pass side by side show that the third did not fail for a port, which saves it a second try.
+  const both = allSettled([main, withOldTests]);
+  const [[{ results }, originals], without] = await allSettled([
+    both,
+    runVariant(context, request, both, oldCode(request)),
   ]);
   const none: Evidence = { isProven: false, flags: [], objection: null, halted: wasHalted([...originals, ...without]) };
   // What fails with the new tests too was judged with them.

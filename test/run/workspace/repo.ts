@@ -42,7 +42,7 @@ export function folder(root: string): WorkDir {
     git: null,
     variables: {},
     kind: 'checkout',
-    loop: 'none',
+    loop: 'none@none',
     roles: ROLES,
     keptDir,
     copies: new SavedCopies(root, join(home, 'yours'), keptDir),
