@@ -8,7 +8,10 @@ const base = {
   transform: { '^.+\\.ts$': ['@swc/jest', { jsc: { parser: { syntax: 'typescript' }, target: 'es2022' } }] },
 };
 
-const withServer = { globalSetup: '<rootDir>/test/support/install-server.js' };
+const withServer = {
+  globalSetup: '<rootDir>/test/support/global-setup.js',
+  globalTeardown: '<rootDir>/test/support/global-teardown.js',
+};
 
 const project = (displayName, folders, more = {}) => ({
   ...base,
@@ -20,7 +23,7 @@ const project = (displayName, folders, more = {}) => ({
 export default {
   // This only ends a hang. The longest test takes two to three minutes on a slow, busy machine.
   testTimeout: 600_000,
-  maxWorkers: 3,
+  maxWorkers: 4,
   // Workers grow with each file, and a large process is slow to start children.
   workerIdleMemoryLimit: '300MB',
   projects: [

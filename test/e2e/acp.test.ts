@@ -7,7 +7,7 @@ import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import { until } from '../support/scratch.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const newProject = () => new Project(machine, { tasks: ['one'], agent: null });
 const build = (...steps: object[]) => ['build', '--agent', 'acp', '--agent-cmd', scriptedAcp(...steps)];
 const logOf = (project: Project) => readText(join(project.control, 'acp.log'));

@@ -4,7 +4,7 @@ import { FUNNEL_AGENT } from '../support/funnel.js';
 import { Machine } from '../support/machine.js';
 import { planOf, Project } from '../support/project.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const tasks = ['one', 'two'];
 
 async function afterOneNight(...flags: string[]) {

@@ -4,7 +4,7 @@ import { expect, test } from '@jest/globals';
 import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 
 test('Old runs go with their refs; newer runs, a running one, work that waits and the ledger stay', async () => {
   const project = new Project(machine, { tasks: ['one'], agent: 'touch broken; tick' });

@@ -3,7 +3,7 @@ import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import type { Files } from '../support/scratch.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const folder = (files: Files, env = {}): Project => new Project(machine, { files, env, git: false, agent: null });
 
 test('Each value comes with its source', async () => {

@@ -5,7 +5,7 @@ import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import { until } from '../support/scratch.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const tasks = ['one', 'two', 'three'];
 const STUBBORN = `in_new_session sh -c 'trap "" INT TERM HUP; touch "$CONTROL/stray"; while :; do sleep 1; done' &
   until [ -e "$CONTROL/stray" ]; do sleep 0.02; done`;

@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { Example, installAgents, SOLVE } from '../support/examples.js';
 import { Machine } from '../support/machine.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 beforeAll(() => installAgents(machine));
 
 const COMPLETE = { exitCode: 0, outcome: 'complete', tasks: { open: 0 } };

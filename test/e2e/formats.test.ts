@@ -6,7 +6,7 @@ import { Machine } from '../support/machine.js';
 import { CHECK, planOf, Project } from '../support/project.js';
 import { until } from '../support/scratch.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const checked = { 'check.sh': CHECK, 'ralph.toml': 'validate = "sh check.sh"\n' };
 
 describe('task files', () => {

@@ -6,7 +6,7 @@ import { Machine } from '../support/machine.js';
 import { CHECK, planOf, Project } from '../support/project.js';
 import { scratch } from '../support/scratch.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const tasks = ['one', 'two'];
 
 test('without git the loop runs, checks and sees progress, and says that it cannot roll back', async () => {

@@ -7,7 +7,7 @@ import { Project } from '../support/project.js';
 import { inTerminal } from '../support/terminal.js';
 
 const WIDE = 'stty cols 120 rows 40; exec $RALPH';
-const machine = new Machine();
+const machine = Machine.shared();
 
 test('start all takes typed and pasted answers and both approvals', async () => {
   const project = new Project(machine, { agent: FUNNEL_AGENT });

@@ -8,7 +8,7 @@ import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import { scratch, until } from '../support/scratch.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const FILE = 'SPECS_INTERVIEW.md';
 
 const times = (project: Project, text: string): number => project.read(FILE)!.split(text).length - 1;

@@ -8,7 +8,7 @@ import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import { scratch } from '../support/scratch.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const tasks = ['one', 'two'];
 
 /** Runs `body` with `dir` naming the project, and gives what it passed to `show`. */

@@ -6,7 +6,7 @@ import { Project } from '../support/project.js';
 import { until } from '../support/scratch.js';
 import { inTerminal } from '../support/terminal.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const tasks = ['one', 'two'];
 const [HIDE_CURSOR, SHOW_CURSOR] = ['\x1b[?25l', '\x1b[?25h'];
 

@@ -8,7 +8,7 @@ import { Project } from '../support/project.js';
 import { until } from '../support/scratch.js';
 import { inTerminal } from '../support/terminal.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const RECORDING = fileURLToPath(new URL('../agents/fixtures/claude/success.jsonl', import.meta.url));
 
 function following(project: Project, ...args: string[]) {

@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
 
-const machine = new Machine({ RALPH_AGENT_OUTPUT: 'claude' });
+const machine = Machine.shared({ RALPH_AGENT_OUTPUT: 'claude' });
 const tasks = ['one', 'two', 'three', 'four', 'five', 'six'];
 
 test('max-cost ends the run, --resume carries its spend, and max-total-cost counts every run', async () => {

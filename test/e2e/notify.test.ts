@@ -7,7 +7,7 @@ import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import { atEnd, until } from '../support/scratch.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 
 /** A webhook that answers 500 to its first `failures` calls. */
 async function webhook(failures = 0) {

@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const tasks = ['one', 'two', 'three'];
 
 test('complete exits 0, with one commit for each task and no call after the last', async () => {

@@ -7,7 +7,7 @@ import { Machine } from '../support/machine.js';
 import { planOf, Project } from '../support/project.js';
 import { until } from '../support/scratch.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const worktrees = (project: Project) => project.git('worktree', 'list').split('\n').length;
 
 test('ready tasks run side by side, a free lane takes the next at once, and a dependant waits', async () => {

@@ -4,7 +4,7 @@ import { asked, awaitsApproval, FUNNEL_AGENT } from '../support/funnel.js';
 import { Machine } from '../support/machine.js';
 import { CHECK, planOf, Project } from '../support/project.js';
 
-const machine = new Machine({ RALPH_VALIDATE: 'sh check.sh' });
+const machine = Machine.shared({ RALPH_VALIDATE: 'sh check.sh' });
 const files = { 'check.sh': CHECK };
 const withSpecs = { ...files, 'specs/00-books.md': '# Books\n' };
 const phases = (project: Project): string =>

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { Machine } from '../support/machine.js';
 import { planOf, Project } from '../support/project.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const files = { 'specs/00-books.md': '# Books\n', 'app.js': 'original\n' };
 const FILE = 'IMPLEMENTATION_PLAN.md';
 const PLAN = `plan() { printf -- '- [ ] %s\\n' "$@" > "$RALPH_TASK_FILE"; }`;

@@ -6,7 +6,7 @@ import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import { write, type Files } from '../support/scratch.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const SIGNAL = '<promise>COMPLETE</promise>';
 const FINISH = `echo "${SIGNAL}"`;
 

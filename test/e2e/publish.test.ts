@@ -5,7 +5,7 @@ import { Machine } from '../support/machine.js';
 import { Project, type ProjectOptions } from '../support/project.js';
 import { scratch } from '../support/scratch.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const tasks = ['one', 'two'];
 
 function withRemote(options: ProjectOptions) {

@@ -3,7 +3,7 @@ import type { Report } from '../../src/run/report/collect.js';
 import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
 
-const machine = new Machine();
+const machine = Machine.shared();
 const reportOf = (project: Project, ...args: string[]): Promise<Report> => project.json('report', ...args);
 
 test('a run that is going says so, and an ended one with no checks names its unverified work', async () => {

@@ -2,11 +2,13 @@
 import { expect, test } from '@jest/globals';
 import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
+import { build } from '../support/steps.js';
 
-const machine = new Machine({ RALPH_RETRY_DELAY: '50ms' });
+const machine = Machine.shared({ RALPH_RETRY_DELAY: '50ms' });
 const tasks = ['one'];
 const env = { RALPH_AGENT_OUTPUT: 'claude' };
-const STRICT = ['--max-iterations=1', '--max-attempts=1', '--max-failures=1', '--max-no-progress=1'];
+const STRICT_FLAGS = { 'max-iterations': 1, 'max-attempts': 1, 'max-failures': 1, 'max-no-progress': 1 };
+const STRICT = Object.entries(STRICT_FLAGS).map(([name, value]) => `--${name}=${value}`);
 
 test('a usage limit is slept through, survives runtime down and up, and uses up no count', async () => {
   const resetAt = Math.floor(Date.now() / 1000) + 3600;
@@ -37,7 +39,7 @@ test.each([
   ['an overloaded provider', 'echo "API Error: 529"; exit 1'],
 ])('after %s the loop tries again by itself', async (_, trouble) => {
   const project = new Project(machine, { tasks, agent: `if [ $CALL -le 2 ]; then ${trouble}; fi; work; tick` });
-  expect(await project.start('build', ...STRICT, '--limit-pattern', 'back tomorrow')).toMatchObject({
+  expect(await build(project, { ...STRICT_FLAGS, 'limit-pattern': 'back tomorrow' })).toMatchObject({
     exitCode: 0,
     iterations: 1,
   });

@@ -25,8 +25,14 @@ const KEPT_OUT = [
   ...AGENTS.flatMap(({ programs }) => programs),
 ];
 
+/** A folder for the test files that one of Jest's workers runs, which never run at the same time. */
+const sharedPath = (name: string): string =>
+  join(process.env.SHARED_BY_TESTS!, `${name}-${process.env.JEST_WORKER_ID}`);
+
 function linkTools(): string {
-  const bin = scratch();
+  const bin = process.env.SHARED_BY_TESTS ? sharedPath('tools') : join(scratch(), 'tools');
+  if (existsSync(bin)) return bin;
+  mkdirSync(bin);
   const linked = new Set(KEPT_OUT);
   for (const dir of ['/usr/bin', '/bin', '/usr/sbin'].filter((each) => existsSync(each))) {
     for (const name of readdirSync(dir).filter((each) => !linked.has(each))) {
@@ -44,12 +50,18 @@ export class Machine {
   readonly root = scratch({
     'user/.gitconfig': '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
   });
-  readonly home = join(this.root, 'ralph-home');
+  readonly home: string;
   /** First on PATH, for stand-ins. */
   readonly bin = join(this.root, 'bin');
   readonly env: Record<string, string>;
 
-  constructor(env: Record<string, string> = {}) {
+  /** One whose home and runtime serve later test files too. It suits tests that look only at their own projects. */
+  static shared(env: Record<string, string> = {}): Machine {
+    return new Machine(env, sharedPath('home'));
+  }
+
+  constructor(env: Record<string, string> = {}, sharedHome?: string) {
+    this.home = sharedHome ?? join(this.root, 'ralph-home');
     mkdirSync(this.bin);
     this.env = {
       PATH: `${this.bin}:${(tools ??= linkTools())}`,
@@ -61,7 +73,10 @@ export class Machine {
       ...(process.env.RALPH_MAC_TOOLS && { RALPH_MAC_TOOLS: process.env.RALPH_MAC_TOOLS }),
       ...env,
     };
-    atEnd(() => signalAll(this.processes(), 'SIGKILL'));
+    atEnd(() => {
+      const isIdle = sharedHome && this.processes(/RALPH_CALL=/).length === 0;
+      if (!isIdle) signalAll(this.processes(), 'SIGKILL');
+    });
   }
 
   /** Runs the built command. It never rejects: look at `exitCode`. */

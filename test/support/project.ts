@@ -70,11 +70,23 @@ export class Project {
     return { ...JSON.parse(stdout || '{}'), exitCode, stderr };
   }
 
-  /** Waits until `status` shows what is wanted. */
-  status(wanted: (status: LoopStatus) => unknown = () => true): Promise<LoopStatus> {
+  /** Waits until the loop's status is as wanted. It asks through the library, which costs far less than a command. */
+  async status(wanted: (status: LoopStatus) => unknown = () => true): Promise<LoopStatus> {
+    const { openLoop, RalphError } = await import('../../src/client/index.js');
+    const env = { ...this.machine.env, ...this.env };
     return until(async () => {
-      const { stdout } = await this.cli(['status', '--json']);
-      return stdout && wanted(JSON.parse(stdout)) ? JSON.parse(stdout) : null;
+      process.env.RALPH_HOME = this.machine.home;
+      const loop = await openLoop({ dir: this.dir, env });
+      try {
+        const { status, live } = await loop.snapshot();
+        return wanted({ ...status, live }) ? { ...status, live } : null;
+      } catch (error) {
+        // The loop has not begun yet.
+        if (error instanceof RalphError) return null;
+        throw error;
+      } finally {
+        await loop.close();
+      }
     });
   }
 

@@ -2,6 +2,7 @@
 import { expect, test } from '@jest/globals';
 import { Machine } from '../support/machine.js';
 import { CHECK, Project } from '../support/project.js';
+import { build } from '../support/steps.js';
 import { inTerminal } from '../support/terminal.js';
 import { TOOLS } from '../tasks/other-tools.js';
 
@@ -35,7 +36,7 @@ function expectFinished(project: Project, files: object, calls: number): void {
 
 test.each(TOOLS)('$name is built with one call and one commit for each task', async (tool) => {
   const project = new Project(machine, { files: { ...COMMON, ...tool.write(items(false)) }, agent: AGENT });
-  expect(await project.start('build')).toMatchObject({ exitCode: 0, outcome: 'complete' });
+  expect(await build(project)).toMatchObject({ exitCode: 0, outcome: 'complete' });
   expectFinished(project, tool.write(items(true)), 2);
   expect(project.commits()).toHaveLength(2);
   expect(project.git('status', '--porcelain')).toBe('');
@@ -45,14 +46,14 @@ test('a parent costs no call, and is ticked with its last subtask', async () => 
   const { file } = toolNamed('Kiro');
   const text = '- [ ] 1. Books\n  - [ ] 1.1 List them\n  - [ ] 1.2 Search them\n';
   const project = new Project(machine, { files: { ...COMMON, [file]: text }, agent: AGENT });
-  expect(await project.start('build')).toMatchObject({ outcome: 'complete' });
+  expect(await build(project)).toMatchObject({ outcome: 'complete' });
   expectFinished(project, { [file]: text.replaceAll('[ ]', '[x]') }, 2);
 });
 
 test('rejected work leaves a task of Backlog.md open', async () => {
   const files = toolNamed('Backlog.md').write(items(false));
   const project = new Project(machine, { files: { ...COMMON, ...files }, agent: `${AGENT}; touch broken` });
-  await project.start('build', '--max-iterations', '1');
+  await build(project, { 'max-iterations': 1 });
   expectFinished(project, files, 1);
 });
 
@@ -79,14 +80,14 @@ test("lanes follow Task Master's current tag, which git does not know", async ()
   };
   const files = { ...COMMON, ...chained(false), '.gitignore': 'state.json\n' };
   const project = new Project(machine, { files, agent: AGENT });
-  expect(await project.start('build', '--parallel', '2')).toMatchObject({ outcome: 'complete' });
+  expect(await build(project, { parallel: 2 })).toMatchObject({ outcome: 'complete' });
   expectFinished(project, chained(true), 2);
 });
 
 test('the files of Backlog.md are marked side by side in lanes', async () => {
   const tool = toolNamed('Backlog.md');
   const project = new Project(machine, { files: { ...COMMON, ...tool.write(items(false)) }, agent: AGENT });
-  expect(await project.start('build', '--parallel', '2')).toMatchObject({ outcome: 'complete' });
+  expect(await build(project, { parallel: 2 })).toMatchObject({ outcome: 'complete' });
   expectFinished(project, tool.write(items(true)), 2);
   expect(project.git('status', '--porcelain')).toBe('');
 });
