@@ -19,11 +19,14 @@ async function afterOneNight(...flags: string[]) {
   return { project, ended, commit, called: () => project.calls().map(({ task }) => task) };
 }
 
-test('--worktree leaves the checkout alone and says where the work is, and --branch works on that branch', async () => {
+test('--worktree leaves the checkout alone and says where the work is, which is not bought again, and --branch works on that branch', async () => {
   const { project, ended } = await afterOneNight();
   expect([project.commits(), project.commits('ralph/main'), project.read('one.txt')]).toEqual([[], tasks, null]);
   expect(ended.warnings).toEqual([expect.stringContaining('ralph-client land ralph/main')]);
   expect(project.git('worktree', 'list').split('\n')).toHaveLength(1);
+  const reason = expect.stringContaining('ralph-client land ralph/main');
+  expect(await project.start('build')).toMatchObject({ exitCode: 5, iterations: 0, reason });
+  project.git('branch', '-D', 'ralph/main');
   expect((await project.start('build', '--branch', 'night')).exitCode).toBe(0);
   expect([project.commits('main'), project.commits('night')]).toEqual([[], tasks]);
 });

@@ -29,9 +29,12 @@ test('Old runs go with their refs; newer runs, a running one, work that waits an
   project.script('hold busy; work; tick');
   const running = project.start('build');
   await project.held('busy');
-  expect((await project.cli(['clean', '--keep', '0'])).stdout).toMatch(/has not ended\.\nRemoved 1 run/);
+  expect((await project.cli(['clean', '--keep', '0'])).stdout).toMatch(
+    /one waits\.\n.*has not ended\.\nNothing to remove/,
+  );
   project.release('busy');
   expect(await running).toMatchObject({ outcome: 'complete' });
+  expect((await project.cli(['clean', '--keep', '1'])).stdout).toContain('Removed 1 run');
   expect(project.ledger(old.workflowId)).toHaveLength(3);
 });
 

@@ -28,7 +28,7 @@ test('SIGTERM stops the loop and its agent, and keeps the work', async () => {
   const project = subject();
   const client = project.cli(START);
   await project.held('a');
-  await project.status();
+  await project.json('status');
   client.kill('SIGTERM');
   const { exitCode, stdout } = await client;
   expect([exitCode, JSON.parse(stdout).outcome, project.read('one.txt')]).toEqual([6, 'stopped', 'one\n']);

@@ -199,7 +199,7 @@ test('work that --strict held lands on one command, and an audit that found no g
   expect(item).toMatchObject({ kind: 'held', command: expect.stringContaining('--accept') });
   expect(await settle(item!, project)).toMatchObject({ exitCode: 0 });
   expect(project.git('show', 'HEAD:a.js')).toContain('eslint');
-  expect(project.calls().at(-1)!.role).toBe('audit');
+  expect(project.calls().map(({ role }) => role === 'audit')).toEqual([false, true]);
   expect(await project.start('build', '--audit', '--skip-held')).toMatchObject({ outcome: 'complete', iterations: 0 });
 });
 

@@ -97,7 +97,7 @@ test('a mistake in ralph.toml does not keep a loop from being stopped', async ()
   await project.held('one');
   project.write({ 'ralph.toml': 'not toml' });
   expect((await project.cli(['stop', '--now'])).exitCode).toBe(0);
-  expect(await project.status(({ state }) => state === 'ended')).toMatchObject({ outcome: 'stopped' });
+  expect(await project.json('watch')).toMatchObject({ outcome: 'stopped' });
 });
 
 test.each([

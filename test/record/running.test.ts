@@ -17,6 +17,7 @@ const done = 'work; tick; bill 0.1';
 const holdIf = (test: string) =>
   `if ${test}; then echo $$ >"$CONTROL/held-a"; until [ -e "$CONTROL/released-a" ]; do sleep 0.1; done; fi\n`;
 const BOTH = '[ -e one.txt ] && [ -e two.txt ]';
+const TWO_OR_MORE = '[ $(ls one.txt two.txt three.txt 2>/dev/null | wc -l) -gt 1 ]';
 const SIDE_BY_SIDE = `touch "$CONTROL/$TASK"; until [ -e "$CONTROL/one" ] && [ -e "$CONTROL/two" ]; do sleep 0.1; done; ${done}`;
 
 function withHook(agent: string): Project {
@@ -25,6 +26,14 @@ function withHook(agent: string): Project {
   chmodSync(join(project.dir, '.git/hooks/pre-commit'), 0o755);
   return project;
 }
+
+/** Each task changes a test. The check waits once `holds` is true, as it is in one of the extra runs for evidence. */
+const withTests = (holds: string): Project =>
+  new Project(machine, {
+    tasks,
+    files: { 'check.sh': `${holdIf(holds)}sh -e tests/a.sh`, 'tests/a.sh': 'true\n' },
+    agent: `echo "[ -e $TASK.txt ]" >>tests/a.sh; ${done}`,
+  });
 
 test('a home with running loops and a schedule is saved', async () => {
   expect(existsSync(target) && 'Set RELEASE to a new name.').toBe(false);
@@ -38,15 +47,24 @@ test('a home with running loops and a schedule is saved', async () => {
     'mid-commit': withHook(done),
     'mid-merge': new Project(machine, { tasks, files, agent: SIDE_BY_SIDE }),
     'mid-merge-commit': withHook(SIDE_BY_SIDE),
+    'mid-proof': withTests('[ ! -e two.txt ] && grep -q two tests/a.sh'),
+    'mid-old-tests': withTests('[ -e two.txt ] && ! grep -q two tests/a.sh'),
+    'mid-queue': new Project(machine, {
+      tasks,
+      files: { 'check.sh': `sleep 0.3; ${holdIf(TWO_OR_MORE)}` },
+      agent: done,
+    }),
     schedule: new Project(machine, { tasks, agent: done }),
   };
   const loops = {};
   for (const [name, project] of Object.entries(projects)) {
     project.write({ 'mine.txt': 'uncommitted\n' });
     if (name === 'schedule') continue;
-    if (name.includes('merge')) project.write({ 'PLAN.md': '## A\n\n- [ ] one\n- [ ] two\n\n## B\n\n- [ ] three\n' });
-    const { workflowId } = await project.start('build', '--detach', `--parallel=${name.includes('merge') ? 2 : 1}`);
+    const lanes = name.includes('queue') ? 3 : name.includes('merge') ? 2 : 1;
+    if (lanes === 2) project.write({ 'PLAN.md': '## A\n\n- [ ] one\n- [ ] two\n\n## B\n\n- [ ] three\n' });
+    const { workflowId } = await project.start('build', '--detach', `--parallel=${lanes}`);
     await project.held('a');
+    if (lanes === 3) await project.status(({ queue = [] }) => queue.length > 1);
     loops[name] = { workflowId, calls: project.calls().length };
   }
   await projects.schedule.cli(['schedule', 'create', 'nightly', '--at', '04:00', '--timezone', 'UTC']);

@@ -32,9 +32,9 @@ import { runChecks } from '../verify/checks.js';
 import { OUR_IDENTITY } from '../workspace/identity.js';
 import { findLane } from '../workspace/lanes.js';
 import { plainLocation } from '../workspace/location.js';
-import { NOTHING_OWNED, readOwnership } from '../workspace/ownership.js';
+import { readOwnership } from '../workspace/ownership.js';
 import { codeChanges, takeOutWaitingWork } from '../workspace/take-out.js';
-import { hasGit, workDirOf, type GitWorkDir } from '../workspace/work-dir.js';
+import { hasGit, mainOf, workDirOf, type GitWorkDir } from '../workspace/work-dir.js';
 import { saveKeptCalls } from './kept-calls.js';
 
 const exchangedSchema = z.looseObject({ swapped: z.optional(z.nullable(z.object({ own: text, standIn: text }))) });
@@ -84,8 +84,13 @@ async function saveWorkInLanes(context: PhaseContext, busy: (number | null)[]): 
   const { run } = context;
   for (const number of listNames(run.path('lanes')).map(Number).filter(Number.isInteger)) {
     const lane = busy.includes(number) ? null : findLane(context, number);
-    const { owner: key, title = '' } = lane ? readOwnership(lane) : NOTHING_OWNED;
-    if (!lane || !key) continue;
+    if (!lane) continue;
+    const { owner: key, title = '', unlanded } = readOwnership(lane);
+    if (!key || unlanded.paths.length === 0) {
+      // It still has the files of work that has landed.
+      await resetWorktree(lane, (await mainOf(context).git.resolve('HEAD')) ?? 'HEAD');
+      continue;
+    }
     const task = { id: null, title };
     const saved = { task, run: run.ref.run, key, savedAtMs: Date.now(), ref: null, record: BLANK_CANDIDATE };
     if (!findSavedCandidate(run.ref.loop, key)) setSavedCandidate(run.ref.loop, key, { ...saved, state: 'unfinished' });

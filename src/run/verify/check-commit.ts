@@ -162,7 +162,10 @@ async function objectionToFailures(
     ? "The work was rejected, because the task's own check fails."
     : 'The work was rejected, because what passed before it now fails.';
   const canLook =
-    subject.work.paths.length > 0 && !context.state.checksInPlace && !failures.some(({ timedOut }) => timedOut);
+    subject.commit &&
+    subject.work.paths.length > 0 &&
+    !context.state.checksInPlace &&
+    !failures.some(({ timedOut }) => timedOut);
   for (const [index, folder] of (canLook ? foldersToSearch(context, request.supply) : []).entries()) {
     const logDir = `${request.logDir}-missing-${index}`;
     const missing = await findMissingFiles(context, { ...request, logDir, failures, folder, work: subject.work });
