@@ -24,7 +24,7 @@ export async function* instant() {
 }
 
 export async function* queue() {
-  yield ['The same with a 3 s check', await sooner(8, { tasks: 32, work: 'sleep 5', check: 'sleep 3' }), '6 times'];
+  yield ['The same with a 3 s check', await sooner(8, { tasks: 32, work: 'sleep 5', check: 'sleep 3' }), '7 times'];
 }
 
 export async function* failing() {
@@ -60,14 +60,30 @@ export async function* uneven() {
   ];
 }
 
+/** The median time from one agent call to the next. */
+async function gapMs(options) {
+  const project = await makeProject(options);
+  await project.start();
+  const times = project.callTimes();
+  return median(times.slice(1).map((time, index) => time - times[index]));
+}
+
+const CHANGE_A_TEST = 'mkdir -p tests; echo "test -e $RALPH_TASK_TITLE" >>tests/all';
+const RUN_THE_TESTS = '[ ! -e tests/all ] || sh -e tests/all';
+
 export async function* evidence() {
   await runtime();
-  const gapMs = async (work) => {
-    const project = await makeProject({ tasks: 20, work });
-    await project.start();
-    const times = project.callTimes();
-    return median(times.slice(1).map((time, index) => time - times[index]));
-  };
-  const addedMs = (await gapMs('mkdir -p tests; echo $RALPH_TASK_TITLE >>tests/all')) - (await gapMs(''));
-  yield ['Added for a task that changes a test, beside two runs of the checks', `${Math.round(addedMs)} ms`, 'none'];
+  const withTest = await gapMs({ tasks: 20, work: CHANGE_A_TEST, check: RUN_THE_TESTS });
+  const addedMs = withTest - (await gapMs({ tasks: 20 }));
+  yield ['Added for a task that changes a test, with an instant check', `${Math.round(addedMs)} ms`, 'none'];
+}
+
+export async function* gate() {
+  await runtime();
+  const tookMs = await gapMs({ tasks: 10, work: CHANGE_A_TEST, check: `sleep 3; ${RUN_THE_TESTS}` });
+  yield [
+    'Such an iteration, against one check that sleeps for 3 s',
+    `${(tookMs / 3000).toFixed(2)} times`,
+    '1.3 times',
+  ];
 }

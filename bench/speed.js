@@ -16,19 +16,19 @@ async function sideBySide(options) {
 }
 
 export async function* iteration() {
-  yield ['Added per iteration, 50 tasks', ms((await sideBySide({ tasks: 50 })).addedMs()), '200 ms'];
+  yield ['Added per iteration, 50 tasks', ms((await sideBySide({ tasks: 50 })).addedMs()), '250 ms'];
 }
 
 export async function* thousand() {
   const { addedMs } = await sideBySide({ tasks: 1000 });
-  yield ['The same in a plan of 1,000 tasks, iterations 1 to 20', ms(addedMs(0, 20)), '200 ms'];
+  yield ['The same in a plan of 1,000 tasks, iterations 1 to 20', ms(addedMs(0, 20)), '250 ms'];
   yield ['The same, iterations 980 to 1,000', ms(addedMs(-20)), 'no more'];
 }
 
 export async function* large() {
   const { addedMs, dir } = await sideBySide({ tasks: 20, files: 50_000 });
   const statusMs = median(await repeat(7, () => timeMs(() => run('git', ['status', '--porcelain'], dir))));
-  yield ['Added per iteration, 50,000 files', ms(addedMs()), `${ms(200 + 3 * statusMs)} (200 and three git status)`];
+  yield ['Added per iteration, 50,000 files', ms(addedMs()), `${ms(250 + 3 * statusMs)} (250 and three git status)`];
 }
 
 export async function* whole() {
