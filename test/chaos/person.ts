@@ -11,9 +11,9 @@ export const DECISIONS = ['undo', 'land', 'land-broken', 'accept'] as const;
 export type Deed = (typeof DEEDS | typeof DECISIONS)[number];
 
 /** A teammate's commit on top of main, made without touching the checkout. */
-const MATE = `export GIT_INDEX_FILE=$CONTROL/index; git read-tree main
+const MATE = `export GIT_INDEX_FILE=$CONTROL/index; BASE=$(git rev-parse main); git read-tree $BASE
   git update-index --add --cacheinfo 100644,$(echo $WORD | git hash-object -w --stdin),\${FILE:-$WORD}
-  git branch $WORD $(git commit-tree $(git write-tree) -p main -m $WORD); unset GIT_INDEX_FILE`;
+  git branch $WORD $(git commit-tree $(git write-tree) -p $BASE -m $WORD); unset GIT_INDEX_FILE`;
 
 /** A run that is started meanwhile rightly builds on `side`, so the person brings that branch's commits along. */
 const DETOUR = `git switch -qC side; sleep 1; until git switch -q main; do sleep 0.1; done

@@ -1,5 +1,5 @@
 // A person at the keyboard while the steps run.
-import { appendFileSync, readFileSync, renameSync, truncateSync } from 'node:fs';
+import { appendFileSync, chmodSync, readFileSync, renameSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { execaSync } from 'execa';
@@ -91,6 +91,14 @@ describe('during a check', () => {
       [true, 1, ''],
     );
   });
+});
+
+test('a task that has landed is done, although the branch is switched at that moment', async () => {
+  const project = new Project(machine, { tasks });
+  project.write({ '.git/hooks/post-commit': `#!/bin/sh\ngit -C ${project.dir} symbolic-ref HEAD refs/heads/side\n` });
+  chmodSync(join(project.dir, '.git/hooks/post-commit'), 0o755);
+  const { board } = await (await openRun(project)).iterate();
+  expect([project.git('branch', '--show-current'), board.ready]).toMatchObject(['side', [{ title: 'two' }]]);
 });
 
 test('what the checks regenerate lands, and what they report does not', async () => {

@@ -11,7 +11,7 @@ import { atEnd, scratch, write } from './scratch.js';
 export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
 /** A command ends too soon to gain from V8's background work or early collections, which take CPU from other tests. */
-const SHORT_LIVED = ['--no-opt', '--single-threaded-gc', '--min-semi-space-size=16'];
+const SHORT_LIVED = ['--no-opt', '--no-sparkplug', '--single-threaded', '--min-semi-space-size=32'];
 
 const KEPT_OUT = [
   'node',

@@ -3,7 +3,7 @@ import type { Landed } from '../../landing/queue.js';
 import { evidenceOf, isFinished } from '../../landing/task-change.js';
 import { askedBy } from '../../plan/judge-edit.js';
 import { FREE_KEY } from '../../plan/stand-ins.js';
-import { tasksByKey, track } from '../../plan/tracking.js';
+import { marked, tasksByKey, track } from '../../plan/tracking.js';
 import { hasCode, type CandidateRecord } from '../../store/candidates.js';
 import { withAttempts, withFeedback, withWarnings, type PhaseState } from '../../store/phase-state.js';
 import { setSavedCandidate } from '../../store/saved-candidates.js';
@@ -77,6 +77,9 @@ export async function afterLanding(
     changed: candidate.changed || finished,
     state: {
       ...withWarnings(next, installAdvice(judged, candidate)),
+      // The folder's plan is not read again if a person has switched branch by then.
+      tasks:
+        finished && state.taskFile ? marked(state.taskFile, state.tasks, [key], true, iteration.name) : state.tasks,
       annotated: { ...state.annotated, ...annotationsBy(judged, candidate) },
       finished: state.finished || (key === FREE_KEY && finished),
       subjects: [...(subject ? [subject] : []), ...state.subjects].slice(0, SUBJECTS_KEPT),
