@@ -37,6 +37,15 @@ test("undo leaves what a person amended into the task's commit", async () => {
   expect([project.read('two.txt'), project.git('show', 'HEAD:mine.txt')]).toEqual([null, 'mine']);
 });
 
+test('undo leaves out the commits of an earlier build that a reset took away', async () => {
+  const project = await built({ tasks: ['one'], agent: 'echo $CALL >try-$CALL; tick' });
+  project.git('reset', '--hard', 'HEAD~');
+  commit(project, { 'try-1': '1\n' });
+  await build(project);
+  expect((await project.json('undo', 'one')).reverted).toHaveLength(1);
+  expect([project.read('try-1'), project.read('try-2')]).toEqual(['1\n', null]);
+});
+
 test('undo changes nothing if the checks would fail without the work', async () => {
   const project = await built({ files: { 'check.sh': '[ ! -e two.txt ] || [ -e one.txt ]' } });
   const head = project.git('rev-parse', 'HEAD');

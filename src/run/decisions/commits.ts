@@ -85,15 +85,21 @@ async function movedTo(git: Git, logged: Logged[], original: Logged): Promise<Lo
 /** Newest first. The history says which they are; a task that was built elsewhere has only its trailers. */
 export async function commitsOf(git: Git, tip: string, known: KnownTask, isDoneThere: boolean): Promise<TaskCommit[]> {
   const logged = await log(git, ['--topo-order', tip]);
+  const attempts = landedAttempts(known);
   const recorded: string[] = [];
-  for (const attempt of landedAttempts(known))
+  // A task that was finished and then built again lost its earlier commits to a reset, and not to a squash.
+  const superseded = new Set<string>();
+  for (const [index, attempt] of attempts.entries()) {
+    if (attempts[index - 1]?.verdict === 'done') for (const commit of recorded) superseded.add(commit);
     recorded.unshift(...(attempt.commits ?? (await withAgentsCommits(git, attempt))).toReversed());
+  }
   const input = recorded.map((commit) => `${commit}\n`).join('');
   const originals = input ? await log(git, ['--no-walk=unsorted', '--ignore-missing', '--stdin'], input) : [];
 
   const found: (TaskCommit & { isThere: boolean })[] = [];
   for (const original of originals.filter(({ commit }) => recorded.includes(commit))) {
     const there = logged.find(({ commit }) => commit === original.commit) ?? (await movedTo(git, logged, original));
+    if (!there && superseded.has(original.commit)) continue;
     found.push({ ...asItIs(original), commit: (there ?? original).commit, isThere: there !== undefined });
   }
   if (found.some(({ isThere }) => isThere)) return found;
