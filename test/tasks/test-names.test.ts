@@ -90,3 +90,8 @@ test('lines in any order never make a name both pass and fail', () => {
     { seed: 1 },
   );
 });
+
+test.each(RUNS)('%s reads the same when pnpm runs it in a workspace', (name, failing, passing) => {
+  const output = outputOf(name).replace(/^/gm, '\x1b[35mpackages/loans\x1b[39m \x1b[96mtest\x1b[39m: ');
+  expect(read(output)).toEqual({ failing, passing });
+});

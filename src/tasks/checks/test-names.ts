@@ -9,6 +9,8 @@ import { Names } from './runners/names.js';
 import { vitest } from './runners/vitest.js';
 
 const MAX_LINE_LENGTH = 1000;
+/** `pnpm -r test` begins each line with the package's folder and the script. */
+const WORKSPACE_PREFIX = /^[\w@./-]+ test[\w:-]*:( |$)/;
 
 /**
  * Reads the names of tests from a check's output, whichever runners made it. A name is its file, suites and title
@@ -22,7 +24,7 @@ export class TestResults {
   });
 
   push(line: string): void {
-    const text = withoutColours(line.slice(0, MAX_LINE_LENGTH)).trimEnd();
+    const text = withoutColours(line.slice(0, MAX_LINE_LENGTH)).replace(WORKSPACE_PREFIX, '').trimEnd();
     if (text !== '') for (const { read } of this.readers) read(text);
   }
 
