@@ -38,7 +38,11 @@ test("undo leaves what a person amended into the task's commit", async () => {
 });
 
 test('undo leaves out the commits of an earlier build that a reset took away', async () => {
-  const project = await built({ tasks: ['one'], agent: 'echo $CALL >try-$CALL; tick' });
+  const project = await built({
+    tasks: ['one'],
+    agent: 'echo $CALL >try-$CALL; tick',
+    env: { GIT_AUTHOR_DATE: '2026-01-01T00:00:00Z' },
+  });
   project.git('reset', '--hard', 'HEAD~');
   commit(project, { 'try-1': '1\n' });
   await build(project);

@@ -96,9 +96,10 @@ export async function commitsOf(git: Git, tip: string, known: KnownTask, isDoneT
   const input = recorded.map((commit) => `${commit}\n`).join('');
   const originals = input ? await log(git, ['--no-walk=unsorted', '--ignore-missing', '--stdin'], input) : [];
 
+  const others = logged.filter(({ commit }) => !recorded.includes(commit));
   const found: (TaskCommit & { isThere: boolean })[] = [];
   for (const original of originals.filter(({ commit }) => recorded.includes(commit))) {
-    const there = logged.find(({ commit }) => commit === original.commit) ?? (await movedTo(git, logged, original));
+    const there = logged.find(({ commit }) => commit === original.commit) ?? (await movedTo(git, others, original));
     if (!there && superseded.has(original.commit)) continue;
     found.push({ ...asItIs(original), commit: (there ?? original).commit, isThere: there !== undefined });
   }

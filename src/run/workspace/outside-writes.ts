@@ -1,20 +1,17 @@
 // Finds what a call wrote outside the folder that it was given.
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import * as z from 'zod/mini';
 import { unlessMissing } from '../../host/files.js';
 import { canonicalPath, isInFolder } from '../../host/paths.js';
 import { listSome } from '../../loop/format.js';
-import { maybeText, text } from '../store/fact-schemas.js';
 import type { PhaseContext } from '../store/phase-state.js';
 import { inTurn } from '../store/turns.js';
 import { stampsOf } from './ownership.js';
 import { readFolder } from './read-folder.js';
 import { usersFolderOf, type WorkDir } from './work-dir.js';
 
-const checkoutFilesSchema = z.record(text, maybeText);
 /** By path, the stamps of the uncommitted files in the user's checkout. */
-type CheckoutFiles = z.infer<typeof checkoutFilesSchema>;
+type CheckoutFiles = Record<string, string | null>;
 
 /** Null when the agent works in the checkout itself. */
 export async function readCheckoutFiles(context: PhaseContext, workDir: WorkDir): Promise<CheckoutFiles | null> {
