@@ -15,13 +15,13 @@ describe('a grandchild in its own session that ignores signals', () => {
     ['a normal end', 'work; tick', []],
     ['a timeout', 'hold never', ['--agent-timeout', '2']],
   ])('is gone after %s', async (_, rest, flags) => {
-    await new Project(machine, { tasks, agent: `${STUBBORN}\n${rest}` }).start('build', '1', ...flags);
+    await new Project(machine, { tasks, agent: `${STUBBORN}\n${rest}` }).run('build', '1', ...flags);
     expect(machine.processes(/RALPH_CALL=/)).toEqual([]);
   });
 
   test('is gone after stop --now, with an agent that ignores them too', async () => {
     const project = new Project(machine, { tasks, agent: `${STUBBORN}\ntrap "" INT TERM; work; tick; hold a` });
-    const ending = project.start('build');
+    const ending = project.run('build');
     await project.held('a');
     await project.cli(['stop', '--now']);
     expect(await ending).toMatchObject({ exitCode: 6, tasks: { done: 0 } });
@@ -34,12 +34,12 @@ test.each(['cancel', 'terminate'])(
   "Temporal's own %s ends the agent, and the next run goes on from its work",
   async (verb) => {
     const project = new Project(machine, { tasks: ['one'], agent: '[ $CALL = 2 ] || { work; hold a; }; tick' });
-    const ending = project.start('build');
+    const ending = project.run('build');
     await project.held('a');
     await machine.temporal('workflow', verb, '--workflow-id', (await project.status()).workflowId);
     expect(await ending).toMatchObject({ exitCode: 6, outcome: 'stopped' });
     await until(() => machine.processes(/RALPH_CALL=/).length === 0);
-    expect((await project.start('build')).exitCode).toBe(0);
+    expect((await project.run('build')).exitCode).toBe(0);
     expect(project.calls()[1].prompt).toContain('left uncommitted work in one.txt');
     expect(project.git('show', 'HEAD:one.txt')).toBe('one');
   },
@@ -86,7 +86,7 @@ test('pause holds the loop, and steer and set take effect when it goes on', asyn
 
 test('resume ends a cooldown early, and stop ends the loop at once during one', async () => {
   const project = new Project(machine, { tasks });
-  const ending = project.start('build', '--cooldown', '1h');
+  const ending = project.run('build', '--cooldown', '1h');
   await project.status(({ reason }) => reason === 'cooldown');
   await project.cli(['resume']);
   await project.status(({ reason, iterations }) => reason === 'cooldown' && iterations === 2);
@@ -113,7 +113,7 @@ test('no guidance is lost or given twice across continue-as-new', async () => {
 
 test('status shows a stop that is on its way, and guidance that came too late is named', async () => {
   const project = new Project(machine, { tasks, agent: 'hold a; work; tick' });
-  const ending = project.start('build');
+  const ending = project.run('build');
   await project.held('a');
   await project.cli(['steer', 'Use tabs.']);
   await project.cli(['stop']);

@@ -21,7 +21,7 @@ describe('task files', () => {
       edit "/$RALPH_TASK_ID/s/false/true/g" prd.json`;
     const project = new Project(machine, { files: { ...checked, 'prd.json': prd(false, false) }, agent });
 
-    expect(await project.start('build')).toMatchObject({ exitCode: 0, iterations: 3, tasks: { done: 2 } });
+    expect(await project.run('build')).toMatchObject({ exitCode: 0, iterations: 3, tasks: { done: 2 } });
     expect(project.commits()).toEqual(['US-2: story1', 'US-1: story2']);
     expect(project.calls()[0]!.prompt).toMatch(/step of US-2[^]*mark each of its steps/);
     const seenBy = (call: number): string => readFileSync(join(project.control, `prd-${call}`), 'utf8');
@@ -42,7 +42,7 @@ describe('task files', () => {
     });
     project.git('switch', '--create', '002-loans');
 
-    const result = await project.start('build');
+    const result = await project.run('build');
     expect(result).toMatchObject({ exitCode: 0, tasks: { total: 2, done: 2 } });
     expect(result.recent.map(({ verdict, verified }) => [verdict, verified])).toEqual([
       ['done', false],
@@ -70,7 +70,7 @@ describe('task files', () => {
       files: { 'PLAN.md': plan },
       agent: "work; edit 's/\\[ \\]/[x]/' PLAN.md",
     });
-    expect(await project.start('build')).toMatchObject({ exitCode: 0, tasks: { total: 2, done: 2 } });
+    expect(await project.run('build')).toMatchObject({ exitCode: 0, tasks: { total: 2, done: 2 } });
     expect(project.commits()).toEqual(['two']);
   });
 
@@ -128,7 +128,7 @@ describe('agents', () => {
     const project = new Project(machine, { tasks: ['one', 'two'], agent });
     await machine.standIn('limited', 'AS=claude exec sh "$CONTROL/agent.sh"');
     const main = ['--agent', 'claude', '--agent-bin', 'limited', '--model', 'big'];
-    const ending = project.start('build', ...main, '--fallback-agent', 'custom', '--fallback-model', 'small');
+    const ending = project.run('build', ...main, '--fallback-agent', 'custom', '--fallback-model', 'small');
 
     await project.held('fallback');
     const read = (name: string): string => readFileSync(join(project.control, name), 'utf8');

@@ -23,7 +23,7 @@ test('a fresh repository with no commit and no identity works', async () => {
   const project = new Project(machine, { tasks, git: false, env: { HOME: scratch() } });
   project.git('init');
   project.git('config', 'user.useConfigOnly', 'true');
-  expect((await project.start('build')).exitCode).toBe(0);
+  expect((await project.run('build')).exitCode).toBe(0);
   expect(project.git('log', '--format=%an: %s')).toBe('ralph-client: two\nralph-client: one');
 });
 
@@ -32,7 +32,7 @@ test("a hook's silent refusal is fed back like a failed check", async () => {
   const project = new Project(machine, { tasks: ['one'], agent });
   project.write({ '.git/hooks/pre-commit': '#!/bin/sh\n[ ! -e ugly ]\n' });
   chmodSync(join(project.dir, '.git/hooks/pre-commit'), 0o755);
-  expect(await project.start('build')).toMatchObject({ exitCode: 0, recent: [{ verdict: 'rejected' }, {}] });
+  expect(await project.run('build')).toMatchObject({ exitCode: 0, recent: [{ verdict: 'rejected' }, {}] });
   expect(project.calls()[1].prompt).toContain('hooks refused the commit');
 });
 
@@ -47,7 +47,7 @@ test('work that a hook rewrites is checked again, and does not stay on the branc
     '.git/hooks/pre-commit': '#!/bin/sh\n[ ! -e one.txt ] || { echo formatted >one.txt; git add one.txt; }\n',
   });
   chmodSync(join(project.dir, '.git/hooks/pre-commit'), 0o755);
-  const { exitCode, recent } = await project.start('build');
+  const { exitCode, recent } = await project.run('build');
   expect(recent[0]).toMatchObject({ verdict: 'rejected', summary: expect.stringContaining('A git hook changed') });
   expect([exitCode, project.commits(), project.git('show', 'HEAD:other.txt')]).toEqual([0, ['one'], 'one']);
   expect(project.calls()[1].prompt).toContain('formatted');
@@ -58,7 +58,7 @@ test.each([[[]], [['--worktree']], [['--parallel=2']]])('work in a submodule is 
   project.git('-c', 'protocol.file.allow=always', 'submodule', 'add', new Project(machine).dir, 'lib');
   project.git('commit', '--message', 'Add lib');
   const setup = ['--setup', 'git -c protocol.file.allow=always submodule update --init'];
-  const { exitCode, warnings } = await project.start('build', ...setup, ...flags);
+  const { exitCode, warnings } = await project.run('build', ...setup, ...flags);
   expect([exitCode, warnings[0]]).toEqual([0, expect.stringContaining('submodule lib')]);
   const fetch = /`git (fetch .*)`/.exec(warnings[0]!)?.[1]!.split(' ');
   if (fetch) project.git('-C', 'lib', ...fetch);
@@ -71,7 +71,7 @@ test('the locks of a killed git do not block the commit', async () => {
     tasks,
     agent: 'work; tick; cd .git; touch index.lock HEAD.lock refs/heads/main.lock',
   });
-  expect((await project.start('build')).exitCode).toBe(0);
+  expect((await project.run('build')).exitCode).toBe(0);
   expect(project.commits()).toEqual(tasks);
 });
 
@@ -92,6 +92,6 @@ test('a subfolder of a repository is a project of its own', async () => {
 test('an uncommitted plan and specs go into the first commit', async () => {
   const project = new Project(machine);
   project.write({ 'PLAN.md': planOf('one'), 'specs/a.md': 'A spec' });
-  expect((await project.start('build')).exitCode).toBe(0);
+  expect((await project.run('build')).exitCode).toBe(0);
   expect(project.git('status', '--porcelain')).toBe('');
 });

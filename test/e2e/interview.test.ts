@@ -81,7 +81,7 @@ test('a spec path that escapes the folder is refused, and the agent is told why'
   const project = new Project(machine, { agent, files: { 'specs/README.md': '' } });
   symlinkSync(outside, join(project.dir, 'specs/link'));
 
-  const result = await project.start('specs');
+  const result = await project.run('specs');
   expect(result).toMatchObject({ exitCode: 5, reason: expect.stringContaining('symlink') });
   expect(result.recent.map(({ verdict }) => verdict)).toEqual(['rejected', 'rejected', 'rejected']);
   expect(project.calls()[1]!.prompt).toContain('"specs/../up.md" is refused');
@@ -93,7 +93,7 @@ test('a spec path that escapes the folder is refused, and the agent is told why'
 test('the agent is asked to read only, and what it changes anyway is undone', async () => {
   const agent = 'echo x > stray.txt; echo "May I $RALPH_AGENT_PERMISSION?"';
   const project = new Project(machine, { agent });
-  const ending = project.start('specs');
+  const ending = project.run('specs');
   await asked(project, 'May I read?');
   await project.cli(['stop']);
   expect(await ending).toMatchObject({ exitCode: 6, warnings: [expect.stringContaining('stray.txt')] });
@@ -119,7 +119,7 @@ test('the same start goes on from the open question without a call, and --clear 
 
 test('answers that come while the agent works, or as the loop stops, are each kept once', async () => {
   const project = new Project(machine, { agent: 'hold $CALL; echo "Question $CALL?"' });
-  const ending = project.start('specs', 'a library');
+  const ending = project.run('specs', 'a library');
   await project.held('1');
   await project.cli(['answer', 'Sent early.']);
   save(project, 'Saved early.');

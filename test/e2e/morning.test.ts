@@ -42,7 +42,7 @@ describe('after a night with a question, a failed task, a flag and a bad commit'
   const itemOf = (id: string) => items.find(({ task }) => task?.id === id)!;
 
   beforeAll(async () => {
-    loop = (await project.start('build', '--max-attempts', '1')).workflowId;
+    loop = (await project.run('build', '--max-attempts', '1')).workflowId;
     items = await inboxOf(loop);
   });
 
@@ -81,7 +81,7 @@ describe('after a night with a question, a failed task, a flag and a bad commit'
   test('an answer between runs reaches the prompt, and a scope that is an id builds that task alone', async () => {
     expect(await settle(itemOf('T1'), project, 'Use 1024')).toMatchObject({ exitCode: 0 });
     expect(await kindsOf(loop)).not.toContain('question T1');
-    expect(await project.start('build', 't1')).toMatchObject({ outcome: 'complete', iterations: 1 });
+    expect(await project.run('build', 't1')).toMatchObject({ outcome: 'complete', iterations: 1 });
     expect(project.calls().at(-1)!.prompt).toMatch(/1000 or 1024\?[^]*Use 1024/);
   });
 
@@ -163,9 +163,9 @@ test('a question is announced while the next task runs, and its answer brings th
 
 test('a task on which a run got stuck is held, and the state of a deleted project goes but for its ledger', async () => {
   const project = new Project(machine, { tasks: ['idle'], agent: 'true' });
-  const { outcome, workflowId } = await project.start('build', '--max-no-progress', '1');
+  const { outcome, workflowId } = await project.run('build', '--max-no-progress', '1');
   expect([outcome, await kindsOf(workflowId)]).toEqual(['stuck', ['set-aside idle']]);
-  expect(await project.start('build', '--skip-held')).toMatchObject({ outcome: 'needs-human', iterations: 0 });
+  expect(await project.run('build', '--skip-held')).toMatchObject({ outcome: 'needs-human', iterations: 0 });
 
   rmSync(project.dir, { recursive: true });
   expect((await machine.cli(['clean', '--deleted'])).stdout).toContain(`Removed the state of ${project.dir}`);
@@ -174,7 +174,7 @@ test('a task on which a run got stuck is held, and the state of a deleted projec
 
 test('a worktree run builds a task that was added meanwhile, and undo works on its branch', async () => {
   const project = new Project(machine, { tasks: ['one'], agent: 'hold a; work; tick' });
-  const ending = project.start('build', '--worktree');
+  const ending = project.run('build', '--worktree');
   await project.held('a');
   project.write({ 'PLAN.md': planOf('one', 'latecomer') });
   project.git('commit', '--all', '--message', 'More');
@@ -194,18 +194,18 @@ test('a worktree run builds a task that was added meanwhile, and undo works on i
 test('work that --strict held lands on one command, and an audit that found no gap is not bought again', async () => {
   const agent = `if [ $RALPH_ROLE = audit ]; then echo '<audit>pass</audit>'; else [ $CALL != 1 ] || echo '// eslint-disable-line' >a.js; tick; fi`;
   const project = new Project(machine, { tasks: ['one'], files: { 'specs/a.md': 'One.\n' }, agent });
-  const { workflowId } = await project.start('build', '--strict', '--audit');
+  const { workflowId } = await project.run('build', '--strict', '--audit');
   const [item] = await inboxOf(workflowId);
   expect(item).toMatchObject({ kind: 'held', command: expect.stringContaining('--accept') });
   expect(await settle(item!, project)).toMatchObject({ exitCode: 0 });
   expect(project.git('show', 'HEAD:a.js')).toContain('eslint');
   expect(project.calls().map(({ role }) => role === 'audit')).toEqual([false, true]);
-  expect(await project.start('build', '--audit', '--skip-held')).toMatchObject({ outcome: 'complete', iterations: 0 });
+  expect(await project.run('build', '--audit', '--skip-held')).toMatchObject({ outcome: 'complete', iterations: 0 });
 });
 
 test('a run that failed is in the inbox, with the command that runs it again', async () => {
   const project = new Project(machine, { tasks: ['one'], files: { broken: '' } });
-  const { workflowId } = await project.start('build', '--require-green');
+  const { workflowId } = await project.run('build', '--require-green');
   const [item] = await inboxOf(workflowId);
   expect(item).toMatchObject({ kind: 'run', text: expect.stringContaining('--require-green') });
   project.git('rm', '--quiet', 'broken');

@@ -25,7 +25,7 @@ async function webhook(failures = 0) {
 test('the end is posted as JSON, again after a failure, and the command gets it once', async () => {
   const { bodies, flag } = await webhook(1);
   const project = new Project(machine, { tasks: ['one'] });
-  const { workflowId } = await project.start('build', flag, '--notify-cmd', '{ echo "$RALPH_EVENT"; cat; } >>notices');
+  const { workflowId } = await project.run('build', flag, '--notify-cmd', '{ echo "$RALPH_EVENT"; cat; } >>notices');
   expect(bodies).toHaveLength(2);
   const text = expect.stringMatching(/^project \(build\) \[1 checked\] ended complete: .* 1\/1 tasks done/);
   expect(bodies[1]).toMatchObject({ event: 'ended', outcome: 'complete', workflowId, tasks: { done: 1 }, text });
@@ -35,7 +35,7 @@ test('the end is posted as JSON, again after a failure, and the command gets it 
 test("the Slack form is one text, in which an agent's words call nobody", async () => {
   const { bodies, flag } = await webhook();
   const project = new Project(machine, { tasks: ['one'], agent: 'echo "Ask <!channel> & wait"' });
-  await project.start('build', flag, '--notify-format=slack', '--max-no-progress=1');
+  await project.run('build', flag, '--notify-format=slack', '--max-no-progress=1');
   expect(bodies).toEqual([{ text: expect.stringMatching(/ended stuck.*Ask &lt;!channel&gt; &amp; wait/) }]);
 });
 
@@ -70,7 +70,7 @@ test('a long wait is announced with its end, and a cooldown is not', async () =>
 test('a webhook and a command that always fail are tried four times, and the loop still completes', async () => {
   const { bodies, flag } = await webhook(Infinity);
   const project = new Project(machine, { tasks: ['one'] });
-  const result = await project.start('build', flag, '--notify-cmd', 'printf x >>tries; exit 1');
+  const result = await project.run('build', flag, '--notify-cmd', 'printf x >>tries; exit 1');
   expect(result).toMatchObject({ exitCode: 0, outcome: 'complete' });
   expect([bodies.length, project.read('tries')]).toEqual([4, 'xxxx']);
 });

@@ -16,7 +16,7 @@ test('ready tasks run side by side, a free lane takes the next at once, and a de
     '[ $RALPH_TASK_ID != T1 ] || hold a; [ $RALPH_TASK_ID != T4 ] || [ -e slow.txt ] || exit 1; work; tick $RALPH_TASK_ID:';
   const project = new Project(machine, { tasks: [], files, agent });
   project.write({ 'mine.txt': 'untracked' });
-  const ending = project.start('build', '--parallel', '2');
+  const ending = project.run('build', '--parallel', '2');
   await until(() => project.commits().length === 2);
   expect(project.calls()).toHaveLength(3);
   project.release('a');
@@ -33,7 +33,7 @@ test('status and the Web UI show the merge queue, and the report where the time 
   const project = new Project(machine, { tasks: ['one', 'two'], agent: '[ $TASK = one ] || hold two; work; tick' });
   const hook = 'echo $$ >"$CONTROL/held-hook"; until [ -e "$CONTROL/released-hook" ]; do sleep 0.02; done';
   writeFileSync(join(project.dir, '.git/hooks/pre-commit'), `#!/bin/sh\n${hook}\n`, { mode: 0o755 });
-  const ending = project.start('build', '--parallel', '2');
+  const ending = project.run('build', '--parallel', '2');
   await project.held('hook');
   project.release('two');
   const { workflowId, queue } = await project.status((status) => status.queue?.length === 2);
@@ -51,11 +51,11 @@ test('a plan that states no dependencies runs a section at a time', async () => 
   const files = { 'PLAN.md': '## Base\n\n- [ ] one\n- [ ] two\n\n## Top\n\n- [ ] three\n' };
   const agent = '[ "$TASK" != three ] || cat one.txt two.txt || exit 1; work; tick';
   const project = new Project(machine, { tasks: [], files, agent });
-  expect(await project.start('build', '--parallel', '3')).toMatchObject({ exitCode: 0, iterations: 3 });
+  expect(await project.run('build', '--parallel', '3')).toMatchObject({ exitCode: 0, iterations: 3 });
 });
 
 async function together(project: Project, ...flags: string[]) {
-  const ending = project.start('build', '--parallel', '2', ...flags);
+  const ending = project.run('build', '--parallel', '2', ...flags);
   await Promise.all([project.held('one'), project.held('two')]);
   project.release('one');
   await until(() => project.commits().length === 1);
@@ -88,19 +88,19 @@ test('each worktree gets the copied files and the setup, and the start says when
   const files = { '.gitignore': 'secret\nbuilt\n', 'check.sh': 'cat secret built' };
   const project = new Project(machine, { tasks: ['one', 'two'], files });
   project.write({ secret: '', built: '' });
-  expect(await project.start('build', '--parallel', '2')).toMatchObject({
+  expect(await project.run('build', '--parallel', '2')).toMatchObject({
     exitCode: 1,
     reason: expect.stringContaining('--setup'),
   });
   expect(project.calls()).toEqual([]);
   const flags = ['--copy', 'secret', '--setup', 'touch built'];
-  expect(await project.start('build', '--parallel', '2', ...flags)).toMatchObject({ exitCode: 0, iterations: 2 });
+  expect(await project.run('build', '--parallel', '2', ...flags)).toMatchObject({ exitCode: 0, iterations: 2 });
 });
 
 test('a lane that is held across continue-as-new lands with one call, and the others go on meanwhile', async () => {
   const tasks = ['slow', 'one', 'two', 'three', 'four'];
   const project = new Project(machine, { tasks, agent: 'hold $TASK; work; tick' });
-  const ending = project.start('build', '--parallel', '3');
+  const ending = project.run('build', '--parallel', '3');
   await Promise.all(tasks.slice(0, 3).map((task) => project.held(task)));
   const { workflowId } = await project.status();
   await fillHistory(machine, workflowId);
@@ -115,7 +115,7 @@ test('a lane that is held across continue-as-new lands with one call, and the ot
 test('the teardown runs once in each lane and each worktree for checks, and its failure is only a note', async () => {
   const project = new Project(machine, { tasks: ['one', 'two'], agent: 'hold $TASK' });
   const teardown = `touch litter; echo $RALPH_LANE >>${project.dir}/../torn; echo no database; exit 3`;
-  const ending = project.start('build', '--parallel', '2', '--teardown', teardown);
+  const ending = project.run('build', '--parallel', '2', '--teardown', teardown);
   await Promise.all([project.held('one'), project.held('two')]);
   await project.cli(['stop', '--now']);
   const { warnings } = await ending;
@@ -126,7 +126,7 @@ test('the teardown runs once in each lane and each worktree for checks, and its 
 
 test('status shows every lane, and stop --now ends them all and keeps their work on refs', async () => {
   const project = new Project(machine, { tasks: ['one', 'two', 'three'], agent: 'work; hold $TASK' });
-  const ending = project.start('build', '--parallel', '2');
+  const ending = project.run('build', '--parallel', '2');
   await Promise.all([project.held('one'), project.held('two')]);
   expect((await project.status()).current).toMatchObject([
     { title: 'one', lane: 0 },
@@ -144,7 +144,7 @@ test('status shows every lane, and stop --now ends them all and keeps their work
 test('a usage limit in one lane makes all of them wait', async () => {
   const agent = `hold $TASK; [ $TASK = one ] && [ $CALL -le 2 ] && echo "You've hit your usage limit." && exit 1; work; tick`;
   const project = new Project(machine, { tasks: ['one', 'two', 'three'], agent });
-  const ending = project.start('build', '--parallel', '2', '--retry-delay', '5m');
+  const ending = project.run('build', '--parallel', '2', '--retry-delay', '5m');
   await Promise.all([project.held('one'), project.held('two')]);
   project.release('one');
   await project.status(({ recent }) => recent.length === 1);
@@ -163,7 +163,7 @@ test.each(['1', '2'])(
     echo "$RALPH_AGENT_PERMISSION $RALPH_AGENT_MODEL" >>"$PROMPT"; echo meddled >one.txt
     if [ -e tested ]; then echo "<review>pass</review>"; else echo "<findings>No tests.</findings>"; fi`;
     const project = new Project(machine, { tasks: ['one'], agent });
-    const result = await project.start('build', '--review', '--review-model', 'strict', '--parallel', lanes);
+    const result = await project.run('build', '--review', '--review-model', 'strict', '--parallel', lanes);
     expect(result).toMatchObject({ exitCode: 0, recent: [{ verdict: 'rejected' }, { verdict: 'done' }] });
     expect(project.calls().map(({ role }) => role)).toEqual(['work', 'review', 'work', 'review']);
     expect(project.calls()[1].prompt).toMatch(/\+one\n[^]*read strict/);

@@ -48,14 +48,14 @@ test.each([
   ['--max-iterations', '3'],
 ])('%s %s is one budget for all phases', async (...limit) => {
   const project = new Project(machine, { files: withSpecs, agent: `${FUNNEL_AGENT}; bill 0.25` });
-  const result = await project.start('all', '--yes', '--agent-output', 'claude', ...limit);
+  const result = await project.run('all', '--yes', '--agent-output', 'claude', ...limit);
   expect(result).toMatchObject({ exitCode: 3, outcome: 'limit', iterations: 3, costUsd: 0.75 });
   expect(phases(project)).toBe('plan plan build');
 });
 
 test.each([[[]], [['--now']]])("stop %j in a phase's last iteration starts no further call", async (flags) => {
   const project = new Project(machine, { files: withSpecs, agent: `${FUNNEL_AGENT}; [ $CALL = 1 ] || hold last` });
-  const ending = project.start('all', '--yes');
+  const ending = project.run('all', '--yes');
   await project.held('last');
   await project.cli(['stop', ...flags]);
   if (flags.length === 0) project.release('last');
@@ -66,7 +66,7 @@ test.each([[[]], [['--now']]])("stop %j in a phase's last iteration starts no fu
 
 test('stop while the plan waits for approval builds nothing', async () => {
   const project = new Project(machine, { files: withSpecs, agent: FUNNEL_AGENT });
-  const ending = project.start('all');
+  const ending = project.run('all');
   await awaitsApproval(project, 'Build the');
   await project.cli(['stop']);
   expect(await ending).toMatchObject({ exitCode: 6, outcome: 'stopped' });
@@ -75,6 +75,6 @@ test('stop while the plan waits for approval builds nothing', async () => {
 
 test('a phase that does not complete ends the run with its outcome', async () => {
   const project = new Project(machine, { files: withSpecs, agent: 'true' });
-  expect(await project.start('all', '--yes')).toMatchObject({ exitCode: 4, outcome: 'stuck', phase: 'plan' });
+  expect(await project.run('all', '--yes')).toMatchObject({ exitCode: 4, outcome: 'stuck', phase: 'plan' });
   expect(phases(project)).toBe('plan plan plan');
 });

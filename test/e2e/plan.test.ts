@@ -10,7 +10,7 @@ const PLAN = `plan() { printf -- '- [ ] %s\\n' "$@" > "$RALPH_TASK_FILE"; }`;
 test('it ends by itself once the plan is stable, and makes no commit', async () => {
   const agent = `${PLAN}; if [ $CALL = 1 ]; then plan one; else plan one two; fi`;
   const project = new Project(machine, { files, agent });
-  const result = await project.start('plan', 'the export feature');
+  const result = await project.run('plan', 'the export feature');
   expect(result).toMatchObject({ exitCode: 0, outcome: 'complete', iterations: 3, tasks: { total: 2, open: 2 } });
   expect(project.calls()[0]!.prompt).toContain('The scope is the export feature.');
   expect(project.commits()).toEqual([]);
@@ -19,8 +19,8 @@ test('it ends by itself once the plan is stable, and makes no commit', async () 
 
 test('a plan that never settles ends after five passes, or at the limit', async () => {
   const project = new Project(machine, { files, agent: `${PLAN}; plan "task $CALL"` });
-  expect(await project.start('plan')).toMatchObject({ exitCode: 0, iterations: 5 });
-  expect(await project.start('plan', '1')).toMatchObject({ exitCode: 0, iterations: 1 });
+  expect(await project.run('plan')).toMatchObject({ exitCode: 0, iterations: 5 });
+  expect(await project.run('plan', '1')).toMatchObject({ exitCode: 0, iterations: 1 });
 });
 
 test("other changes and commits are undone and kept on a ref, and the user's edits stay", async () => {
@@ -29,7 +29,7 @@ test("other changes and commits are undone and kept on a ref, and the user's edi
   const project = new Project(machine, { files, agent });
   project.write({ 'notes.txt': 'mine\n', 'specs/00-books.md': '# Edited\n' });
 
-  const result = await project.start('plan');
+  const result = await project.run('plan');
   expect(result).toMatchObject({ exitCode: 0 });
   expect(result.warnings).toContainEqual(expect.stringMatching(/app\.js.*refs\/ralph/));
   expect(project.commits()).toEqual([]);
@@ -42,7 +42,7 @@ test("other changes and commits are undone and kept on a ref, and the user's edi
 test('what is wrong with the plan goes into the next prompt', async () => {
   const agent = `${PLAN}; if [ $CALL = 1 ]; then plan "T1: one (depends on: T7)"; else plan "T1: one"; fi`;
   const project = new Project(machine, { files, agent });
-  const result = await project.start('plan');
+  const result = await project.run('plan');
   expect(result.recent.map(({ verdict }) => verdict)).toEqual(['rejected', 'progress', 'done']);
   const told = project.calls().map(({ prompt }) => /IMPLEMENTATION_PLAN\.md:1: .*T7/.test(prompt));
   expect(told).toEqual([false, true, false]);
@@ -51,13 +51,13 @@ test('what is wrong with the plan goes into the next prompt', async () => {
 test('a plan that the agent leaves unreadable is put back', async () => {
   const agent = 'echo "We should think some more about how books are lent, take $CALL." > "$RALPH_TASK_FILE"';
   const project = new Project(machine, { files: { ...files, 'PLAN.md': planOf('one') }, agent });
-  expect(await project.start('plan')).toMatchObject({ exitCode: 5, warnings: [expect.stringContaining('is back')] });
+  expect(await project.run('plan')).toMatchObject({ exitCode: 5, warnings: [expect.stringContaining('is back')] });
   expect(project.read('PLAN.md')).toBe(planOf('one'));
 });
 
 test('an agent that only says it has planned does not end complete', async () => {
   const project = new Project(machine, { files, agent: 'echo "<promise>COMPLETE</promise>"' });
-  expect(await project.start('plan')).toMatchObject({
+  expect(await project.run('plan')).toMatchObject({
     exitCode: 4,
     reason: expect.stringContaining('No plan was written'),
   });

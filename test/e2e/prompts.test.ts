@@ -18,7 +18,7 @@ describe('a free prompt', () => {
       files: { '.ralph/prompts/tidy.md': text('small') },
       agent: `echo "$RALPH_AGENT_MODEL" >> models.txt; ${agent}`,
     });
-    const ending = project.start('tidy');
+    const ending = project.run('tidy');
     await project.held('first');
     project.write({ '.ralph/prompts/tidy.md': text('large') });
     project.release('first');
@@ -69,7 +69,7 @@ describe('a free prompt', () => {
   test('does not end a plan that has open tasks, whatever the agent says', async () => {
     const files = { 'PROMPT_build.md': 'Our own way.' };
     const project = new Project(machine, { tasks: ['one', 'two'], files, agent: `work; tick; ${FINISH}` });
-    expect(await project.start('build')).toMatchObject({ exitCode: 0, tasks: { done: 2 } });
+    expect(await project.run('build')).toMatchObject({ exitCode: 0, tasks: { done: 2 } });
     expect(project.calls()[1]!.prompt).toMatch(/^Our own way\.\n\n## Your task\n\ntwo/);
   });
 });

@@ -20,9 +20,9 @@ function withRemote(options: ProjectOptions) {
 
 test('nothing is pushed without --push', async () => {
   const { project, pushed } = withRemote({ tasks });
-  await project.start('build', '1');
+  await project.run('build', '1');
   expect(pushed('main')).toEqual(['Start']);
-  await project.start('build', '--push');
+  await project.run('build', '--push');
   expect(pushed('main')).toEqual(['Start', ...tasks]);
 });
 
@@ -30,7 +30,7 @@ test('broken work that the agent pushed is reverted, never rewritten', async () 
   const agent =
     'tick; if [ $CALL = 1 ]; then touch broken; git add -A; git commit -qm Bad; git push -q; else rm broken; work; fi';
   const { project, pushed } = withRemote({ tasks: ['one'], agent });
-  expect((await project.start('build', '--push')).exitCode).toBe(0);
+  expect((await project.run('build', '--push')).exitCode).toBe(0);
   expect(pushed('main')).toEqual(['Start', 'Bad', expect.stringMatching(/^Revert/), 'one']);
 });
 
@@ -38,17 +38,17 @@ test('a push that fails is no success, and the next run makes it', async () => {
   const { project, remote, pushed } = withRemote({ tasks });
   rmSync(remote, { recursive: true });
   const reason = expect.stringMatching(/2 of 2 tasks done.*push to origin failed.*commits are on main/);
-  expect(await project.start('build', '--push')).toMatchObject({ exitCode: 1, reason });
+  expect(await project.run('build', '--push')).toMatchObject({ exitCode: 1, reason });
   project.git('init', '--bare', remote);
-  expect(await project.start('build', '--push')).toMatchObject({ exitCode: 0, iterations: 0 });
+  expect(await project.run('build', '--push')).toMatchObject({ exitCode: 0, iterations: 0 });
   expect(pushed('main')).toEqual(['Start', ...tasks]);
 });
 
 test("a reviewer's commit on the branch is taken in before the next push", async () => {
   const { project, pushed } = withRemote({ tasks });
-  await project.start('build', '1', '--worktree', '--push');
+  await project.run('build', '1', '--worktree', '--push');
   const review = project.git('commit-tree', 'ralph/main^{tree}', '-p', 'ralph/main', '-m', 'Review');
   project.git('push', 'origin', `${review}:refs/heads/ralph/main`);
-  expect((await project.start('build', '--worktree', '--push')).exitCode).toBe(0);
+  expect((await project.run('build', '--worktree', '--push')).exitCode).toBe(0);
   expect(pushed('ralph/main')).toEqual(['Start', 'one', 'Review', 'two']);
 });

@@ -48,14 +48,14 @@ test.each([
 
 test('transient errors without end are stuck', async () => {
   const project = new Project(machine, { tasks, agent: 'fail "API Error: 529"', env });
-  expect(await project.start('build', '--max-retries', '2')).toMatchObject({ exitCode: 4, iterations: 0 });
+  expect(await project.run('build', '--max-retries', '2')).toMatchObject({ exitCode: 4, iterations: 0 });
   expect(project.calls()).toHaveLength(3);
 });
 
 test('words about limits in a task or a summary cause no wait', async () => {
   const agent = 'work; tick; echo "I added rate limiting, and a usage limit for each account."';
   const project = new Project(machine, { tasks: ['usage limit reached page', 'two'], agent });
-  expect(await project.start('build', '--retry-delay', '1h')).toMatchObject({ exitCode: 0, iterations: 2 });
+  expect(await project.run('build', '--retry-delay', '1h')).toMatchObject({ exitCode: 0, iterations: 2 });
 });
 
 test.each([
@@ -67,9 +67,9 @@ test.each([
     agent: `[ $CALL != 1 ] || fail "${message}"; work; tick; bill 0`,
     env,
   });
-  expect(await project.start('build')).toMatchObject({ exitCode: 5, reason: expect.stringMatching(reason) });
+  expect(await project.run('build')).toMatchObject({ exitCode: 5, reason: expect.stringMatching(reason) });
   expect(project.calls()).toHaveLength(1);
-  expect((await project.start('build', '--resume')).exitCode).toBe(0);
+  expect((await project.run('build', '--resume')).exitCode).toBe(0);
 });
 
 test('with no agent installed, the start says what to do', async () => {
@@ -82,19 +82,19 @@ test('a denial stops the loop only when the agent got nowhere', async () => {
   const denied = `echo '${JSON.stringify({ type: 'result', result: 'Denied.', total_cost_usd: 0, permission_denials: denials })}'`;
   const project = new Project(machine, { tasks: ['one', 'two'], agent: `[ $CALL != 1 ] || tick; ${denied}`, env });
   const reason = expect.stringMatching(/denied .*cargo build.*--allow-command/);
-  expect(await project.start('build')).toMatchObject({ exitCode: 4, iterations: 2, tasks: { done: 1 }, reason });
+  expect(await project.run('build')).toMatchObject({ exitCode: 4, iterations: 2, tasks: { done: 1 }, reason });
 });
 
 test('the idle timeout ends a silent agent, but not one that keeps changing the tree', async () => {
   const agent = `if [ $CALL = 1 ]; then hold never; fi; for step in $(seq 40); do echo $step >busy; sleep 0.1; done; tick`;
   const project = new Project(machine, { tasks, agent });
-  const { exitCode, recent } = await project.start('build', '--idle-timeout', '2.5');
+  const { exitCode, recent } = await project.run('build', '--idle-timeout', '2.5');
   expect([exitCode, ...recent.map(({ call }) => call!.cut)]).toEqual([0, 'idle', null]);
 });
 
 test('the work of a call that overruns its timeout is judged like any other', async () => {
   const project = new Project(machine, { tasks, agent: 'work; tick; hold never' });
-  expect(await project.start('build', '--agent-timeout', '2')).toMatchObject({
+  expect(await project.run('build', '--agent-timeout', '2')).toMatchObject({
     exitCode: 0,
     recent: [{ call: { cut: 'timeout' } }],
   });
@@ -104,7 +104,7 @@ test('the work of a call that overruns its timeout is judged like any other', as
 test('a 300 KB prompt and 50 MB of output leave only small payloads in history', async () => {
   const agent = `yes "$(seq 300 | xargs)" | head -c 50000000; echo; work; tick`;
   const project = new Project(machine, { tasks, agent, files: { 'PROMPT_build.md': 'Some words. '.repeat(25_000) } });
-  const { exitCode, workflowId } = await project.start('build');
+  const { exitCode, workflowId } = await project.run('build');
   expect([exitCode, project.calls()[0].prompt.length > 300_000]).toEqual([0, true]);
   const { stdout } = await machine.temporal('workflow', 'show', '--workflow-id', workflowId, '--output', 'json');
   expect(Math.max(...JSON.parse(stdout).events.map((event) => JSON.stringify(event).length))).toBeLessThan(64_000);

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execaSync, type Options } from 'execa';
+import type { Invocation } from '../../src/client/invocation.js';
 import { listNames, readText } from '../../src/host/files.js';
 import type { LoopStatus } from '../../src/loop/status.js';
 import type { Machine } from './machine.js';
@@ -24,6 +25,14 @@ export interface ProjectOptions {
   agent?: string | null;
   git?: boolean;
   env?: Record<string, string>;
+}
+
+async function parseStart(args: string[]): Promise<Invocation> {
+  const { buildProgram } = await import('../../src/client/program.js');
+  let parsed: Invocation | undefined;
+  const program = buildProgram(async (_, invocation) => void (parsed = invocation));
+  await program.parseAsync(['start', ...args], { from: 'user' });
+  return parsed!;
 }
 
 export class Project {
@@ -68,6 +77,23 @@ export class Project {
   async start(...args: string[]): Promise<LoopStatus & { exitCode?: number; stderr: string }> {
     const { exitCode, stdout, stderr } = await this.cli(['start', ...args, '--json']);
     return { ...JSON.parse(stdout || '{}'), exitCode, stderr };
+  }
+
+  /** The same through the library, which spares a process. For a test that looks neither at the terminal nor at a refusal. */
+  async run(...args: string[]): Promise<LoopStatus & { exitCode: number }> {
+    const { EXIT_CODES, startLoop } = await import('../../src/client/index.js');
+    const { args: words, flags, options } = await parseStart(args);
+    process.env.RALPH_HOME = this.machine.home;
+    const loop = await startLoop({
+      dir: this.dir,
+      env: { ...this.machine.env, ...this.env },
+      phase: words[0],
+      scope: words[1],
+      settings: flags,
+      resume: options.resume === true,
+    });
+    const status = await loop.result().finally(() => loop.close());
+    return { ...status, exitCode: EXIT_CODES[status.outcome!] };
   }
 
   /** Waits until the loop's status is as wanted. It asks through the library, which costs far less than a command. */
