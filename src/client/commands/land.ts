@@ -1,7 +1,7 @@
 import { commandLine } from '../../loop/command-line.js';
 import { RalphError } from '../../loop/errors.js';
 import { plural } from '../../loop/format.js';
-import { landBranch, type LandedBranch } from '../../run/decisions/land-branch.js';
+import { branchesMeantBy, landBranch, type LandedBranch } from '../../run/decisions/land-branch.js';
 import { isOnWorkBranch } from '../../run/plan/run-history.js';
 import { checkLines, decideHere, exitCodeFor } from '../deciding.js';
 import type { Invocation } from '../invocation.js';
@@ -31,7 +31,7 @@ export async function land(invocation: Invocation): Promise<number> {
   const [given] = invocation.args;
   const project = openProject(invocation);
   if (project.problem) throw new RalphError(project.problem);
-  const names = given === undefined ? null : [given, `ralph/${given}`, `ralph-${given}`];
+  const names = given === undefined ? null : branchesMeantBy(given);
   const built = project.runs.findLast((run) => isOnWorkBranch(run) && (names?.includes(run.branch ?? '') ?? true));
   const landed = await decideHere(invocation, project, built?.run, (run) =>
     landBranch(run, built?.taskFile ?? project.taskFile, given),

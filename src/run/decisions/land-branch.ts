@@ -43,7 +43,10 @@ export interface LandedBranch {
   notes: string[];
 }
 
-/** With no name, the only one that waits. A work branch may be named without its `ralph/`. */
+/** A work branch may be named without its `ralph/`. */
+export const branchesMeantBy = (given: string): string[] => [given, `ralph/${given}`, `ralph-${given}`];
+
+/** With no name, the only one that waits. */
 async function chooseBranch({ git, repo, loop }: GitWorkDir, given: string | undefined): Promise<string> {
   const waiting = (await listWaitingBranches(git, readRunHistory(loop))).map(({ branch }) => branch);
   const choices = waiting.length > 0 ? ` These wait: ${listSome(waiting)}.` : '';
@@ -52,7 +55,7 @@ async function chooseBranch({ git, repo, loop }: GitWorkDir, given: string | und
     if (!waiting[0]) throw new RalphError('No work branch waits to be landed here.');
     return waiting[0];
   }
-  for (const name of [given, `ralph/${given}`, `ralph-${given}`].filter((each) => each !== repo.branch)) {
+  for (const name of branchesMeantBy(given).filter((each) => each !== repo.branch)) {
     if ((await git.attempt(['show-ref', '--verify', '--quiet', `refs/heads/${name}`])).ok) return name;
   }
   const problem =

@@ -6,7 +6,7 @@ import { listSome, oneLine } from '../../loop/format.js';
 import { dependantsOf } from '../../tasks/graph.js';
 import { markTask } from '../../tasks/registry.js';
 import type { Task } from '../../tasks/types.js';
-import { branchRefOf } from '../git/branch-and-index.js';
+import { branchRefOf, tipOf } from '../git/branch-and-index.js';
 import { commitForChecks, treeOfCommit } from '../git/commits.js';
 import { revertPatches } from '../git/merge.js';
 import { land, type Change, type Destination, type FinalDraft } from '../landing/queue.js';
@@ -130,7 +130,7 @@ async function planOn(target: Destination): Promise<string | null> {
 /** Null if the branch has none of the task's work. A subtask that was built by itself is undone by itself. */
 async function familyOn(target: Destination, project: ProjectTasks, known: KnownTask): Promise<Family | null> {
   const main = mainOf(target);
-  const [tip, plan] = [await main.git.resolve(branchRefOf(main)), await planOn(target)];
+  const [tip, plan] = [await tipOf(main), await planOn(target)];
   if (!tip) return null;
   const commitsFor = (task: KnownTask): Promise<TaskCommit[]> =>
     commitsOf(

@@ -18,6 +18,9 @@ export async function unlock({ root, repo }: GitFolder): Promise<void> {
 
 export const branchRefOf = ({ repo }: GitFolder): string => (repo.branch ? `refs/heads/${repo.branch}` : 'HEAD');
 
+/** Where the folder's own branch stands, whichever is checked out. Null before its first commit. */
+export const tipOf = (folder: GitFolder): Promise<string | null> => folder.git.resolve(branchRefOf(folder));
+
 /** Moves the folder's own branch, and only if it still stands at `from`. The index and the files stay as they are. */
 export async function moveBranch(
   folder: GitFolder,

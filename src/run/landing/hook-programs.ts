@@ -8,8 +8,8 @@ import type { PhaseContext } from '../store/phase-state.js';
 import type { Run } from '../store/run.js';
 import { mainOf, usersFolderOf, type GitWorkDir } from '../workspace/work-dir.js';
 
-const NAMES = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'] as const;
-export type HookName = (typeof NAMES)[number];
+export const HOOK_NAMES = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'] as const;
+export type HookName = (typeof HOOK_NAMES)[number];
 
 export interface Hooks {
   /** Absolute, or relative to the top of each worktree. */
@@ -47,8 +47,8 @@ export async function findHooks(context: PhaseContext): Promise<Hooks> {
   const roots = [root, usersFolderOf(context).root];
   return {
     folder,
-    files: NAMES.filter((name) => roots.some((each) => isProgram(resolve(each, folder, name)))),
-    configured: NAMES.filter((name) => stdout.split('\n').some((line) => line.endsWith(`.event ${name}`))),
+    files: HOOK_NAMES.filter((name) => roots.some((each) => isProgram(resolve(each, folder, name)))),
+    configured: HOOK_NAMES.filter((name) => stdout.split('\n').some((line) => line.endsWith(`.event ${name}`))),
     signs: /^commit\.gpgsign/m.test(stdout),
   };
 }

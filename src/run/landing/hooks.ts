@@ -11,7 +11,7 @@ import { RalphError } from '../../loop/errors.js';
 import { clip } from '../../loop/format.js';
 import { fenced } from '../agent/prompt-text.js';
 import { commandResultSchema } from '../exec/command.js';
-import { branchRefOf, copyIndex } from '../git/branch-and-index.js';
+import { branchRefOf, copyIndex, tipOf } from '../git/branch-and-index.js';
 import { CANDIDATE_SUBJECT } from '../git/move-work.js';
 import { boolean, text, texts } from '../store/fact-schemas.js';
 import type { PhaseContext } from '../store/phase-state.js';
@@ -21,7 +21,7 @@ import type { Objection } from '../verify/objection.js';
 import { copyHooks } from '../workspace/copied-files.js';
 import { pathsHeldFor, readOwnership } from '../workspace/ownership.js';
 import { mainOf, requireGit, usersFolderOf } from '../workspace/work-dir.js';
-import { hasHook, runHook, type HookPlace, type Hooks, type Refusal } from './hook-programs.js';
+import { hasHook, HOOK_NAMES, runHook, type HookPlace, type Hooks, type Refusal } from './hook-programs.js';
 
 export const MESSAGE_CAUSE = 'message';
 const MOST_MENDS = 3;
@@ -42,7 +42,7 @@ const answerSchema = z.union([
   z.object({ tree: text, message: text }),
   z.object({
     ...commandResultSchema.shape,
-    hook: z.enum(['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit']),
+    hook: z.enum(HOOK_NAMES),
   }),
 ]);
 /** The commit as the hooks want it, or their refusal. */
@@ -210,7 +210,7 @@ export async function runCommitHooks(
   const answer = await ask(inFolder ? askInFolder : askInWorktree, context, hooks, request);
   if (!('hook' in answer)) return answer;
   if (answer.halted) return { kind: 'halted' };
-  if ((await main.git.resolve(branchRefOf(main))) !== tip) return { kind: 'moved' };
+  if ((await tipOf(main)) !== tip) return { kind: 'moved' };
   if (answer.timedOut || (isOfMessage(answer) && request.wasMessageRefused)) throw setUpError(answer);
 
   // A hook may run the very checks that already fail, and those an agent can mend.

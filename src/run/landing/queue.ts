@@ -7,7 +7,7 @@ import { changesBetween, commitTree, entriesOf, pathsOf, treeWith, type FileChan
 import { isWithin } from '../../host/paths.js';
 import { readRecord, writeRecord } from '../../host/records.js';
 import { NeedsPerson } from '../../loop/errors.js';
-import { branchRefOf } from '../git/branch-and-index.js';
+import { branchRefOf, tipOf } from '../git/branch-and-index.js';
 import { compareFiles } from '../git/change-files.js';
 import { commitForChecks, treeOfCommit } from '../git/commits.js';
 import { boolean, maybeText, texts } from '../store/fact-schemas.js';
@@ -195,7 +195,7 @@ export async function land(target: Destination, change: Change): Promise<Landing
   // A further round is needed only if a person commits meanwhile.
   for (let round = 1; round <= MOST_ROUNDS; round++) {
     if (target.isCheckedOut) await requireNoSurpriseNow(main);
-    const landing = await landOn(target, change, await main.git.resolve(branchRefOf(main)));
+    const landing = await landOn(target, change, await tipOf(main));
     if (landing) return landing;
   }
   throw new NeedsPerson(

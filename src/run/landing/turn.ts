@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { makePrivateDir } from '../../host/files.js';
 import { processHost } from '../../host/process/host.js';
 import { RalphError } from '../../loop/errors.js';
-import { branchRefOf, withIndexLocked } from '../git/branch-and-index.js';
+import { branchRefOf, tipOf, withIndexLocked } from '../git/branch-and-index.js';
 import { addDecision } from '../store/decisions.js';
 import { mustEnd } from '../store/halt.js';
 import { checkoutPath } from '../store/paths.js';
@@ -68,7 +68,7 @@ export async function moveAndFollow(run: Run, landing: PendingLanding, why: stri
 
 async function completeLanding(run: Run, landing: PendingLanding): Promise<void> {
   const folder = folderOf(run, landing);
-  const tip = existsSync(folder.root) ? await folder.git.resolve(branchRefOf(folder)) : null;
+  const tip = existsSync(folder.root) ? await tipOf(folder) : null;
   const hasMoved = tip === landing.to || (tip && landing.to && (await folder.git.isAncestor(landing.to, tip)));
   if (landing.isCheckedOut && existsSync(folder.root)) {
     // This also removes the lock that the crash left on the index.

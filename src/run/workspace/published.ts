@@ -1,6 +1,6 @@
 // An agent's commits that cannot be taken off the branch, because they are pushed or others have built on them.
 import { commitTree, pathsOf, treeOf } from '../../host/git/trees.js';
-import { branchRefOf, moveBranch } from '../git/branch-and-index.js';
+import { moveBranch, tipOf } from '../git/branch-and-index.js';
 import { revertPatches } from '../git/merge.js';
 import type { FrozenWork, Work } from '../store/work.js';
 import { freeze } from './freeze.js';
@@ -20,7 +20,7 @@ export async function revertPublished(
   work: Work,
 ): Promise<FrozenWork> {
   const { git } = workDir;
-  const tip = await git.resolve(branchRefOf(workDir));
+  const tip = await tipOf(workDir);
   const { tree } = await revertPatches(git, tip, [{ from: origin, to: base }]);
   if (tree !== (await treeOf(git, tip)))
     await moveBranch(workDir, tip, await commitTree(git, tree, [tip], MESSAGE, { signed: true }), 'revert');

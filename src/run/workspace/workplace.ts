@@ -7,7 +7,7 @@ import { copyEntry } from '../../host/put-files.js';
 import { RalphError } from '../../loop/errors.js';
 import type { TaskRef } from '../../loop/facts.js';
 import { listSome } from '../../loop/format.js';
-import { branchRefOf } from '../git/branch-and-index.js';
+import { tipOf } from '../git/branch-and-index.js';
 import { changeFiles, compareFiles } from '../git/change-files.js';
 import { savedWorkOn } from '../git/move-work.js';
 import { resetWorktree } from '../git/worktrees.js';
@@ -114,7 +114,7 @@ function inLane(context: PhaseContext, number: number): Workplace {
   /** On the newest commit, with the task's saved work and with today's plan. */
   async function begin({ task, ref }: Start): Promise<string[]> {
     const main = mainOf(context);
-    const lane = await openLane(context, number, (await main.git.resolve(branchRefOf(main))) ?? 'HEAD');
+    const lane = await openLane(context, number, (await tipOf(main)) ?? 'HEAD');
     const { owner } = readOwnership(lane);
     // What was built from another task's work, which never landed, would mislead this agent.
     if (owner && owner !== task.key && findSavedCandidate(run.ref.loop, owner)) {

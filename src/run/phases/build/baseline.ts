@@ -2,7 +2,7 @@
 import { pathsOf } from '../../../host/git/trees.js';
 import { RalphError } from '../../../loop/errors.js';
 import { clip, escapeRegExp, listSome } from '../../../loop/format.js';
-import { branchRefOf } from '../../git/branch-and-index.js';
+import { tipOf } from '../../git/branch-and-index.js';
 import { tipWithInputs } from '../../landing/plan-change.js';
 import { limitsOf } from '../../store/budget.js';
 import { withWarnings, type PhaseContext, type PhaseState } from '../../store/phase-state.js';
@@ -29,7 +29,7 @@ async function requestFor(
   logDir: string,
 ): Promise<{ request: CheckRequest; tip: string | null }> {
   const workDir = workDirOf(context);
-  const tip = hasGit(workDir) ? await workDir.git.resolve(branchRefOf(workDir)) : null;
+  const tip = hasGit(workDir) ? await tipOf(workDir) : null;
   const commit = hasGit(workDir) && !(await currentSurprise(workDir)) ? await tipWithInputs(context, tip) : tip;
   const supply = await supplyFor(context, { dependencies: null });
   return {

@@ -1,7 +1,7 @@
 // The build loop, driven by a task file or by a free prompt.
 import { RalphError } from '../../../loop/errors.js';
 import { plural } from '../../../loop/format.js';
-import { branchRefOf } from '../../git/branch-and-index.js';
+import { tipOf } from '../../git/branch-and-index.js';
 import { findProgressFile } from '../../plan/project-files.js';
 import { AUDIT } from '../../plan/stand-ins.js';
 import { noTaskFileRemedy, PLAN_FIRST, readTaskText, taskFileOf } from '../../plan/task-source.js';
@@ -64,7 +64,7 @@ export const build: PhaseRules = {
   async confirm(context) {
     const { run, state } = context;
     const workDir = workDirOf(context);
-    const tip = hasGit(workDir) ? await workDir.git.resolve(branchRefOf(workDir)) : null;
+    const tip = hasGit(workDir) ? await tipOf(workDir) : null;
     if (tip === state.checkedHead && (state.isCheckedClean || !tip)) return { state, doubt: null };
     const surprise = await currentSurprise(workDir);
     if (surprise && (tip !== state.checkedHead || state.checksInPlace))

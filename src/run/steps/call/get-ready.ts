@@ -8,7 +8,7 @@ import { writeRecord } from '../../../host/records.js';
 import { NeedsPerson } from '../../../loop/errors.js';
 import { iterationLimit, spentLimit } from '../../../loop/limits.js';
 import { endingOf, STOPPED, type Ending } from '../../../loop/outcomes.js';
-import { branchRefOf } from '../../git/branch-and-index.js';
+import { tipOf } from '../../git/branch-and-index.js';
 import { savedWorkOn } from '../../git/move-work.js';
 import { inRunsTurn } from '../../landing/turn.js';
 import { AFRESH, wayOn, type Resumed, type WayOn } from '../../phases/build/way-on.js';
@@ -60,7 +60,7 @@ async function whyNot(context: PhaseContext, { assignment: { task } }: Iteration
   return isReady ? null : { why: 'The task is no longer ready.', ending: null };
 }
 
-const makesCandidates = ({ run, assignment }: Iteration): boolean =>
+export const makesCandidates = ({ run, assignment }: Iteration): boolean =>
   PHASE_RULES[run.phase].judgeOf(assignment.task.key).makesCandidates;
 
 async function snapshotFor(
@@ -105,7 +105,7 @@ async function snapshotFor(
 async function onTip(context: PhaseContext, { ref, record }: Resumed): Promise<CandidateRecord | null> {
   const workDir = workDirOf(context);
   if (!hasGit(workDir)) return record;
-  const tip = await workDir.git.resolve(branchRefOf(workDir));
+  const tip = await tipOf(workDir);
   const moved = ref ? await savedWorkOn(workDir.git, tip, ref) : { base: tip, commit: tip, conflicts: [] };
   if (!moved?.commit) return null;
   // Accepted work gets no call. The queue finds the same conflict, and names it.

@@ -2,7 +2,6 @@
 import { once } from '../../../host/records.js';
 import type { Called } from '../../../loop/facts.js';
 import { callAgent } from '../../agent/call.js';
-import { PHASE_RULES } from '../../phases/registry.js';
 import { REPAIR } from '../../plan/stand-ins.js';
 import { stopFileEnding } from '../../plan/stop-file.js';
 import { CALL_FILE, callRecordSchema, isOver, NO_CALL, type CallRecord } from '../../store/call-record.js';
@@ -11,7 +10,7 @@ import { contextOf } from '../../store/phase-state.js';
 import { undoChanges } from '../../workspace/undo-changes.js';
 import { workplaceOf } from '../../workspace/workplace.js';
 import { describeWork } from './describe-work.js';
-import { endingNow, getReady, readySchema } from './get-ready.js';
+import { endingNow, getReady, makesCandidates, readySchema } from './get-ready.js';
 
 /** Makes the iteration's call, adopts it, or finds it made. */
 async function makeCall(iteration: Iteration): Promise<CallRecord | Skip> {
@@ -33,8 +32,7 @@ async function makeCall(iteration: Iteration): Promise<CallRecord | Skip> {
     guidance: before.guidance,
     stopFile: workplace.isInPlace ? null : stopFileEnding(run, workDir.dir),
   };
-  if (PHASE_RULES[run.phase].judgeOf(assignment.task.key).makesCandidates)
-    return { ...made, ...(await describeWork(ended)) };
+  if (makesCandidates(iteration)) return { ...made, ...(await describeWork(ended)) };
   const notes = await undoChanges(workDir, before.base, { dir: iteration.dir, name: `stray-${iteration.name}` });
   return { ...made, planBefore: before.tasks.text, notes };
 }

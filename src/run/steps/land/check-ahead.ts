@@ -2,7 +2,7 @@
 import { readRecord } from '../../../host/records.js';
 import { RalphError } from '../../../loop/errors.js';
 import type { Candidate } from '../../../loop/facts.js';
-import { branchRefOf } from '../../git/branch-and-index.js';
+import { tipOf } from '../../git/branch-and-index.js';
 import type { TaskWork } from '../../landing/plan-files.js';
 import { stackOn, subjectOf } from '../../landing/task-change.js';
 import { CALL_FILE, callRecordSchema, isOver } from '../../store/call-record.js';
@@ -24,7 +24,7 @@ function workOf(iteration: Iteration): TaskWork | null {
 async function check(work: TaskWork, ahead: TaskWork[]): Promise<boolean> {
   const context = contextOf(work.iteration.run);
   const main = mainOf(context);
-  const tip = await main.git.resolve(branchRefOf(main));
+  const tip = await tipOf(main);
   const stacked = await stackOn(context, tip, [...ahead, work]);
   // What is ahead may conflict in itself, which is not this work's failure.
   if ('conflicts' in stacked) return stacked.work !== work;
