@@ -67,8 +67,11 @@ const ERRORS: Families = [
     anyOf(
       /rate[ _-]?limit|too many requests|\(429\)|resource has been exhausted|(?:status|error|http)[: (]+(?:408|429|5\d\d)\b/,
       /overloaded|at capacity|high demand|internal (?:server )?error|service unavailable|bad gateway/,
-      /timed out|fetch failed|(?:cannot|could not|unable to) connect|connection (?:refused|reset|failed|error)/,
-      /stream disconnected|socket hang up|ECONN[A-Z]+|ETIMEDOUT|ENOTFOUND|EAI_AGAIN/,
+      /timed out|fetch failed|(?:cannot|could not|unable to) connect|network (?:error|failure|is unreachable)/,
+      /connection (?:was |has been )?(?:refused|reset|failed|error|closed|lost|dropped|aborted|interrupted|terminated)/,
+      /(?:lost|dropped) (?:the )?connection|(?:other side|socket|server) (?:closed|disconnected)|socket hang up|error sending request/,
+      /stream (?:was )?(?:disconnected|closed|ended|interrupted|error|idle timeout)|premature close|unexpected (?:EOF|end of stream)/,
+      /error: terminated\b|^terminated$|broken pipe|ECONN[A-Z]+|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH|\bEPIPE\b|UND_ERR_/,
     ),
   ],
 ];

@@ -16,7 +16,7 @@ export interface Statement {
 }
 
 /** A task as a format reads it, before ids are made unique and dependencies are looked up. */
-export interface Draft extends Omit<Task, 'id' | 'hasOwnId' | 'dependsOn'> {
+export interface Draft extends Omit<Task, 'id' | 'hasOwnId' | 'dependsOn' | 'parent'> {
   ownId: string | null;
   statements: Statement[];
   /** Its number in an ordered list. */
@@ -61,6 +61,7 @@ export function assemble(file: string, written: Draft[], subtasksFirst = false):
       done: states[index] ?? false,
       hold: states[index] ? null : hold,
       dependsOn: [],
+      ...(draft.parent !== undefined && { parent: ids[draft.parent] }),
       section,
       parallel,
       testsFirst,

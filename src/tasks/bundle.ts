@@ -18,9 +18,11 @@ export function packFolder(parts: Part[]): string {
   return FOLDER + parts.map(({ name, text }) => `${FILE}${JSON.stringify(name)}\n${escaped(text)}\n`).join('');
 }
 
+export const isPackedFolder = (text: string): boolean => text.startsWith(FOLDER);
+
 /** Null for the text of a single file. */
 export function unpackFolder(text: string): Part[] | null {
-  if (!text.startsWith(FOLDER)) return null;
+  if (!isPackedFolder(text)) return null;
   return text
     .split(FILE)
     .slice(1)

@@ -1,33 +1,84 @@
+// Finds a project's checks: in what it tells agents, or else in its manifests.
+import { posix } from 'node:path';
+import { listSome } from '../loop/format.js';
+import { withoutContained } from './checks/contained.js';
 import { checksAmongCommands, checksIn } from './checks/document.js';
+import { inFolder, projectFolders } from './checks/folders.js';
 import { kindOf } from './checks/kinds.js';
-import { MANIFESTS, type Read } from './checks/manifests.js';
+import { reachOf } from './checks/reach.js';
+import { recipeChecks, STACKS } from './checks/stacks/index.js';
+import { filesBelow, type ProjectFiles } from './project-files.js';
 
 export { checksIn };
 
-const DOCUMENTS = ['AGENTS.md', 'PROJECT.md', 'ralph/PROJECT.md', 'CLAUDE.md', '.claude/CLAUDE.md'];
-
-const inDocuments = (checksOf: (text: string) => string[]): typeof MANIFESTS =>
-  DOCUMENTS.map((file) => [file, checksOf]);
-
-/** A list of commands with no tests in it says less than a manifest that has some. */
-function ifTesting(text: string): string[] {
-  const commands = checksAmongCommands(text);
-  return commands.some((command) => kindOf(command, 'tests') === 'test') ? commands : [];
+interface Found {
+  commands: string[];
+  source: string;
 }
 
-const SOURCES = [
-  ...inDocuments(checksIn),
-  ...inDocuments(ifTesting),
-  ...MANIFESTS,
-  ...inDocuments(checksAmongCommands),
+const DOCUMENTS = ['AGENTS.md', 'PROJECT.md', 'ralph/PROJECT.md', 'CLAUDE.md', '.claude/CLAUDE.md'];
+/** Beside tested code in the root, a folder with another name is more likely a binding or a plug-in than a part of it. */
+const PART_OF_APP = /^(?:front-?end|back-?end|web(?:-?(?:app|ui))?|client|server|api|ui|src-tauri)$/i;
+
+const runsTests = (command: string): boolean => kindOf(command, 'tests') === 'test' || /gradlew? check$/.test(command);
+const hasTests = (found: Found[]): boolean => found.some(({ commands }) => commands.some(runsTests));
+
+function inDocuments(project: ProjectFiles, checksOf: typeof checksAmongCommands, isEnough: (found: Found[]) => boolean): Found[] {
+  for (const source of DOCUMENTS) {
+    const text = project.read(source);
+    const commands = text === null ? [] : checksOf(text, project);
+    if (commands.length > 0 && isEnough([{ commands, source }])) return [{ commands, source }];
+  }
+  return [];
+}
+
+/** The checks of each stack in one folder, but for those that `others` run. */
+function inManifests(root: ProjectFiles, folder: string, others: Found[] = []): Found[] {
+  const project = filesBelow(root, folder);
+  const [names, mayRun] = [project.list('.'), reachOf(others.flatMap(({ commands }) => commands.filter(runsTests)), root)];
+  const found = STACKS.flatMap((stack) => {
+    const source = stack.manifestIn(names);
+    return source && !mayRun(stack.programs) ? { source, commands: stack.checks(project, root) } : [];
+  });
+  const recipes = others.length > 0 || hasTests(found) ? null : recipeChecks(project);
+  const isWanted = recipes && (hasTests([recipes]) || found.every(({ commands }) => commands.length === 0));
+  return (isWanted ? [recipes] : found)
+    .filter(({ commands }) => commands.length > 0)
+    .map(({ source, commands }) => ({
+      source: posix.join(folder, source),
+      commands: commands.map((command) => inFolder(folder, command)),
+    }));
+}
+
+function inAllManifests(project: ProjectFiles): Found[] {
+  const [root, folders] = [inManifests(project, '.'), projectFolders(project)];
+  if (hasTests(root)) {
+    const parts = folders.filter((folder) => PART_OF_APP.test(folder));
+    return [...root, ...parts.flatMap((folder) => inManifests(project, folder, root))];
+  }
+  const below = folders.flatMap((folder) => inManifests(project, folder));
+  // The root's own linter and compiler usually see every folder.
+  const tests = below.map(({ source, commands }) => ({ source, commands: commands.filter(runsTests) }));
+  return root.length > 0 ? [...root, ...tests.filter(({ commands }) => commands.length > 0)] : below;
+}
+
+/** A Validation section comes first. A list of commands with no tests in it says less than a manifest. */
+const SEARCHES: ((project: ProjectFiles) => Found[])[] = [
+  (project) => inDocuments(project, checksIn, () => true),
+  (project) => inDocuments(project, checksAmongCommands, hasTests),
+  inAllManifests,
+  (project) => inDocuments(project, checksAmongCommands, () => true),
 ];
 
-/** The checks of the first source that names any: a Validation section, a list of commands, then a manifest. */
-export function discoverChecks(read: Read): { commands: string[]; source: string | null } {
-  for (const [source, checksOf] of SOURCES) {
-    const text = read(source);
-    const commands = text === null ? [] : checksOf(text, read);
-    if (commands.length > 0) return { commands, source };
+export function discoverChecks(project: ProjectFiles): { commands: string[]; source: string | null } {
+  for (const search of SEARCHES) {
+    const found = search(project);
+    if (found.length === 0) continue;
+    const commands = withoutContained(
+      found.flatMap((each) => each.commands),
+      project,
+    );
+    return { commands, source: listSome(found.map(({ source }) => source)) };
   }
   return { commands: [], source: null };
 }

@@ -3,8 +3,10 @@ interface DiscoveryContext {
   specsDir: string;
   /** Names of the folders in `specsDir`. */
   specFolders: string[];
-  /** The folder that .specify/feature.json names. */
+  /** The folder of SpecKit's active feature. */
   feature?: string;
+  /** Names of the project's own folders. */
+  folders?: string[];
   /** The task files of other tools. */
   findOthers?: () => string[];
   exists: (relativePath: string) => boolean;
@@ -30,25 +32,30 @@ const USUAL_FILES = [
   ['ralph/fix_plan.md'],
 ];
 
+const PAST_WORK = /^(?:archived?|completed|done|old|examples?|templates?|node_modules)$/i;
+
 /** The existing files that could be the task file, as paths relative to the project. */
 export function taskFileCandidates(context: DiscoveryContext): string[] {
-  const { branch, specsDir, specFolders, feature, findOthers, exists } = context;
+  const { branch, specsDir, specFolders, feature, folders = [], findOthers, exists } = context;
   const inSpecs = (path: string): string => `${specsDir}/${path}`.replace(/\/+/g, '/').replace(/^\.\//, '');
   const tasksOf = (folder: string): string => inSpecs(`${folder}/tasks.md`);
   const usual = [...USUAL_FILES, [inSpecs('IMPLEMENTATION_PLAN.md')]].flatMap((names) => names.find(exists) ?? []);
-  if (branch !== null) {
-    if (exists(tasksOf(branch))) return [tasksOf(branch)];
-    const folders = foldersOf(branch, specFolders);
-    const own = folders.map(tasksOf).filter(exists);
-    // A feature with no tasks yet has none: those of another are not its own.
-    if (folders.length > 0) return own.length > 0 ? own : usual;
-  }
   const found = [...new Set([...usual, ...specFolders.toSorted().map(tasksOf).filter(exists)])];
-  if (feature !== undefined && exists(feature)) {
+  // A feature with no tasks yet has none: those of another are not its own.
+  if (feature !== undefined) {
     const own = `${feature}/tasks.md`;
     return exists(own) && (found.includes(own) || usual.length === 0) ? [own] : usual;
   }
-  return found.length > 0 ? found : (findOthers?.() ?? []);
+  // Before it noted the active feature, SpecKit went by the branch.
+  if (branch !== null) {
+    if (exists(tasksOf(branch))) return [tasksOf(branch)];
+    const named = foldersOf(branch, specFolders);
+    const own = named.map(tasksOf).filter(exists);
+    if (named.length > 0) return own.length > 0 ? own : usual;
+  }
+  if (found.length > 0) return found;
+  const elsewhere = folders.flatMap((folder) => (PAST_WORK.test(folder) ? [] : `${folder}/prd.json`)).filter(exists);
+  return elsewhere.length > 0 ? elsewhere : (findOthers?.() ?? []);
 }
 
 /** SpecKit also matches on the feature's number or timestamp alone, so that 004-fix-typo works on specs/004-search. */

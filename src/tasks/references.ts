@@ -11,6 +11,9 @@ const NOTHING = /^(?:none|nothing|no\b|n\/a|[-–—]$|$)/i;
 const GROUP = /\b(phase|wave|milestone|stage|sprint) (\d+(?:\.\d+)*|[a-z]\b)/gi;
 const WORD = /[\p{L}\p{N}]+(?:[._-][\p{L}\p{N}]+)*|\.{2,3}|[–…]| - /gu;
 const RANGE_WORD = /^(?:through|thru|to|\.{2,3}|[–…]| - )$/i;
+/** A task of another repository or plan: "lib#T7", "acme/lib#12", "../lib T1", "docs/other.md T1" or an address. */
+const FOREIGN =
+  /https?:\/\/\S+|(?<!\S)(?!(?:task|step|story)#)[\w./-]*[a-z][\w-]*#[\w.-]+|(?<!\S)(?:(?:\.\.|~)\/\S+|\S+\.(?:md|json))[ :]+(?:task )?[a-z]{0,8}-?\d[\w.-]*/gi;
 const ID_SHAPE = /^(?:[a-z]{1,8}-?)?\d[\w.-]*$/i;
 
 export function namesNothing(statement: string): boolean {
@@ -23,6 +26,13 @@ function keyOf(name: string): string {
     .toLowerCase()
     .replace(/^(?:(?:task|step|story) ?)?#?(?=\d)|^(?:task|step|story) /, '')
     .replace(/(?<![\d.])0+(?=\d)/g, '');
+}
+
+function takeForeign(part: string, found: Resolved): string {
+  return part.replace(FOREIGN, (name) => {
+    found.unknown.push(name);
+    return '';
+  });
 }
 
 /** Finds the tasks that a statement such as "T1, T4-T6 (types)" or "Phase 2" names. */
@@ -53,7 +63,7 @@ export class References {
     for (const part of names.split(/[,;]/)) {
       const task = this.tasks[this.find(part.trim()) ?? -1];
       if (task) found.tasks.push(task);
-      else this.resolveWords(this.takeGroups(part, found), found);
+      else this.resolveWords(this.takeGroups(takeForeign(part, found), found), found);
     }
     return found;
   }

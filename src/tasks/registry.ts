@@ -51,7 +51,7 @@ export function addTasks(file: string, source: string, tasks: NewTask[], heading
 export const findOtherTaskFiles = (project: ProjectFiles): string[] =>
   FORMATS.flatMap((format) => format.find?.(project) ?? []);
 
-export const isTaskFolder = (file: string): boolean => FORMATS.some((format) => format.isFolder?.(file));
+export const mayBeTaskFolder = (file: string): boolean => FORMATS.some((format) => format.mayBeFolder?.(file));
 
 /** The text with what its format must know from the files beside it. */
 export function addSetting(file: string, text: string, project: ProjectFiles): string {
@@ -67,7 +67,7 @@ function open(file: string, source: string): { format: TaskFormat; text: string;
     );
   }
   if (/\.toml$/i.test(file)) throw new RalphError(`${file}:1: TOML task files are not supported; use Markdown or JSON`);
-  const parts = isTaskFolder(file) ? unpackFolder(text) : null;
+  const parts = mayBeTaskFolder(file) ? unpackFolder(text) : null;
   if (!parts) refuseDamaged(file, text);
   for (const part of parts ?? []) refuseDamaged(`${file}/${part.name}`, part.text);
   return { format: FORMATS.find((format) => format.claims(file, text)) ?? plan, text, setting };

@@ -18,6 +18,8 @@ export interface Task {
   hold: 'blocked' | 'manual' | 'optional' | null;
   /** Ids of tasks that must be done first. */
   dependsOn: string[];
+  /** The id of the task that it is nested in. */
+  parent?: string;
   /** Ids of the tasks that are nested in it at any depth, where it is only their heading. */
   subtasks?: string[];
   /** The heading or phase it stands under; empty when there is none. */
@@ -63,8 +65,8 @@ export interface TaskFormat {
   /** Its task files in a project. They count only where none of the usual names exists. */
   find?: (project: ProjectFiles) => string[];
   claims(file: string, text: string): boolean;
-  /** Whether this path is a folder of Markdown files, which it reads as one bundle. */
-  isFolder?: (file: string) => boolean;
+  /** Whether it would read a folder of Markdown files at this path, as one bundle. */
+  mayBeFolder?: (file: string) => boolean;
   /** What it must know from the files beside a task file. The three functions below are given it. */
   settingOf?: (file: string, project: ProjectFiles) => string | undefined;
   /** Throws a RalphError naming file and line when the text is not readable at all. */

@@ -41,6 +41,8 @@ const MUST_FAIL = [
   /\b(?:confirm|ensure|verify|expect|make sure|watch)\b[^.;]{0,40}(?:\btests?|\bthey|`) fails?\b(?! (?:with|when|if|on|for)\b)/i,
   /\b(?:tests?|they) (?:must|should|will|(?:are|is) expected to) (?:initially )?fail\b(?! (?:with|when|if|on|for)\b)/i,
   /\((?:must|should|expected to) fail(?: first| initially)?\)|\bred phase\b|\btests? first\b.{0,40}\bfail/i,
+  /\bTDD\W{1,4}red\b|\bred\W{1,4}(?:step|stage|TDD)\b|^(?=.*\b(?:tests?|specs?)\b)(?:red(?::| [-–—] )|.*[([]red[)\]])/i,
+  /^\W*expect(?:ed)?\W+(?:to )?(?:fail|red)\b/i,
 ];
 
 /** Whether the text asks for tests that fail for now. */
@@ -69,10 +71,23 @@ function alsoImplements(text: string): boolean {
   return ALSO_IMPLEMENTS.some((pattern) => pattern.test(words));
 }
 
-/** Whether a task is solely about tests that fail for now. `steps` are the lines under it. */
-export function isTestsFirst(title: string, steps: string[], underTestsHeading = false): boolean {
-  if (!underTestsHeading && !asksForFailingTests(title)) return false;
-  return !alsoImplements(title) && !steps.some((step) => IMPLEMENTING_STEP.test(step.slice(0, 200)));
+const ABOUT_TESTS = /\b(?:tests?|specs?|reproduc\w+)\b/i;
+const MUST_PASS = /\b(?:(?:must|should|they|tests?|it)(?: now| all)? pass(?:es)?|green)\b|^\W*expect(?:ed)?\W+pass/i;
+
+/** Whether the steps of a task about tests end with those tests failing. */
+function endsFailing(steps: string[]): boolean {
+  const last = steps.findLastIndex(asksForFailingTests);
+  const goesOn = (step: string): boolean => MUST_PASS.test(step) && !/\b(?:other|existing|old|later|next task)\b/i.test(step);
+  return last >= 0 && !steps.slice(last).some(alsoImplements) && !steps.slice(last + 1).some(goesOn);
+}
+
+/** Whether a task is solely about tests that fail for now. `lines` stand under it. */
+export function isTestsFirst(title: string, lines: string[], underTestsHeading = false): boolean {
+  const isSaid = underTestsHeading || asksForFailingTests(title);
+  if (!isSaid && !ABOUT_TESTS.test(title)) return false;
+  const steps = lines.map((line) => line.slice(0, 200).replace(/^\W*\[.\] /, ''));
+  if (alsoImplements(title) || steps.some((step) => IMPLEMENTING_STEP.test(step))) return false;
+  return isSaid || endsFailing(steps);
 }
 
 /** The name in a `Model:` line. Plans also describe data that way, as in "Model: Loan" or "Model: src/loan.ts". */

@@ -42,7 +42,7 @@ const FACTS = {
 
 test.each([
   [['Start'], 'T1: API: Parse dates.'],
-  [['fix(cli): a', 'chore: b'], 'feat: api: Parse dates'],
+  [['fix(cli): a', 'chore: b'], 'feat: API: Parse dates'],
 ])('after %j the first subject is %j', (subjects, subject) => {
   expect(messagesFor(FACTS, { subjects })[0].split('\n')[0]).toBe(subject);
 });

@@ -1,10 +1,10 @@
 import { describe, expect, test } from '@jest/globals';
 import { checksIn, discoverChecks } from '../../src/tasks/checks.js';
-import { json, lines } from './reading.js';
+import { json, lines, projectOf } from './reading.js';
 
 const section = (...body: string[]): string =>
   lines('# Library', '## Validation', ...body, '## Run', '- `npm run seed`');
-const discover = (files: Record<string, string>) => discoverChecks((path) => files[path] ?? null);
+const discover = (files: Record<string, string>) => discoverChecks(projectOf(files));
 
 describe('a Validation section', () => {
   test.each([
@@ -146,7 +146,7 @@ describe('discovery', () => {
     [{ 'go.mod': 'module library' }, ['go vet ./...', 'go test ./...']],
     [{ 'pyproject.toml': '[tool.pytest.ini_options]' }, ['python3 -m pytest']],
     [{ 'pyproject.toml': 'dev = ["pytest"]', 'uv.lock': '' }, ['uv run pytest']],
-    [{ Makefile: 'lint:\n\truff .\ntest: lint\n\tpytest\n' }, ['make lint', 'make test']],
+    [{ Makefile: 'lint:\n\truff .\ntest:\n\tpytest\n' }, ['make lint', 'make test']],
     [{ Makefile: 'test := 1\n' }, []],
     [{}, []],
   ])('the files %j give %j', (files, commands) => {

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { markTask, parsePlan } from '../../src/tasks/registry.js';
 import { survey } from '../../src/tasks/select.js';
 import type { Plan, Task } from '../../src/tasks/types.js';
@@ -38,4 +39,17 @@ export function drive(start: string, file = PLAN, parallel = false): { batches: 
     for (const id of ids) text = markTask(file, text, id, true);
   }
   return { batches, text };
+}
+
+/** A project that holds just these files. */
+export function projectOf(files: Record<string, string>) {
+  const below = (folder: string) => {
+    const start = posix.normalize(`${folder}/`).replace(/^\.\/$/, '');
+    return Object.keys(files).flatMap((path) => (path.startsWith(start) ? path.slice(start.length) : []));
+  };
+  return {
+    exists: (path: string) => posix.normalize(path) in files || below(path).length > 0,
+    list: (folder: string) => [...new Set(below(folder).map((path) => path.split('/')[0]!))].sort(),
+    read: (path: string) => files[posix.normalize(path)] ?? null,
+  };
 }

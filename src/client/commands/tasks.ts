@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { homePath, loopNameOf } from '../../host/home.js';
 import { RalphError } from '../../loop/errors.js';
-import { findTaskFile, noTaskFileRemedy, readTaskText } from '../../run/plan/task-source.js';
-import { findChecks } from '../../run/plan/project-files.js';
+import { findTaskFile, namedTaskFile, noTaskFileRemedy, readTaskText } from '../../run/plan/task-source.js';
+import { describeUnchecked, findChecks } from '../../run/plan/project-files.js';
 import { checkoutPath } from '../../run/store/paths.js';
 import { resolveSettings } from '../../settings/resolve.js';
 import { parsePlan } from '../../tasks/registry.js';
@@ -34,8 +34,8 @@ async function readHistories(dir: string, file: string): Promise<Map<string, { r
 export async function tasks({ args, options, flags, dir, env }: Invocation): Promise<void> {
   const { settings } = resolveSettings(dir, flags, env);
   const file =
-    args[0] ??
-    (await withTaskFileChoice(options, (chosen) => chosen ?? findTaskFile(dir, settings, currentBranch(dir))));
+    (args[0] && namedTaskFile(dir, args[0])) ??
+    (await withTaskFileChoice(options, (chosen) => chosen ?? findTaskFile({ dir, settings, env, branch: currentBranch(dir) })));
   if (file === null) throw new RalphError(`No task file was found. ${noTaskFileRemedy(dir, settings)}`);
   const text = readTaskText(dir, file);
   if (text === null) throw new RalphError(`The task file ${file} does not exist.`);
@@ -45,8 +45,9 @@ export async function tasks({ args, options, flags, dir, env }: Invocation): Pro
   const next = ready[0] ? { id: ready[0].id, title: ready[0].title } : null;
   const { commands: checks, source } = findChecks(dir, settings);
   const histories = await readHistories(dir, file);
+  const warnings = describeUnchecked(dir, [...checks, ...settings['hidden-check']]);
 
-  for (const problem of problems) say(problem, 'yellow');
+  for (const line of [...problems, ...warnings]) say(line, 'yellow');
   if (reading === 'empty') say(`${file} has no tasks yet. Write them with \`ralph-client start plan\`.`, 'yellow');
   if (reading === 'free-form')
     say(`${file} has no list of tasks that can be read for sure. It runs as a free-form plan.`, 'yellow');
@@ -63,7 +64,7 @@ export async function tasks({ args, options, flags, dir, env }: Invocation): Pro
       model: task.model,
       history: histories.get(task.id)?.record ?? null,
     }));
-    return printJson({ file, format, reading, total, done, open, blocked, next, checks, problems, tasks: listed });
+    return printJson({ file, format, reading, total, done, open, blocked, next, checks, problems, warnings, tasks: listed });
   }
   const reasons = new Map(held.map(({ task, why }) => [task, why]));
   const line = (task: Task): string => {

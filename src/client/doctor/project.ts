@@ -1,6 +1,6 @@
 // What a loop needs of the project.
 import { findRepository } from '../../host/git/repository.js';
-import { findChecks } from '../../run/plan/project-files.js';
+import { describeUnchecked, findChecks } from '../../run/plan/project-files.js';
 import { readProjectTasks } from '../../run/plan/project-tasks.js';
 import { findTaskFile, noTaskFileRemedy, PLAN_FIRST, readTaskText } from '../../run/plan/task-source.js';
 import { describePile, waitingBranchesIn } from '../../run/report/old-runs.js';
@@ -23,7 +23,7 @@ export function checkConfig({ sources }: Resolved): Finding[] {
 }
 
 export async function checkTasks(settings: Settings, dir: string, env: NodeJS.ProcessEnv): Promise<Finding[]> {
-  const file = findTaskFile(dir, settings, (await findRepository(dir, env))?.branch ?? null);
+  const file = findTaskFile({ dir, settings, env, branch: (await findRepository(dir, env))?.branch ?? null });
   if (file === null) return [warning('No task file was found.', noTaskFileRemedy(dir, settings))];
   const text = readTaskText(dir, file);
   if (text === null) return [warning(`${file} does not exist.`, PLAN_FIRST)];
@@ -45,7 +45,8 @@ export function checkChecks(settings: Settings, dir: string, env: NodeJS.Process
   const { commands, source } = findChecks(dir, settings);
   const remedy = 'List a command under Validation in AGENTS.md, or set validate in ralph.toml.';
   if (commands.length === 0) return [warning('No checks are known, so work will be unverified.', remedy)];
-  return commands.map((command) => {
+  const unchecked = describeUnchecked(dir, commands).map((text) => warning(text, remedy));
+  const findings = commands.map((command) => {
     const missing = missingProgram(command, env, dir);
     if (!missing) return ok(`${command} (from ${source})`);
     const text = `\`${command}\` needs ${missing}, which was not found.`;
@@ -53,6 +54,7 @@ export function checkChecks(settings: Settings, dir: string, env: NodeJS.Process
       ? warning(text, `Create it as an executable file, or correct the check in ${source}.`)
       : problem(text, `Install ${missing}, or correct the check in ${source}.`);
   });
+  return [...findings, ...unchecked];
 }
 
 /** Whatever else `start` would refuse. */

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { RalphError } from '../../loop/errors.js';
 import { installedAgents } from '../../run/agent/choice.js';
-import { findTaskFile } from '../../run/plan/task-source.js';
+import { findTaskFile, type PlanSearch } from '../../run/plan/task-source.js';
 import { findChecks, listSpecs } from '../../run/plan/project-files.js';
 import { specsPointer } from '../../run/agent/prompt-text.js';
 import { BUILT_IN, BUILT_IN_PROMPTS, findNamedPrompt } from '../../run/agent/prompt-source.js';
@@ -37,10 +37,10 @@ export interface Survey {
   ownPrompts: Map<string, string>;
 }
 
-function lookForTasks(dir: string, settings: Settings, branch: string | null): Pick<Survey, 'taskFile' | 'doubt'> {
+function lookForTasks(search: PlanSearch): Pick<Survey, 'taskFile' | 'doubt'> {
   try {
-    const file = findTaskFile(dir, settings, branch);
-    return { taskFile: file && existsSync(join(dir, file)) ? file : null, doubt: null };
+    const file = findTaskFile(search);
+    return { taskFile: file && existsSync(join(search.dir, file)) ? file : null, doubt: null };
   } catch (error) {
     if (!(error instanceof RalphError)) throw error;
     return { taskFile: null, doubt: error.message };
@@ -55,7 +55,7 @@ export function surveyProject(dir: string, settings: Settings, env: NodeJS.Proce
     stacks: STACKS.filter(({ manifests }) => manifests.some((name) => existsSync(join(dir, name)))),
     agents: installedAgents(env, dir).map(({ name }) => name),
     checks: findChecks(dir, settings),
-    ...lookForTasks(dir, settings, branch),
+    ...lookForTasks({ dir, settings, env, branch }),
     hasSpecs: listSpecs(dir, settings).length > 0,
     hasSpecsPlace: specsPointer(dir, settings) !== null,
     ownPrompts: new Map(prompts.filter(([, from]) => from !== BUILT_IN)),

@@ -58,15 +58,21 @@ function split(message: string): { subject: string; body: string } {
   };
 }
 
+/** Only a plain word is changed. A name such as RequestSize keeps its spelling, and commitlint takes it in backticks. */
+function withLowerStart(text: string, quotesName: boolean): string {
+  if (/^[^\p{L}`]*\p{Lu}[\p{Ll}'’-]*[,:;.]?(?:\s|$)/u.test(text)) return text.replace(/\p{Lu}/u, (letter) => letter.toLowerCase());
+  return quotesName ? text.replace(/^\p{Lu}\S*/u, '`$&`') : text;
+}
+
 function conventional(
   subject: string,
   { id }: CommitFacts,
-  { type = '', scope = '', chars = LINE_CHARS } = {},
+  { type = '', scope = '', chars = LINE_CHARS, quotesName = false } = {},
 ): string {
   const [, ownType, ownScope = '', rest = subject] = CONVENTIONAL.exec(subject) ?? [];
   const text = (id && rest.startsWith(id) ? rest.slice(id.length).replace(/^\W+/, '') : '') || rest;
   const prefix = `${type || (ownType ?? TYPES.find(([words]) => words.test(text))?.[1] ?? 'feat')}${scope || ownScope}: `;
-  const lower = text.replace(/^\P{L}*\p{L}+/u, (word) => word.toLowerCase());
+  const lower = withLowerStart(text, quotesName);
   const fitted =
     lower.length + prefix.length > chars ? lower.slice(0, chars - prefix.length).replace(/\s+\S*$/, '') : lower;
   return prefix + fitted.replace(/[.\s]+$/, '');
@@ -100,8 +106,9 @@ export function messagesFor(facts: CommitFacts, { template, subjects }: Style): 
     ...proposed.map((each) => whole(each.subject, each.body, told)),
     ...(isConventional || CONVENTIONAL.test(subjects[0] ?? '') ? [] : [whole(plain, told)]),
     whole(conventional(subject, facts), body, told),
-    ...(scope ? [whole(conventional(subject, facts, { scope }), body, told)] : []),
-    whole(conventional(subject, facts, { type: 'chore', chars: 50 })),
+    whole(conventional(subject, facts, { quotesName: true }), body, told),
+    ...(scope ? [whole(conventional(subject, facts, { scope, quotesName: true }), body, told)] : []),
+    whole(conventional(subject, facts, { type: 'chore', chars: 50, quotesName: true })),
     whole(plain, told),
   ];
   return [...new Set(messages)];

@@ -7,7 +7,7 @@ import type { Plan } from '../../tasks/types.js';
 import { describeFailure, lastWords, wasInterrupted } from '../agent/call-ending.js';
 import { specsPointer } from '../agent/prompt-text.js';
 import { notePlanned, specsChangedSincePlan } from '../plan/planned.js';
-import { DEFAULT_TASK_FILE, findUsualTaskFile, readTaskText, writeTaskText } from '../plan/task-source.js';
+import { DEFAULT_TASK_FILE, readTaskText, taskFileOf, writeTaskText } from '../plan/task-source.js';
 import { planOf } from '../plan/tracking.js';
 import { BLANK_STATE, withFeedback, withWarnings, type PhaseState } from '../store/phase-state.js';
 import { byReply, EMPTY_QUEUE, type Conclusion, type Judge, type PhaseRules, type Reply } from './types.js';
@@ -89,7 +89,7 @@ export const plan: PhaseRules = {
   keepsWork: false,
 
   read(run, location) {
-    const taskFile = findUsualTaskFile(location.dir, run.settings(), location.userBranch) ?? DEFAULT_TASK_FILE;
+    const taskFile = taskFileOf(run, location.userBranch, location.dir) ?? DEFAULT_TASK_FILE;
     const state = { ...BLANK_STATE, taskFile, tasks: { text: readTaskText(location.dir, taskFile), keys: {} } };
     // The start saw no plan in the checkout, but an earlier run may have left one on this branch.
     const isCurrent =

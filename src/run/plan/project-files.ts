@@ -1,10 +1,12 @@
 // Finds the loop's files in a project folder.
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { listNames, readUserText, withoutBom } from '../../host/files.js';
+import { isReadable, listNames, readUserText, withoutBom } from '../../host/files.js';
 import { relativePath } from '../../host/paths.js';
 import type { Settings } from '../../settings/table.js';
 import { discoverChecks } from '../../tasks/checks.js';
+import { uncheckedLanguage } from '../../tasks/checks/main-language.js';
+import type { ProjectFiles } from '../../tasks/project-files.js';
 
 export const INTERVIEW_FILE = 'SPECS_INTERVIEW.md';
 
@@ -12,6 +14,18 @@ export const INTERVIEW_FILE = 'SPECS_INTERVIEW.md';
 export function inProject(dir: string, path: string): string {
   const full = resolve(dir, path);
   return relativePath(dir, existsSync(full) ? realpathSync(full) : full);
+}
+
+export function filesIn(dir: string, maxBytes?: number): ProjectFiles {
+  return {
+    exists: (path) => existsSync(resolve(dir, path)),
+    // A database's folder, for one, belongs to another user.
+    list: (folder) => (isReadable(resolve(dir, folder)) ? listNames(resolve(dir, folder)) : []),
+    read(path) {
+      const text = readUserText(resolve(dir, path), maxBytes);
+      return text && withoutBom(text);
+    },
+  };
 }
 
 export function findProgressFile(dir: string, settings: Settings, taskFile: string | null): string {
@@ -24,10 +38,13 @@ export function findProgressFile(dir: string, settings: Settings, taskFile: stri
 export function findChecks(dir: string, settings: Settings): { commands: string[]; source: string | null } {
   const given = settings.validate.filter((command) => command.trim() !== '');
   if (given.length > 0) return { commands: [...new Set(given)], source: 'the validate setting' };
-  return discoverChecks((path) => {
-    const text = readUserText(resolve(dir, path));
-    return text && withoutBom(text);
-  });
+  return discoverChecks(filesIn(dir));
+}
+
+/** A sentence for a project whose checks leave out most of its code, or none. */
+export function describeUnchecked(dir: string, commands: string[]): string[] {
+  const language = uncheckedLanguage(commands, filesIn(dir));
+  return language ? [`Most of this project is ${language}, and there is no check for that code.`] : [];
 }
 
 /** The specs, relative to the specs folder. Its index does not count as one. */

@@ -1,7 +1,7 @@
 // Where a project's tasks are kept. The rest of the runner sees them as one text, read and written only here.
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { listNames, readText, readUserText, unlessMissing, withoutBom } from '../../host/files.js';
+import { listNames, readText, readUserText, unlessMissing } from '../../host/files.js';
 import { writeUserText } from '../../host/put-files.js';
 import { relativePath } from '../../host/paths.js';
 import { RalphError } from '../../loop/errors.js';
@@ -9,9 +9,9 @@ import type { Settings } from '../../settings/table.js';
 import { packFolder, type Part, splitSetting, unpackFolder } from '../../tasks/bundle.js';
 import { taskFileCandidates } from '../../tasks/discover.js';
 import { type ProjectFiles, stringIn } from '../../tasks/project-files.js';
-import { addSetting, findOtherTaskFiles, isTaskFolder, MAX_TASK_FILE_BYTES } from '../../tasks/registry.js';
+import { addSetting, findOtherTaskFiles, MAX_TASK_FILE_BYTES, mayBeTaskFolder } from '../../tasks/registry.js';
 import type { Run } from '../store/run.js';
-import { inProject } from './project-files.js';
+import { filesIn, inProject } from './project-files.js';
 
 export const DEFAULT_TASK_FILE = 'IMPLEMENTATION_PLAN.md';
 
@@ -22,28 +22,35 @@ export class SeveralTaskFiles extends RalphError {
   }
 }
 
-function filesIn(dir: string): ProjectFiles {
-  return {
-    exists: (path) => existsSync(resolve(dir, path)),
-    list: (folder) => listNames(resolve(dir, folder)),
-    read(path) {
-      const text = readUserText(resolve(dir, path), MAX_TASK_FILE_BYTES);
-      return text && withoutBom(text);
-    },
-  };
+/** Where to look for a task file. */
+export interface PlanSearch {
+  dir: string;
+  settings: Settings;
+  env: NodeJS.ProcessEnv;
+  branch: string | null;
 }
 
-function candidatesIn(dir: string, settings: Settings, branch: string | null, ofOtherTools: boolean): string[] {
-  const project = filesIn(dir);
+/** SpecKit's variable, then its file. A `--branch` that names a feature comes before the file. */
+function activeFeature({ dir, settings, env }: PlanSearch, project: ProjectFiles): string | undefined {
+  const inside = (path: string | undefined): string | undefined => {
+    const folder = path && inProject(dir, path.replaceAll('\\', '/')).replaceAll('\\', '/');
+    return folder && !folder.startsWith('..') ? folder : undefined;
+  };
+  const byBranch = settings.branch && join(settings['specs-dir'], settings.branch);
+  const others = [byBranch, stringIn(project, '.specify/feature.json', 'feature_directory')].map(inside);
+  return inside(env.SPECIFY_FEATURE_DIRECTORY) ?? others.find((folder) => folder && project.exists(folder));
+}
+
+function candidatesIn(search: PlanSearch, ofOtherTools: boolean): string[] {
+  const { dir, settings, branch } = search;
+  const project = filesIn(dir, MAX_TASK_FILE_BYTES);
   const specsDir = settings['specs-dir'];
-  const specFolders = project.list(specsDir);
-  const feature = stringIn(project, '.specify/feature.json', 'feature_directory');
-  const featureDir = feature && inProject(dir, feature.replaceAll('\\', '/')).replaceAll('\\', '/');
   const found = taskFileCandidates({
-    branch: settings.branch && specFolders.includes(settings.branch) ? settings.branch : branch,
+    branch,
     specsDir,
-    specFolders,
-    feature: featureDir && !featureDir.startsWith('..') ? featureDir : undefined,
+    specFolders: project.list(specsDir),
+    feature: activeFeature(search, project),
+    folders: project.list('.'),
     findOthers: () => (ofOtherTools ? findOtherTaskFiles(project) : []),
     exists: project.exists,
   });
@@ -55,22 +62,29 @@ function onlyOne(candidates: string[]): string | null {
   return candidates[0] ?? null;
 }
 
-/** The task file that was named, whether or not it exists, else the only one there is. */
-export function findTaskFile(dir: string, settings: Settings, branch: string | null): string | null {
-  if (settings['task-file']) return inProject(dir, settings['task-file']);
-  return onlyOne(candidatesIn(dir, settings, branch, true));
+const isFolder = (path: string): boolean => unlessMissing(() => statSync(path).isDirectory()) === true;
+
+/** A board of Backlog.md may be named by its own folder. */
+export function namedTaskFile(dir: string, given: string): string {
+  return isFolder(resolve(dir, given, 'tasks')) && !mayBeTaskFolder(given) ? join(given, 'tasks') : given;
 }
 
-/** As `findTaskFile`, without the files of other tools: having a TODO.md does not make a project planned. */
-export function findUsualTaskFile(dir: string, settings: Settings, branch: string | null): string | null {
-  if (settings['task-file']) return inProject(dir, settings['task-file']);
-  return onlyOne(candidatesIn(dir, settings, branch, false));
+function findAmong(search: PlanSearch, ofOtherTools: boolean): string | null {
+  const { dir, settings } = search;
+  if (settings['task-file']) return inProject(dir, namedTaskFile(dir, settings['task-file']));
+  return onlyOne(candidatesIn(search, ofOtherTools));
 }
+
+/** The task file that was named, whether or not it exists, else the only one there is. */
+export const findTaskFile = (search: PlanSearch): string | null => findAmong(search, true);
+
+/** As `findTaskFile`, without the files of other tools: having a TODO.md does not make a project planned. */
+export const findUsualTaskFile = (search: PlanSearch): string | null => findAmong(search, false);
 
 /** The task file of a run, in the user's folder. A run that writes its own plan takes no other tool's. */
 export function taskFileOf(run: Run, branch: string | null, dir = run.record.dir): string | null {
   const writesPlan = run.record.phases.some((phase) => phase === 'plan' || phase === 'specs');
-  return (writesPlan ? findUsualTaskFile : findTaskFile)(dir, run.settings(), branch);
+  return findAmong({ dir, settings: run.settings(), env: run.env, branch }, !writesPlan);
 }
 
 function taskFileNames(folder: string): string[] {
@@ -78,8 +92,7 @@ function taskFileNames(folder: string): string[] {
   return listNames(folder).filter((name) => /^[^.].*\.md$/i.test(name) && isFile(name));
 }
 
-function readFolder(folder: string): string | null {
-  if (!existsSync(folder)) return null;
+function readFolder(folder: string): string {
   const read = (name: string): Part => ({ name, text: readUserText(join(folder, name), MAX_TASK_FILE_BYTES) ?? '' });
   return packFolder(taskFileNames(folder).map(read));
 }
@@ -108,14 +121,14 @@ function usersFolder(dir: string): string {
 export function readTaskText(dir: string, file: string | null, settingsDir = dir): string | null {
   if (file === null) return null;
   const path = resolve(dir, file);
-  const text = isTaskFolder(file) ? readFolder(path) : readUserText(path, MAX_TASK_FILE_BYTES);
-  return text === null ? null : addSetting(file, text, filesIn(usersFolder(settingsDir)));
+  const text = mayBeTaskFolder(file) && isFolder(path) ? readFolder(path) : readUserText(path, MAX_TASK_FILE_BYTES);
+  return text === null ? null : addSetting(file, text, filesIn(usersFolder(settingsDir), MAX_TASK_FILE_BYTES));
 }
 
 export function writeTaskText(dir: string, file: string | null, source: string | null): void {
   if (file === null || source === null) return;
   const { text } = splitSetting(source);
-  const parts = isTaskFolder(file) ? unpackFolder(text) : null;
+  const parts = mayBeTaskFolder(file) ? unpackFolder(text) : null;
   if (parts) writeFolder(resolve(dir, file), parts);
   else writeUserText(resolve(dir, file), text);
 }
@@ -126,7 +139,7 @@ export const PLAN_FIRST = 'Write one with `ralph-client start plan`, or name one
 export function noTaskFileRemedy(dir: string, settings: Settings): string {
   for (let above = dir; !existsSync(join(above, '.git')) && dirname(above) !== above;) {
     above = dirname(above);
-    const [file] = candidatesIn(above, settings, null, true);
+    const [file] = candidatesIn({ dir: above, settings, env: {}, branch: null }, true);
     if (file)
       return `There is ${file} in ${above}: run the command there. For a plan of this folder alone, run \`ralph-client start plan\`.`;
   }

@@ -16,9 +16,9 @@ import { chooseRung } from '../agent/escalation.js';
 import { promptSourceOf } from '../agent/prompt-source.js';
 import { withDoneElsewhere } from '../phases/build/done-elsewhere.js';
 import { earlierDeadEnds } from '../phases/build/held.js';
-import { chosenIds } from '../phases/build/only.js';
+import { chosenIds, withSubtasks } from '../phases/build/only.js';
 import { PHASE_RULES } from '../phases/registry.js';
-import { findChecks } from '../plan/project-files.js';
+import { describeUnchecked, findChecks } from '../plan/project-files.js';
 import { unknownTask, withId } from '../plan/project-tasks.js';
 import { findStopFiles } from '../plan/stop-file.js';
 import { planOf, taskName, tasksByKey, tasksOf } from '../plan/tracking.js';
@@ -129,7 +129,8 @@ function describeChoice({ run, state }: PhaseContext): string[] {
         given,
         tasks.map(({ id }) => id),
       );
-    return `${taskName(task)}${task.done ? ' (done already)' : ''}`;
+    const parts = withSubtasks(tasks, [task.id]).size - 1;
+    return `${taskName(task)}${parts > 0 ? `, with its ${plural(parts, 'subtask')}` : ''}${task.done ? ' (done already)' : ''}`;
   });
   return [`Only: ${listSome(names, 10, '; ')}`];
 }
@@ -182,6 +183,7 @@ function describeWork(context: PhaseContext): string[] {
     commands.length > 0
       ? `Checks, from ${source}: ${commands.join('; ')}`
       : 'No checks are known, so the work will be unverified. Give one with --validate.',
+    ...describeUnchecked(location.dir, state.checks.map(({ command }) => command)),
   ];
 }
 

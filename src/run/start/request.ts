@@ -11,7 +11,7 @@ import type { Settings } from '../../settings/table.js';
 import { splitIds } from '../phases/build/only.js';
 import { withId } from '../plan/project-tasks.js';
 import { planOf, tasksOf } from '../plan/tracking.js';
-import { findTaskFile, findUsualTaskFile, readTaskText } from '../plan/task-source.js';
+import { findTaskFile, findUsualTaskFile, readTaskText, type PlanSearch } from '../plan/task-source.js';
 import { listSpecs } from '../plan/project-files.js';
 import { hasOwnPrompt, listNamedPrompts } from '../agent/prompt-source.js';
 import { Ledger } from '../store/ledger.js';
@@ -54,24 +54,20 @@ function splitWords(words: string[], given: Flags): { name: string | undefined; 
   return { name: rest[0], scope: rest.slice(1).join(' '), flags };
 }
 
-function hasPlan(dir: string, settings: Settings, branch: string | null): boolean {
-  const file = findUsualTaskFile(dir, settings, branch);
-  const text = readTaskText(dir, file);
+function hasPlan(search: PlanSearch): boolean {
+  const file = findUsualTaskFile(search);
+  const text = readTaskText(search.dir, file);
   return text !== null && planOf(file, text).reading !== 'empty';
 }
 
-function phasesFor(
-  name: string | undefined,
-  { dir, env, stdin, clear, commands = [] }: StartRequest,
-  settings: Settings,
-  branch: string | null,
-): Phase[] {
+function phasesFor(name: string | undefined, { stdin, clear, commands = [] }: StartRequest, search: PlanSearch): Phase[] {
+  const { dir, settings, env } = search;
   if (clear && name === 'all') return ['specs', 'plan', 'build'];
   if (clear && name !== 'specs')
     throw new UsageError('--clear starts the interview over, so it goes with `start specs` or `start all`.');
   if (name === 'specs' || name === 'plan') return [name];
   if (name === 'all' || name === 'plan-build') {
-    const planned = hasPlan(dir, settings, branch);
+    const planned = hasPlan(search);
     if (name === 'plan-build') return !planned || specsChangedSincePlan(dir, settings) ? ['plan', 'build'] : ['build'];
     if (planned) return ['build'];
     return listSpecs(dir, settings).length > 0 ? ['plan', 'build'] : ['specs', 'plan', 'build'];
@@ -81,7 +77,7 @@ function phasesFor(
   if (name === undefined || name === 'build') {
     if (name === undefined && inline && !settings['task-file']) return ['prompt'];
     const own = given || hasOwnPrompt(dir, 'build', settings, env);
-    return own && !findUsualTaskFile(dir, settings, branch) ? ['prompt'] : ['build'];
+    return own && !findUsualTaskFile(search) ? ['prompt'] : ['build'];
   }
   if (given || (/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u.test(name) && hasOwnPrompt(dir, name, settings, env)))
     return ['prompt'];
@@ -104,11 +100,11 @@ function hintFor(name: string, known: string[]): string {
 const stemOf = (id: string): string | undefined => /^(\D+)\d[\d.]*$/.exec(id)?.[1]?.toLowerCase();
 
 /** Whether a scope names tasks. A word of the form of the plan's ids counts, so that a mistyped id is an error. */
-function namesTasks(scope: string, dir: string, settings: Settings, branch: string | null): boolean {
+function namesTasks(scope: string, search: PlanSearch): boolean {
   const words = splitIds([scope]);
   if (words.length === 0) return false;
-  const file = findTaskFile(dir, settings, branch);
-  const tasks = tasksOf(file, readTaskText(dir, file));
+  const file = findTaskFile(search);
+  const tasks = tasksOf(file, readTaskText(search.dir, file));
   const stems = new Set(['t', ...tasks.flatMap(({ id, hasOwnId }) => (hasOwnId && stemOf(id)) || [])]);
   return tasks.length > 0 && words.every((word) => withId(tasks, word) ?? stems.has(stemOf(word) ?? ''));
 }
@@ -132,9 +128,9 @@ export async function planRun(request: StartRequest): Promise<PlannedRun> {
   if (request.defaultPermission && resolved.sources.permission === 'default')
     resolved.settings.permission = request.defaultPermission;
   const repo = await findRepository(dir, env);
-  const phases = phasesFor(name, { ...request, dir }, resolved.settings, repo?.branch ?? null);
-  const isChoice =
-    name === 'build' && phases[0] === 'build' && namesTasks(scope, dir, resolved.settings, repo?.branch ?? null);
+  const search = { dir, settings: resolved.settings, env, branch: repo?.branch ?? null };
+  const phases = phasesFor(name, request, search);
+  const isChoice = name === 'build' && phases[0] === 'build' && namesTasks(scope, search);
   if (isChoice) resolved.settings.only = [...resolved.settings.only, scope];
   const loop = loopNameOf(dir);
   const record: RunRecord = {

@@ -3,10 +3,13 @@ const RUNNERS = new Set(
     'npm npx pnpm yarn bun bunx deno node tsc eslint prettier biome jest vitest playwright turbo nx make just task ' +
     'cargo go gofmt golangci-lint staticcheck python python3 pytest uv uvx poetry pdm hatch tox nox ruff mypy pyright ' +
     'black flake8 pylint bash sh shellcheck bats mvn gradle dotnet swift xcodebuild mix bundle rake rspec rubocop php ' +
-    'composer phpunit flutter dart zig cmake ctest bazel nix docker Rscript pre-commit mise cabal stack sbt test grep'
+    'composer phpunit flutter dart zig cmake ctest bazel nix docker R Rscript pipenv rails pre-commit mise cabal stack sbt test grep'
   ).split(' '),
 );
-const SETUP = /^(?:cd \S+ ?(?:&&|;) ?|[A-Z_][A-Z0-9_]*=\S* |timeout \d+\w? |env )+/;
+/** What only prepares the way for the program after it. */
+const WRAPPERS =
+  /^(?:[A-Z_][A-Z0-9_]*=\S* |timeout \d+\w? |(?:cross-)?env |mise (?:exec|x) -- |direnv exec \S+ |nix develop (?:-c|--command) |devbox run -- )+/;
+const FOLDERS = /^(?:cd \S+ ?(?:&&|;) ?)+/;
 const SCRIPT = /^(?:\.\/[\w./-]*\w|[\w./-]+\.sh|[\w./-]*bin\/[\w-]+)$/;
 const NOT_A_SCRIPT = /\.(?:md|json|ya?ml|toml|txt|[cm]?[jt]sx?)$|^\.\/(?:src|tests?|lib|docs|dist)$/;
 const RUN = '(?:npm|pnpm|yarn|bun|make|just|task)(?: run)?';
@@ -14,6 +17,8 @@ const RUN = '(?:npm|pnpm|yarn|bun|make|just|task)(?: run)?';
 const CANNOT_FINISH = [
   // Placeholders. `./...` is Go for every package, and `[ -f x ]` is the shell's test.
   /<[a-z][\w ./|-]*>|(?:^|\s)\[[a-z][^\]]*\]|\{\{|(?<!\$)\{[a-z_-]+\}|(?:^|\s)(?:\.{3}|…)|path\/to\/|\bTODO$|\bTBD\b|\byour[_-]/i,
+  // A letter or a sample name in the place of a value: "--max-failures n", "-run TestName".
+  /(?:--(?:max-?fail\w*|seed|only|exclude|filter|grep|tests?|tags?)|-run|-[kt]|-Dtest)[ =]["']?(?:[a-zA-Z]|tag|(?:\w*(?:test|class|method)\w?)?name|pattern|keyword|(?:test_?)?(?:foo|xxx|something)|my\w*test\w*)["']?(?: |$)/i,
   // Commands that never end, or that wait for a person.
   /(?:^|[\s:])(?:--)?watch(?:all)?(?![\w./-]|[= ]false)|-watch\b(?![=./])|\b(?:nodemon|watchexec|ptw)\b|\b(?:tsc|jest|vitest|mocha)\b.* -w\b|(?:--|:)(?:ui|headed|debug|interactive)\b(?![=-])|\bcypress open\b|\btail -f\b|[^&]&$/i,
   new RegExp(
@@ -30,6 +35,11 @@ const CHANGES_PROJECT = [
     `^(?:${RUN} (?:format|fmt)|(?:cargo|go) fmt|(?:uv run )?(?:ruff format|black))(?: (?!.*(?:check|diff))|$)`,
   ),
 ];
+
+export const withoutWrappers = (command: string): string => command.replace(WRAPPERS, '');
+
+/** The program that does the work, and its arguments. */
+export const ownPartOf = (command: string): string => withoutWrappers(withoutWrappers(command).replace(FOLDERS, ''));
 
 /** Whether a command is whole, and runs to its end with nobody there. */
 export function endsByItself(command: string): boolean {
@@ -54,7 +64,7 @@ export function isFit(command: string): boolean {
 
 /** Whether the text is a command. Where one is `expected`, the program need not be one we know. */
 export function isCommand(text: string, expected: boolean): boolean {
-  const [program = '', ...rest] = text.replace(/^\(/, '').replace(SETUP, '').split(' ');
+  const [program = '', ...rest] = ownPartOf(text.replace(/^\(/, '')).split(' ');
   if (RUNNERS.has(program))
     return rest.length > 0 || !/^(?:npm|npx|pnpm|yarn|bun|node|python3?|bash|sh|go|cargo|test)$/.test(program);
   if (SCRIPT.test(program)) return !NOT_A_SCRIPT.test(program);

@@ -1,11 +1,13 @@
 // Under a heading such as "Commands" stands all that a project can do. Only some of it checks the work.
+import { ownPartOf } from './commands.js';
 
-const word = (names: string): RegExp => new RegExp(`(?:^|[ /:_-])(?:${names})(?![a-z])`, 'i');
+
+const word = (names: string): RegExp => new RegExp(`(?:^|[ /:_'"-])(?:${names})(?![a-z])`, 'i');
 
 const KINDS = {
   types: word('type-?check|check[:-]types|types|tsc|mypy|pyright'),
   lint: word('lint|eslint|clippy|vet|ruff|flake8|pylint|rubocop|staticcheck|shellcheck|credo|phpstan|analyze'),
-  test: word('tests?|specs?|pytest|unittest|jest|vitest|mocha|rspec|phpunit|pest|ctest|nextest|bats|tox|nox'),
+  test: word('tests?|specs?|pytest|unittest|jest|vitest|mocha|rspec|phpunit|pest|testthat|ctest|nextest|bats|tox|nox'),
   check: word('check|verify|validate'),
   build: word('build|compile'),
 };
@@ -17,16 +19,17 @@ const DOES_MORE = word(
 );
 // One file or test stands for "any", as an example.
 const EXAMPLE =
-  /\.(?:test|spec)\.\w+|(?:test_\w+|_test|_spec)\.\w+|::| -(?:[kturm]|run|-grep|-filter|-testNamePattern)[ =]/;
+  /\.(?:test|spec)\.\w+|(?:test_\w+|_test|_spec)\.\w+|\w::(?!test|check)| -(?:[kturm]|run|Dtest|-grep|-filter|-testNamePattern|-tests|-only|-max-failures)[ =]| --(?:failed|lf|stale)\b|\btest_file\(|filter *=/;
+const NAMED_BY_ANY_WORD = /^(?:npm|pnpm|yarn|bun|mise|deno|Rscript|xcodebuild|(?:\.\/)?(?:mvn|gradle)w?)$/;
+const NAMED_BY_THREE = /^(?:\S+ (?:manage\.py|artisan|CMD)|zig build|composer run\S*) /;
 const SCRIPT = /^(?:(?:ba)?sh |\.\/)[\w./-]+$/;
 
 export function kindOf(command: string, note = ''): Kind | null {
-  const own = command.replace(/^(?:cd \S+ && |[A-Z_]+=\S* )+/, '').replace(/^(python3?) -m /, '$1 ');
-  if (DOES_MORE.test(own.replace(/ --release\b/, '')) || EXAMPLE.test(own)) return null;
+  const own = ownPartOf(command).replace(/^(python3?) -m /, '$1 ');
+  if (DOES_MORE.test(own.replace(/ --release\b|(?<=mvnw?|gradlew?) clean(?= )/, '')) || EXAMPLE.test(own)) return null;
   // What a program is, and its subcommand or script, come first. Its arguments may be called anything.
-  const head = own.replace(/^(?:npx|bunx|uvx|(?:uv|poetry|pdm|hatch) run|bundle exec) /, '').split(' ');
-  const isScript = /^(?:npm|pnpm|yarn|bun|mise|deno)$/.test(head[0] ?? '');
-  const name = (isScript ? head : head.slice(0, head[1] === 'manage.py' ? 3 : 2)).join(' ');
+  const head = own.replace(/^(?:npx|bunx|uvx|(?:uv|poetry|pdm|hatch|pipenv) run|bundle exec) /, '').replace(/^(python3?) -m /, '$1 ').split(' ');
+  const name = (NAMED_BY_ANY_WORD.test(head[0] ?? '') ? head : head.slice(0, NAMED_BY_THREE.test(head.join(' ')) ? 3 : 2)).join(' ');
   if (/^(?:grep|test) /.test(name)) return null;
   const kinds = Object.keys(KINDS) as Kind[];
   const said = SCRIPT.test(own) ? kinds.find((kind) => KINDS[kind].test(note)) : undefined;
@@ -44,7 +47,8 @@ export function oneOfEachKind<T extends { command: string; note: string }>(found
 }
 
 function familyOf(command: string): string {
-  const [, folder = '', program = ''] = /^((?:cd \S+ && )*)(?:[A-Z_]+=\S* )*(\S*)/.exec(command) ?? [];
+  const [folder = ''] = /^(?:cd \S+ && )*/.exec(command) ?? [];
+  const [program = ''] = ownPartOf(command).split(' ');
   if (/^(?:npm|npx|pnpm|yarn|bunx?|node|jest|vitest|tsc|eslint)$/.test(program)) return `${folder}node`;
   return folder + (/^(?:python3?|pytest|uvx?|poetry|tox)$/.test(program) ? 'python' : program);
 }

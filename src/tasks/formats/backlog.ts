@@ -1,14 +1,16 @@
 import { RalphError } from '../../loop/errors.js';
-import { packFolder, type Part, unpackFolder } from '../bundle.js';
+import { isPackedFolder, packFolder, type Part, unpackFolder } from '../bundle.js';
 import { applyEdits } from '../edits.js';
 import { verifyIn } from '../markdown/fields.js';
 import { outlineOf } from '../markdown/outline.js';
+import type { ProjectFiles } from '../project-files.js';
 import { stateOfWord } from '../status.js';
 import { itemsOf, textOf } from './prd/json.js';
 import { draftFrom, rankIn, recordFormat, type Records, type TaskRecord } from './records.js';
 import { editToSet, fieldsOfMap, parseYaml, yaml } from './yaml.js';
 
-const FOLDER = /(?:^|[\\/])\.?backlog[\\/]tasks[\\/]?$/;
+const FOLDER = /(?:^|[\\/])tasks[\\/]?$/;
+const ROOT_CONFIG = 'backlog.config.yml';
 const TASK_FILE = /(?:^|[\\/])(?:\.?backlog[\\/]\w+[\\/][a-z]+-[\d.]+[^\\/]*|[a-z]+-[\d.]+ - [^\\/]*)\.md$/i;
 const OPENING = /^\uFEFF?\s*---[ \t]*[\r\n]/;
 const KEYS = /^(?:id|title|status|priority|dependencies|parent_task_id|model):/;
@@ -98,17 +100,23 @@ function read(file: string, text: string, setting = DEFAULT_STATUSES): Records {
   return { records: entries, problems };
 }
 
+/** `backlog init --backlog-dir` puts the board in any folder, and notes which in the project's root. */
+function findBoards(project: ProjectFiles): string[] {
+  const named = /^backlog_?directory: *['"]?(?:\.\/)?([^'"\r\n]*?)[\\/]?['"]? *$/im.exec(project.read(ROOT_CONFIG) ?? '');
+  const boards = named?.[1] ? [named[1]] : ['backlog', '.backlog'];
+  return boards.map((board) => `${board}/tasks`).filter((folder) => project.list(folder).length > 0);
+}
+
 /** Backlog.md: a folder with a file for each task, or one such file. The setting is the board's statuses. */
 export const backlog = recordFormat({
   name: 'backlog',
-  find: (project) => ['backlog/tasks', '.backlog/tasks'].filter((folder) => project.list(folder).length > 0),
-  claims: (file, text) => FOLDER.test(file) || (TASK_FILE.test(file) && OPENING.test(text)),
-  isFolder: (file) => FOLDER.test(file),
+  find: findBoards,
+  claims: (file, text) => isPackedFolder(text) || (TASK_FILE.test(file) && OPENING.test(text)),
+  mayBeFolder: (file) => FOLDER.test(file),
   settingOf(file, project) {
     const board = `${FOLDER.test(file) ? file : `${file}/..`}/..`;
-    const config = ['config.yml', 'config.yaml', '../backlog.config.yml']
-      .map((name) => `${board}/${name}`)
-      .find(project.exists);
+    const beside = ['config.yml', 'config.yaml', `../${ROOT_CONFIG}`].map((name) => `${board}/${name}`);
+    const config = [...beside, ROOT_CONFIG].find(project.exists);
     const line = config && /^statuses:.*(?:\r?\n[ -].*)*/m.exec(project.read(config) ?? '')?.[0];
     const statuses = line ? parseYaml(config, line).get('statuses') : undefined;
     const names = yaml().isSeq(statuses) ? statuses.items.filter(yaml().isScalar).map(String) : [];

@@ -1,13 +1,17 @@
 import type { Node } from 'jsonc-parser';
 import { RalphError } from '../../loop/errors.js';
+import type { Edit } from '../edits.js';
 import { slugOf } from '../ids.js';
+import type { Task } from '../types.js';
 import { editsToSet, type Fields, fieldsOf, itemsOf, parseJson, textOf } from './prd/json.js';
 import { draftFrom, rankIn, recordFormat, type Records, type TaskRecord } from './records.js';
 
 const FILE = '.beads/issues.jsonl';
 const DETAILS = ['description', 'design', 'acceptancecriteria', 'notes'];
 const BLOCKING = ['blocks', 'conditional-blocks', 'waits-for'];
-const NOT_WORK = ['message', 'event', 'agent', 'role', 'rig'];
+const NOT_WORK = ['message', 'event', 'agent', 'role', 'rig', 'merge-request'];
+/** beads offers only these. Any other status, also one of the project's own, keeps an issue out of `bd ready`. */
+const WORKABLE = ['', 'open', 'in_progress', 'blocked'];
 const HAS_DATABASE = 'database';
 
 /** The file also holds deleted issues, memories, messages and templates. */
@@ -28,6 +32,33 @@ function linksOf(fields: Fields, types: string[]): string[] {
     .map((link) => textOf(link.get('dependsonid')));
 }
 
+function holdOf(fields: Fields): Task['hold'] {
+  const value = (key: string): string => textOf(fields.get(key));
+  if (value('issuetype') === 'gate' || value('status') === 'review') return 'manual';
+  if (value('status') === 'draft' || Date.parse(value('deferuntil')) > Date.now()) return 'optional';
+  return WORKABLE.includes(value('status')) ? null : 'blocked';
+}
+
+const timeIn = (fields: Fields, key: string): number => Date.parse(textOf(fields.get(key))) || 0;
+const asTime = (ms: number): string => JSON.stringify(new Date(ms).toISOString().replace('.000', ''));
+
+/**
+ * An import takes a row only if its `updated_at` is newer than the database's, in whole seconds. One second is added
+ * in place of the time of day, so that a mark is the same text whenever it is made, and a later change in beads wins.
+ */
+function editsToDate(source: string, node: Node, done: boolean): Edit[] {
+  const fields = fieldsOf(node);
+  const [updatedMs, closedMs] = [timeIn(fields, 'updatedat'), timeIn(fields, 'closedat')];
+  const set = (key: string, value: string): Edit[] => editsToSet(source, node, key, value);
+  const nextMs = Math.ceil(updatedMs / 1000) * 1000 + 1000;
+  // An import refuses an open issue that has a date of closing.
+  const reopening = !done && fields.has('closedat') ? set('closed_at', 'null') : [];
+  if (updatedMs === 0) return reopening;
+  if (!done) return [...reopening, ...set('updated_at', asTime(nextMs))];
+  if (closedMs === 0) return [...set('updated_at', asTime(nextMs)), ...set('closed_at', asTime(nextMs))];
+  return closedMs > updatedMs ? set('updated_at', asTime(closedMs)) : [];
+}
+
 function recordOf(file: string, source: string, start: number, node: Node, line: number): TaskRecord {
   const fields = fieldsOf(node);
   const draft = draftFrom(fields, DETAILS, line);
@@ -35,16 +66,15 @@ function recordOf(file: string, source: string, start: number, node: Node, line:
     throw new RalphError(`${file}:${line}: this line has no "title"; JSON Lines are read as the issues of beads`);
   draft.statements = linksOf(fields, BLOCKING).map((text) => ({ text, kind: 'id' }));
   if (draft.hold === 'blocked' && draft.statements.length > 0) draft.hold = null;
-  if (!draft.done && textOf(fields.get('issuetype')) === 'gate') draft.hold = 'manual';
-  const edits: TaskRecord['edits'] = (done) => [
-    ...editsToSet(source, node, 'status', done ? '"closed"' : '"open"'),
-    // An import dates a closed issue by itself, but refuses an open one that has a date.
-    ...(!done && fields.has('closedat') ? editsToSet(source, node, 'closed_at', 'null') : []),
-  ];
+  if (!draft.done) draft.hold ??= holdOf(fields);
+  const inFile = (edits: Edit[]): Edit[] =>
+    edits.map((edit) => ({ ...edit, start: start + edit.start, end: start + edit.end }));
   return {
     draft,
     rank: rankIn(fields),
-    edits: (done) => edits(done).map((edit) => ({ ...edit, start: start + edit.start, end: start + edit.end })),
+    edits: (done) =>
+      inFile([...editsToSet(source, node, 'status', done ? '"closed"' : '"open"'), ...editsToDate(source, node, done)]),
+    editsToComplete: () => inFile(editsToDate(source, node, true)),
     howToMark: () =>
       `Set \`"status":"closed"\` on line ${line} of ${file}, by editing the file. Do not run \`bd close\`.`,
   };

@@ -14,6 +14,8 @@ export interface TaskRecord {
   rank?: number;
   /** The edits that give its own status this verdict. */
   edits(done: boolean): Edit[];
+  /** What its tool needs beside the status, where an agent has set only that to done. */
+  editsToComplete?(): Edit[];
   howToMark(): string;
 }
 
@@ -51,10 +53,9 @@ export function recordFormat(format: RecordFormat): TaskFormat {
     parse: (file, text, setting) => planOf(format, file, format.read(file, text, setting)),
     mark(file, text, id, done, setting) {
       const [records, drafts, index] = locate(file, text, id, setting);
-      return applyEdits(
-        text,
-        marksToChange(drafts, index, done).flatMap((at) => records[at]?.edits(done) ?? []),
-      );
+      const rest = done && drafts[index]?.done ? (records[index]?.editsToComplete?.() ?? []) : [];
+      const marks = marksToChange(drafts, index, done).flatMap((at) => records[at]?.edits(done) ?? []);
+      return applyEdits(text, [...rest, ...marks]);
     },
     howToMark(file, text, id, setting) {
       const [records, , index] = locate(file, text, id, setting);

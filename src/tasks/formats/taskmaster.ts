@@ -29,13 +29,16 @@ function read(file: string, text: string, tag?: string): Records {
   const records: TaskRecord[] = [];
   const cancelled = new Set<string | null>();
 
-  const add = (node: Node, parent?: number): void => {
+  const add = (node: Node, parent?: number, siblingIds: string[] = []): void => {
     const [fields, line] = [fieldsOf(node), lineAt(node.offset)];
     const draft = draftFrom(fields, DETAILS, line);
     if (draft.ownId === null) throw new RalphError(`${file}:${line}: this task has no "id"; give it one`);
     const above = records[parent ?? -1];
-    // Under a task, a bare id is that of another of its subtasks.
-    const inFull = (id: string): string => (above && !id.includes('.') ? `${above.draft.ownId}.${id}` : id);
+    // Under a task, a bare id is that of one of its subtasks, or else of a task.
+    const inFull = (id: string): string =>
+      above && !id.includes('.') && (siblingIds.includes(id) || siblingIds.includes(`${above.draft.ownId}.${id}`))
+        ? `${above.draft.ownId}.${id}`
+        : id;
     const status = textOf(fields.get('status'));
     draft.ownId = inFull(draft.ownId);
     draft.parent = parent;
@@ -52,7 +55,9 @@ function read(file: string, text: string, tag?: string): Records {
       howToMark: () =>
         `Set \`"status": "done"\` in the ${above ? 'subtask' : 'task'} that starts on line ${line} of ${file}, by editing the file.`,
     });
-    if (!above) for (const subtask of itemsOf(fields.get('subtasks'))) add(subtask, index);
+    const subtasks = above ? [] : itemsOf(fields.get('subtasks'));
+    const ids = subtasks.map((subtask) => textOf(fieldsOf(subtask).get('id')));
+    for (const subtask of subtasks) add(subtask, index, ids);
   };
   for (const task of listOf(file, root, tag)) add(task);
   for (const { draft } of records) draft.statements = draft.statements.filter(({ text: id }) => !cancelled.has(id));

@@ -24,6 +24,7 @@ export class Document {
   private readonly headlines: (Headline | undefined)[];
   private readonly statuses: (Mark[] | undefined)[];
   private rowsById?: Map<string | null, Block>;
+  private ticksByTask?: Map<Block, Block>;
   private readonly roles = new Map<Block, Role | null>();
 
   constructor(text: string) {
@@ -88,6 +89,26 @@ export class Document {
     return row ? this.status(row) : [];
   }
 
+  /** For a task that a list such as "Completed" ticks by its id, the item that does so. That item is no task. */
+  get repeatedTicks(): Map<Block, Block> {
+    return (this.ticksByTask ??= this.findRepeatedTicks());
+  }
+
+  private findRepeatedTicks(): Map<Block, Block> {
+    // A bare number may belong to any list.
+    const idOf = (block: Block): string => /^.*\D.*$/.exec(this.headline(block).id ?? '')?.[0].toLowerCase() ?? '';
+    const filed = [...this.boxes].filter((box) => box.kind === 'item' && idOf(box) && this.within(box, 'done'));
+    if (filed.length === 0) return new Map();
+    const ticks = new Map(filed.map((box) => [idOf(box), box]));
+    const written = this.outline.blocks.filter((block) => block.kind === 'heading' || this.boxes.has(block));
+    return new Map(
+      written.flatMap((block) => {
+        const tick = this.within(block, 'done') ? undefined : ticks.get(idOf(block));
+        return tick && namesSameWork(this.headline(block), this.headline(tick)) ? [[block, tick] as const] : [];
+      }),
+    );
+  }
+
   private hasBox(block: Block): boolean {
     return block.kind !== 'text' && block.text.includes('[') && this.headline(block).box !== null;
   }
@@ -134,6 +155,13 @@ export class Document {
     const marks = list.map((item) => this.headline(item).box?.text ?? item.text);
     return list.length > 1 && list.includes(block) && new Set(marks).size === list.length;
   }
+}
+
+/** An earlier plan in the same file may have used the id for other work. */
+function namesSameWork(task: Headline, tick: Headline): boolean {
+  const wordsOf = ({ title }: Headline): string[] => title.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? [];
+  const [asked, ticked] = [wordsOf(task), new Set(wordsOf(tick))];
+  return tick.title === tick.id || asked.filter((word) => ticked.has(word)).length * 2 > Math.min(asked.length, ticked.size);
 }
 
 function statusUnder(block: Block): Mark[] {

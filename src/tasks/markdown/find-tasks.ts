@@ -14,7 +14,8 @@ const FIELD = /^\W{0,2}(?:status|state|priority|effort|files?|total|depend\w+(?:
 
 /** Decides which lines of a plan are its tasks. */
 export function findTasks(document: Document): Selection {
-  const boxes = [...document.boxes];
+  const ticks = new Set(document.repeatedTicks.values());
+  const boxes = [...document.boxes].filter((box) => !ticks.has(box));
   if (boxes.every((box) => document.isCriterion(box))) {
     const blocks = withoutSummaries(document, new Finder(document, false).find());
     if (blocks.length > 0 || boxes.length === 0) return { blocks, byBoxes: false };
@@ -27,8 +28,10 @@ export function findBoxes(document: Document): Selection {
   return document.boxes.size > 0 ? { blocks: [...document.boxes], byBoxes: true } : findTasks(document);
 }
 
-/** Drops table rows that only sum up tasks which are written out elsewhere. */
-function withoutSummaries(document: Document, blocks: Block[]): Block[] {
+/** Drops table rows and ticks that only sum up tasks which are written out elsewhere. */
+function withoutSummaries(document: Document, found: Block[]): Block[] {
+  const ticks = new Set(found.map((block) => document.repeatedTicks.get(block)));
+  const blocks = found.filter((block) => !ticks.has(block));
   const written = blocks.filter(({ kind }) => kind !== 'row');
   if (written.length === 0 || written.length === blocks.length) return blocks;
   const ids = new Set(written.flatMap((block) => document.headline(block).id ?? []));

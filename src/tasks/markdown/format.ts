@@ -22,6 +22,8 @@ interface Dialect extends Pick<TaskFormat, 'name' | 'claims' | 'find'> {
   findDroppedSections?(document: Document, selection: Selection): Block[];
   /** Whether a task with subtasks is only their heading. */
   subtasksFirst?: boolean;
+  /** Whether its tool wants every box ticked, also one that is called optional. */
+  hasNoOptionalTasks?: boolean;
   /** Used unless every task states its dependencies. */
   schedule?: Plan['schedule'];
 }
@@ -32,12 +34,23 @@ interface Reading {
   drafts: Draft[];
 }
 
+const asRequired = (draft: Draft): Draft => ({
+  ...draft,
+  hold: draft.hold === 'optional' ? null : draft.hold,
+  isExtra: false,
+});
+
 export function markdownFormat(dialect: Dialect): TaskFormat {
   const read = (text: string): Reading => {
     const document = new Document(withoutColours(text));
     const { blocks, byBoxes } = dialect.findTasks(document);
     const titled = blocks.filter((block) => document.headline(block).title !== '');
-    return { document, selection: { blocks: titled, byBoxes }, drafts: draftsOf(document, titled) };
+    const drafts = draftsOf(document, titled);
+    return {
+      document,
+      selection: { blocks: titled, byBoxes },
+      drafts: dialect.hasNoOptionalTasks ? drafts.map(asRequired) : drafts,
+    };
   };
   const locate = (file: string, text: string, id: string): Reading & { index: number; block: Block } => {
     const reading = read(text);

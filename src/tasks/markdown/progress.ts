@@ -26,7 +26,16 @@ function placesOf(document: Document, block: Block): Places {
   return { own: isSilent ? document.statusInTable(block) : own, echoes: rest.flat(), boxes };
 }
 
+function repeatedTickOf(document: Document, block: Block): Mark[] {
+  const item = document.repeatedTicks.get(block);
+  return [(item && document.headline(item).box) ?? []].flat();
+}
+
 export function stateOfTask(document: Document, block: Block): State {
+  return stateOf(repeatedTickOf(document, block)) === 'done' ? 'done' : stateInPlace(document, block);
+}
+
+function stateInPlace(document: Document, block: Block): State {
   const { own, boxes } = placesOf(document, block);
   const state = stateOf(own);
   if (state !== undefined && state !== 'done') return state;
@@ -40,6 +49,12 @@ function isFiledAsDone(document: Document, block: Block): boolean {
 
 export function editsToMark(document: Document, block: Block, done: boolean): Edit[] {
   if ((stateOfTask(document, block) === 'done') === done) return [];
+  const repeated = repeatedTickOf(document, block).flatMap((mark) => rewrite(mark, done));
+  return [...repeated, ...editsInPlace(document, block, done)];
+}
+
+function editsInPlace(document: Document, block: Block, done: boolean): Edit[] {
+  if ((stateInPlace(document, block) === 'done') === done) return [];
   const { own, echoes, boxes } = placesOf(document, block);
   const marks = [...own, ...echoes, ...(done || own.length === 0 ? boxes : [])];
   if (marks.length > 0) return marks.flatMap((mark) => rewrite(mark, done));

@@ -19,6 +19,10 @@ export class Names {
     if (names.size < MAX_NAMES) names.add(Buffer.from(name).toString());
   }
 
+  withdrawPass(name: string): void {
+    this.passed.delete(name);
+  }
+
   list(passed: boolean): string[] {
     return [...(passed ? this.passed : this.failed)].map(this.rename);
   }
