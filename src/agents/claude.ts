@@ -40,6 +40,25 @@ const REFUSALS: [RegExp, string][] = [
   [/requires --verbose/, 'Add --verbose to the claude command.'],
 ];
 
+const EDITING_TOOLS = ['Edit', 'Write', 'NotebookEdit'];
+
+/** They schedule, address a person or move to another folder. Their descriptions would be sent with every request. */
+const ATTENDED_TOOLS = [
+  ...['ScheduleWakeup', 'CronCreate', 'CronDelete', 'CronList', 'Workflow', 'ListAgents', 'ReportFindings'],
+  ...['EnterWorktree', 'ExitWorktree', 'EnterPlanMode', 'ExitPlanMode', 'AskUserQuestion'],
+];
+
+/** The runner commits, and keeps the notes between calls. A user who sets either variable keeps their value. */
+const shorterPrompt = (env: Environment): Environment => ({
+  CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: env.CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS ?? '1',
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: env.CLAUDE_CODE_DISABLE_AUTO_MEMORY ?? '1',
+});
+
+const WINDOW_NAMES = new Map([
+  ['five_hour', '5-hour'],
+  ['seven_day', '7-day'],
+]);
+
 function settingsOf(request: AgentRequest): object | null {
   const exactly = request.permission === 'read';
   const allow = simpleCommands(request.allowedCommands)
@@ -47,8 +66,11 @@ function settingsOf(request: AgentRequest): object | null {
     .flatMap((command) => [`Bash(${command})`, ...(exactly ? [] : [`Bash(${command} *)`])]);
   if (request.permission !== 'develop') return allow.length > 0 ? { permissions: { allow } } : null;
   // Claude's own rules refuse a command with a variable in it. The user's deny rules still beat the hook.
-  const hook = { type: 'command', command: hookCommand(request) };
-  return { permissions: { allow }, hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [hook] }] } };
+  const hooks = [{ type: 'command', command: hookCommand(request) }];
+  return {
+    permissions: { allow },
+    hooks: { PreToolUse: [{ matcher: 'Bash', hooks }], PermissionRequest: [{ matcher: '*', hooks }] },
+  };
 }
 
 function permissionArgs(request: AgentRequest): string[] {
@@ -56,16 +78,16 @@ function permissionArgs(request: AgentRequest): string[] {
   // As settings, because --allowedTools splits a rule at the commas and spaces that follow a parenthesis.
   const settings = settingsOf(request);
   return [
-    ...(settings ? ['--settings', JSON.stringify(settings)] : []),
-    ...(request.permission === 'read'
-      ? ['--disallowedTools', 'Edit,Write,NotebookEdit', '--permission-mode', 'default']
-      : ['--permission-mode', 'acceptEdits']),
+    ...option('--settings', settings ? JSON.stringify(settings) : ''),
+    ...option('--permission-mode', request.permission === 'read' ? 'default' : 'acceptEdits'),
   ];
 }
 
-function commonArgs(request: AgentRequest): string[] {
+function commonArgs(request: AgentRequest, unusedTools: string[] = []): string[] {
+  const disallowed = [...(request.permission === 'read' ? EDITING_TOOLS : []), ...unusedTools];
   return [
     ...option('--add-dir', request.scratchDir),
+    ...option('--disallowedTools', disallowed.join(',')),
     ...permissionArgs(request),
     ...option('--model', request.model),
     ...option('--agent', request.mode),
@@ -74,11 +96,14 @@ function commonArgs(request: AgentRequest): string[] {
   ];
 }
 
+const CLOUD_VARIABLES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY'];
+const KEY_VARIABLES = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY'];
+
 function credential(env: Environment): string {
-  const cloud = firstSet(env, 'CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY');
+  const cloud = firstSet(env, ...CLOUD_VARIABLES);
   if (cloud) return `the cloud account chosen by ${cloud} (billed per token)`;
   const subscription = env.CLAUDE_CODE_OAUTH_TOKEN ? 'subscription token from CLAUDE_CODE_OAUTH_TOKEN' : OWN_LOGIN;
-  return apiKey(env, 'ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY') ?? subscription;
+  return apiKey(env, ...KEY_VARIABLES) ?? subscription;
 }
 
 function toolCall(name: unknown, input: unknown): ToolCall {
@@ -128,6 +153,12 @@ function read(tally: Tally): StreamReader {
   }
 
   function rateLimit(info: Json): void {
+    // Older versions tell only of the window that is nearly used up.
+    const windows = { [asText(info.rateLimitType)]: info, ...asObject(info.unifiedWindows) };
+    for (const [key, name] of WINDOW_NAMES) {
+      const { utilization, resetsAt } = asObject(windows[key]);
+      if (typeof utilization === 'number') tally.noteWindow(name, 100 * utilization, asAmount(resetsAt));
+    }
     // With extra usage switched on, a rejected plan window does not stop anything.
     const rejected =
       info.status === 'rejected' && !info.isUsingOverage && !asText(info.overageStatus).startsWith('allowed');
@@ -232,6 +263,8 @@ export const claude: AgentAdapter = {
     "Run `claude` and type /login, or set a valid ANTHROPIC_API_KEY. Over SSH or from a service, a Mac's keychain is out " +
     'of reach: run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN.',
   reports: 'cost',
+  reportsQuota: true,
+  isBilledPerToken: (env) => firstSet(env, ...CLOUD_VARIABLES, ...KEY_VARIABLES) !== undefined,
   acceptsBudget: true,
   efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
   stateDirs: (env) =>
@@ -245,10 +278,10 @@ export const claude: AgentAdapter = {
       ...['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
       // Claude refuses a budget of zero.
       ...option('--max-budget-usd', request.budgetUsd === undefined ? '' : String(Math.max(request.budgetUsd, 0.0001))),
-      ...commonArgs(request),
+      ...commonArgs(request, ATTENDED_TOOLS),
     ],
     // A background command would keep Claude alive long after its result.
-    env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' },
+    env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1', ...shorterPrompt(request.env) },
   }),
   interactive: (request) => ({
     argv: [request.program, ...commonArgs(request), '--', promptArgument(request.prompt)],

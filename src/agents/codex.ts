@@ -58,6 +58,11 @@ function tokensOf(usage: Json): Tokens {
   return { input, cacheRead, cacheWrite, output: asAmount(usage.output_tokens) };
 }
 
+function windowName(minutes: number): string {
+  const hours = Math.max(1, Math.round(minutes / 60));
+  return hours % 24 === 0 ? `${hours / 24}-day` : `${hours}-hour`;
+}
+
 /** `/bin/bash -lc 'npm test'` is shown as `npm test`. */
 function unwrap(command: string): string {
   return command.replace(/^\S*sh -l?c (['"]?)(.*)\1$/s, '$2');
@@ -104,6 +109,15 @@ function read(tally: Tally, { env }: TranscriptOptions): StreamReader {
     else if (over) completed(item);
   }
 
+  /** Either window may be missing, and `primary` may be the weekly one. A model can have limits of its own beside them. */
+  function rateLimits({ limit_id: id, primary, secondary }: Json): void {
+    if (asText(id) !== '' && id !== 'codex') return;
+    for (const { used_percent: used, window_minutes: minutes, resets_at: resetsAt } of [primary, secondary].map(
+      asObject,
+    ))
+      if (typeof used === 'number') tally.noteWindow(windowName(asAmount(minutes)), used, asAmount(resetsAt));
+  }
+
   return {
     event(event) {
       if (event.type === 'thread.started' && asText(event.thread_id)) {
@@ -126,6 +140,7 @@ function read(tally: Tally, { env }: TranscriptOptions): StreamReader {
     usage(record) {
       const payload = asObject(record.payload);
       if (record.type === 'turn_context') tally.useModel(asText(payload.model));
+      if (payload.type === 'token_count') rateLimits(asObject(payload.rate_limits));
       if (record.type !== 'token_usage_record') return;
       const tokens = tokensOf(asObject(payload.usage));
       tally.ledger.request({ id: asText(payload.response_id), model: asText(payload.model), tokens });
@@ -139,6 +154,8 @@ export const codex: AgentAdapter = {
   install: 'Install Codex: npm install -g @openai/codex',
   login: 'Run `codex login`, or set a valid CODEX_API_KEY.',
   reports: 'tokens',
+  reportsQuota: true,
+  isBilledPerToken: (env) => Boolean(env.CODEX_API_KEY),
   acceptsBudget: false,
   efforts: ['minimal', 'low', 'medium', 'high', 'xhigh'],
   stateDirs: (env) => [codexHome(env)],

@@ -1,4 +1,4 @@
-import type { AgentAdapter, Invocation } from './types.js';
+import type { AgentAdapter, Environment, Invocation } from './types.js';
 
 /** What each CLI sets in the shell of its own commands. A CLI that inherits them refuses to start, or joins that session. */
 const SESSION_VARIABLES = `
@@ -14,7 +14,11 @@ const SESSION_VARIABLES = `
   .trim()
   .split(/\s+/);
 
-const UNSET = Object.fromEntries(SESSION_VARIABLES.map((name) => [name, undefined]));
+const unset = (names: string[]): Environment => Object.fromEntries(names.map((name) => [name, undefined]));
+const UNSET = unset(SESSION_VARIABLES);
+
+/** jest and vitest name no passing file when they find one of these, since they take their reader for an agent. */
+export const NO_AGENT = unset([...SESSION_VARIABLES, 'CLAUDE_CODE', 'AUGMENT_AGENT', 'GOOSE_PROVIDER', 'REPL_ID']);
 
 const afresh = ({ argv, env }: Invocation): Invocation => ({ argv, env: { ...UNSET, ...env } });
 

@@ -30,6 +30,24 @@ const MAX_OVERFLOWS = 3;
 const each = (patterns: string[], verdict: string): Json =>
   Object.fromEntries(patterns.map((pattern) => [pattern, verdict]));
 
+/** Left alone, OpenCode asks before it reads an env file. Those for tests and as samples hold no secret. */
+const ENV_FILE_RULES = {
+  ...each(['*.env', '*.env.*'], 'deny'),
+  ...each(
+    [
+      '*.env.example',
+      '*.env.sample',
+      '*.env.template',
+      '*.env.dist',
+      '*.env.defaults',
+      '*.env.test',
+      '*.env.testing',
+      '*.env.ci',
+    ],
+    'allow',
+  ),
+};
+
 const withArguments = (commands: string[]): string[] => commands.map((command) => `${command} *`);
 
 /** The last matching rule wins. */
@@ -66,6 +84,7 @@ function permissionEnv(request: AgentRequest): Invocation['env'] {
   const { permission, scratchDir, env } = request;
   if (permission === 'all') return {};
   const rules = {
+    read: ENV_FILE_RULES,
     edit: permission === 'read' ? 'deny' : 'allow',
     bash: shellRules(request),
     external_directory: { '*': 'deny', [`${scratchDir}/*`]: 'allow' },

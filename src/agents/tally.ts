@@ -1,3 +1,4 @@
+import type { QuotaWindow } from '../loop/quota.js';
 import { countTokens, type Spend } from '../loop/spend.js';
 import type { Trouble } from '../loop/trouble.js';
 import type { Diagnosis, Failure } from './diagnosis.js';
@@ -7,6 +8,9 @@ import { ToolLog } from './tool-log.js';
 import type { AgentEvent, TranscriptOptions, UsageLog } from './types.js';
 
 const MAX_EVENT_TEXT = 16 * 1024;
+const MAX_WINDOWS = 4;
+/** A later time is not given in seconds. */
+const LAST_SECOND = 1e10;
 
 /** Everything known about one call so far. An adapter writes to it, in terms that are the same for every CLI. */
 export class Tally {
@@ -29,6 +33,8 @@ export class Tally {
   exitCodeMisleads = false;
   /** A model has answered, so no token count means unknown spend and not none. */
   answered = false;
+  /** By name, the latest word on each window of the subscription. */
+  readonly windows = new Map<string, QuotaWindow>();
   private events: AgentEvent[] = [];
 
   constructor(
@@ -41,6 +47,15 @@ export class Tally {
 
   useModel(model: string): void {
     if (model !== '') this.model = clip(model, 200);
+  }
+
+  noteWindow(name: string, usedPercent: number, resetsAtSeconds: number): void {
+    const isSound =
+      resetsAtSeconds > 0 &&
+      resetsAtSeconds < LAST_SECOND &&
+      (this.windows.has(name) || this.windows.size < MAX_WINDOWS);
+    const used = Math.min(100, Math.max(0, Math.round(usedPercent * 10) / 10));
+    if (isSound) this.windows.set(name, { name, usedPercent: used, resetsAtMs: resetsAtSeconds * 1000 });
   }
 
   /** A model answered: earlier failures were got past, and an earlier ending was not the last. */

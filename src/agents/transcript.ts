@@ -53,7 +53,15 @@ export function openTranscript(adapter: AgentAdapter, options: TranscriptOptions
     };
   }
 
-  return { push, pushUsage, fatal, finish, usageLog: () => tally.usageLog, spend: (): Spend => tally.spend() };
+  return {
+    push,
+    pushUsage,
+    fatal,
+    finish,
+    usageLog: () => tally.usageLog,
+    spend: (): Spend => tally.spend(),
+    windows: () => [...tally.windows.values()],
+  };
 }
 
 /** Whether a cost cap can be enforced. With no model named, the CLI's default is taken to be a listed one. */

@@ -1,3 +1,4 @@
+import type { QuotaWindow } from '../loop/quota.js';
 import type { Spend } from '../loop/spend.js';
 import type { Trouble } from '../loop/trouble.js';
 import type { Json } from './json.js';
@@ -86,6 +87,8 @@ export interface Transcript {
   pushUsage(line: string): void;
   /** The spend so far. */
   spend(): Spend;
+  /** What the CLI has said so far of its subscription's windows. */
+  windows(): QuotaWindow[];
   /** Trouble that justifies ending the call now, instead of letting the CLI retry for minutes. */
   fatal(): Trouble | null;
   /** `exitCode` is the shell's (128 + signal after a kill), or null when nobody saw it. `stderr` is its last 64 KB. */
@@ -114,6 +117,10 @@ export interface AgentAdapter {
   login: string;
   /** The most that it can be relied on to print. With `events`, any cost is a bonus that no cap may rest on. */
   reports: 'cost' | 'tokens' | 'events' | 'nothing';
+  /** Whether it tells how much of a subscription's windows is used. */
+  reportsQuota?: boolean;
+  /** Whether its variables make it use an API account, which has no such windows. */
+  isBilledPerToken?(env: Environment): boolean;
   acceptsBudget: boolean;
   /** The words that it takes for reasoning effort, lowest first; none if it has no such setting. */
   efforts: string[];

@@ -4,7 +4,7 @@ import { taskQueueOf } from '../host/home.js';
 import { RalphError, UsageError } from '../loop/errors.js';
 import { listSome } from '../loop/format.js';
 import { isAmong, splitIds } from '../run/phases/build/only.js';
-import { preflight } from '../run/start/preflight.js';
+import { prepareStart } from '../run/start/new-repository.js';
 import type { PlannedRun, StartRequest } from '../run/start/request.js';
 import { runPath } from '../run/store/paths.js';
 import { dropRun, findRun, lastEnd, runsOn, saveRun } from '../run/store/run-record.js';
@@ -45,13 +45,13 @@ async function attach(loop: Loop, { record }: PlannedRun): Promise<Started> {
 
 /** `connect` is called only once it is needed, so a run that cannot work starts no runtime. */
 export async function startHere(planned: PlannedRun, connect: () => Promise<Session>): Promise<Started> {
-  const { record, repo } = planned;
+  const { record } = planned;
   const ref = { loop: record.loop, run: record.run };
   if (lastEnd(ref.loop) === 'open') {
     const running = new Loop(await connect(), ref.loop);
     if (await running.isRunning()) return attach(running, planned);
   }
-  const intro = await preflight(planned);
+  const { intro, repo } = await prepareStart(planned);
   const session = await connect();
   const loop = new Loop(session, ref.loop);
   const { type, options } = startOf({ ref, phases: record.phases }, isFollowed(record));

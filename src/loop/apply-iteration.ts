@@ -31,7 +31,8 @@ export function applyIteration(
     recent: [...before.recent, summarise(facts)].slice(-RECENT_ITERATIONS),
   };
   const refunded = { ...state, refunded: [...state.refunded, assignment.iteration] };
-  if (facts.verdict === 'skipped') return refunded;
+  if (facts.verdict === 'skipped')
+    return facts.reserve ? backOff(refunded, facts.reserve, assignment.useFallback, nowMs) : refunded;
   const trouble = facts.reviewTrouble ?? facts.call?.trouble ?? null;
   const refundable = isRefundable({ cut: facts.call?.cut ?? null, trouble });
   const counts = facts.counted ?? !(refundable && facts.verdict === 'interrupted');

@@ -1,6 +1,7 @@
 // What activities report. All of it lands in workflow history, so it stays small and holds no secret.
 import type { EvidenceCounts, EvidenceLevel } from './evidence.js';
 import type { Ending } from './outcomes.js';
+import type { Quota } from './quota.js';
 import type { Spend } from './spend.js';
 import type { TimeSpent } from './time-spent.js';
 import type { Trouble } from './trouble.js';
@@ -51,6 +52,7 @@ export interface Limits {
   maxDailyCostUsd?: number;
   maxMonthlyCostUsd?: number;
   maxTokens: number;
+  keepQuotaPercent?: number;
   deadlineMs: number;
   maxNoProgress: number;
   maxFailures: number;
@@ -72,6 +74,8 @@ export interface Totals {
   checkoutCostUsd: number;
   /** Every loop in the home, today and this month. It is added up only under a cap. */
   home?: { dayUsd: number; monthUsd: number };
+  /** The windows of the subscriptions that this run draws on, where its agents report any. */
+  quota?: Quota[];
 }
 
 export interface TaskCounts {
@@ -183,6 +187,8 @@ export interface IterationFacts extends IterationSummary, LoopInputs {
   ending: Ending | null;
   /** Trouble in the review call, which is handled like trouble in the main one. */
   reviewTrouble: Trouble | null;
+  /** Set where the call was skipped for `--keep-quota`. It is waited out like a usage limit. */
+  reserve?: Trouble;
 }
 
 /** An agent's work as a commit on no branch, and its parent. Both are null without git. */

@@ -93,6 +93,12 @@ export function beginIteration(state: LoopState, assignment: Assignment): LoopSt
   return { ...state, seq, refunded, running: [...state.running, assignment], lanes, wait: null };
 }
 
+/** A lower reserve ends the wait for the old one. The worker asks for another if it must. */
+export function withInputs(state: LoopState, inputs: LoopInputs): LoopState {
+  const isLowered = (inputs.limits.keepQuotaPercent ?? 0) < (state.limits.keepQuotaPercent ?? 0);
+  return { ...state, ...inputs, ...(isLowered && { wait: null, primaryBackAtMs: 0 }) };
+}
+
 export function markCalled(state: LoopState, { seq }: Assignment): LoopState {
   return { ...state, running: state.running.map((each) => (each.seq === seq ? { ...each, called: true } : each)) };
 }

@@ -2,6 +2,7 @@ import type { Decision } from './decide.js';
 import { NO_EVIDENCE, type EvidenceCounts } from './evidence.js';
 import type { IterationSummary, OpenQuestion, Phase, PhaseRef, TaskCounts } from './facts.js';
 import type { Ending, Outcome } from './outcomes.js';
+import type { Quota } from './quota.js';
 import { NO_SPEND, type Spend } from './spend.js';
 import type { LoopState, Requests } from './state.js';
 import type { TimeSpent } from './time-spent.js';
@@ -27,6 +28,8 @@ export interface LoopStatus extends Spend {
   maxCostUsd: number;
   parallel: number;
   tasks: TaskCounts;
+  /** The windows of the agent's subscription, as of its last call. Absent where it reports none. */
+  quota?: Quota[];
   /** This run's finished tasks by what shows them to be done, and how many flags its work has. */
   evidence: EvidenceCounts;
   flags: number;
@@ -98,6 +101,7 @@ export function statusOf(state: LoopState, decision: Decision, { stop, paused }:
     parallel: state.limits.parallel,
     ...state.totals.spend,
     tasks: state.board.tasks,
+    ...(state.totals.quota && { quota: state.totals.quota }),
     evidence: state.board.evidence ?? NO_EVIDENCE,
     flags: state.board.flags ?? 0,
     current: state.running.map(({ seq, iteration, task, lane }) => ({ seq, iteration, title: task.title, lane })),

@@ -53,6 +53,11 @@ export const usd = kind(() => numeric(/^\$?(\d+(\.\d*)?|\.\d+)$/, (text) => Numb
   placeholder: 'usd',
 });
 
+export const percent = kind(() => numeric(/^\d+%?$/, (text) => Number(text.replace('%', '')), 99), {
+  expects: 'a whole percentage from 0 to 99, such as 30',
+  placeholder: 'percent',
+});
+
 const readDuration = (text: string): number =>
   [...text.matchAll(DURATION_PART)].reduce(
     (ms, [, amount, unit = 's']) => ms + Math.round(Number(amount) * (MS_PER_UNIT[unit.toLowerCase()] ?? 0)),

@@ -23,7 +23,11 @@ const PART_OF_APP = /^(?:front-?end|back-?end|web(?:-?(?:app|ui))?|client|server
 const runsTests = (command: string): boolean => kindOf(command, 'tests') === 'test' || /gradlew? check$/.test(command);
 const hasTests = (found: Found[]): boolean => found.some(({ commands }) => commands.some(runsTests));
 
-function inDocuments(project: ProjectFiles, checksOf: typeof checksAmongCommands, isEnough: (found: Found[]) => boolean): Found[] {
+function inDocuments(
+  project: ProjectFiles,
+  checksOf: typeof checksAmongCommands,
+  isEnough: (found: Found[]) => boolean,
+): Found[] {
   for (const source of DOCUMENTS) {
     const text = project.read(source);
     const commands = text === null ? [] : checksOf(text, project);
@@ -35,7 +39,13 @@ function inDocuments(project: ProjectFiles, checksOf: typeof checksAmongCommands
 /** The checks of each stack in one folder, but for those that `others` run. */
 function inManifests(root: ProjectFiles, folder: string, others: Found[] = []): Found[] {
   const project = filesBelow(root, folder);
-  const [names, mayRun] = [project.list('.'), reachOf(others.flatMap(({ commands }) => commands.filter(runsTests)), root)];
+  const [names, mayRun] = [
+    project.list('.'),
+    reachOf(
+      others.flatMap(({ commands }) => commands.filter(runsTests)),
+      root,
+    ),
+  ];
   const found = STACKS.flatMap((stack) => {
     const source = stack.manifestIn(names);
     return source && !mayRun(stack.programs) ? { source, commands: stack.checks(project, root) } : [];

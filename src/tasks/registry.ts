@@ -36,14 +36,21 @@ export function howToMark(file: string, source: string, id: string): string {
   return format.howToMark(file, text, id, setting);
 }
 
-/** The text with new open tasks, and no other byte changed. Null where they would not read as such. */
+/**
+ * The text with new tasks, and no other byte changed. Null where they would not read as work that the loop may take,
+ * as a title that ends in "(optional)" does not.
+ */
 export function addTasks(file: string, source: string, tasks: NewTask[], heading: string): string | null {
   const { format, text, setting } = open(file, source);
   const added = withSetting(format.add?.(file, text, tasks, heading) ?? text, setting);
-  const [before, after] = [source, added].map((each) => parsePlan(file, each).tasks);
-  const countOpen = (list: Task[] = []): number => list.filter(({ done }) => !done).length;
+  const [before, after] = [parsePlan(file, source), parsePlan(file, added)];
+  const countFree = (all: Task[]): number =>
+    all.filter(({ done, hold, dependsOn, testsFirst }) => !done && !hold && !testsFirst && dependsOn.length === 0)
+      .length;
   const isSound =
-    after?.length === (before?.length ?? 0) + tasks.length && countOpen(after) === countOpen(before) + tasks.length;
+    after.tasks.length === before.tasks.length + tasks.length &&
+    countFree(after.tasks) === countFree(before.tasks) + tasks.length &&
+    after.problems.length <= before.problems.length;
   return isSound ? added : null;
 }
 

@@ -77,7 +77,8 @@ const MUST_PASS = /\b(?:(?:must|should|they|tests?|it)(?: now| all)? pass(?:es)?
 /** Whether the steps of a task about tests end with those tests failing. */
 function endsFailing(steps: string[]): boolean {
   const last = steps.findLastIndex(asksForFailingTests);
-  const goesOn = (step: string): boolean => MUST_PASS.test(step) && !/\b(?:other|existing|old|later|next task)\b/i.test(step);
+  const goesOn = (step: string): boolean =>
+    MUST_PASS.test(step) && !/\b(?:other|existing|old|later|next task)\b/i.test(step);
   return last >= 0 && !steps.slice(last).some(alsoImplements) && !steps.slice(last + 1).some(goesOn);
 }
 

@@ -16,7 +16,7 @@ import { decide, type Decision } from '../loop/decide.js';
 import type { Assignment, IterationFacts, LoopInputs, PassedCandidate, PhaseRef } from '../loop/facts.js';
 import { endingOf, type Ending } from '../loop/outcomes.js';
 import { makeSerial } from '../loop/serial.js';
-import { beginIteration, initialState, joinQueue, markCalled, type LoopState } from '../loop/state.js';
+import { beginIteration, initialState, joinQueue, markCalled, withInputs, type LoopState } from '../loop/state.js';
 import { endedStatus, statusOf, type LoopStatus } from '../loop/status.js';
 import { activitiesNamed, RETRIES } from './activities.js';
 import { Display } from './display.js';
@@ -179,7 +179,7 @@ class Loop {
   private look(activity: () => Promise<LoopInputs>): Promise<void> {
     return this.inTurn(async () => {
       const inputs = await activity();
-      this.update((state) => ({ ...state, ...inputs }));
+      this.update((state) => withInputs(state, inputs));
     });
   }
 

@@ -18,9 +18,9 @@ function project(files: Files): string {
 
 const settingsOf = (dir: string) => resolveSettings(dir, {}, { HOME: dir }).settings;
 
-function found(files: Files, branch = 'main', find = findTaskFile): string | null {
+function found(files: Files, branch = 'main', find = findTaskFile, env = {}): string | null {
   const dir = project(files);
-  return find(dir, settingsOf(dir), branch);
+  return find({ dir, settings: settingsOf(dir), env, branch });
 }
 
 const word = fc.constantFrom('shelve', 'café', '借书', '📚', '`a[x]`', '"false"', '$&', 'a\\b', 'a: b', '#7');
@@ -84,15 +84,20 @@ describe('SpecKit', () => {
     '.specify/feature.json': json({ feature_directory: folder }),
   });
 
-  test('feature.json names the feature, unless the branch has its own', () => {
+  test('feature.json names the feature, whatever the branch', () => {
     expect(found(naming('specs/002-loans/'))).toBe('specs/002-loans/tasks.md');
-    expect(found(naming('specs/002-loans'), '001-books')).toBe('specs/001-books/tasks.md');
+    expect(found(naming('specs/002-loans'), '001-books')).toBe('specs/002-loans/tasks.md');
     expect(found({ ...naming('work/loans'), 'work/loans/tasks.md': '' })).toBe('work/loans/tasks.md');
+  });
+
+  test("SpecKit's variable comes before its file", () => {
+    const env = { SPECIFY_FEATURE_DIRECTORY: 'specs/001-books' };
+    expect(found(naming('specs/002-loans'), '002-loans', findTaskFile, env)).toBe('specs/001-books/tasks.md');
   });
 
   test('a feature that has no tasks yet gets no others', () => {
     expect(found(naming('specs/003-fines'))).toBeNull();
-    expect(found({ ...naming('specs/002-loans'), 'TODO.md': '' }, '003-fines')).toBeNull();
+    expect(found({ ...specs, 'TODO.md': '' }, '003-fines')).toBeNull();
   });
 
   test('a timestamp is matched whole, not by its day', () => {

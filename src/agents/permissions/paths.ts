@@ -10,7 +10,7 @@ export interface Places {
   tempDir: string;
 }
 
-const isBelow = (path: string, folder: string): boolean => folder !== '' && `${path}/`.startsWith(`${folder}/`);
+export const isBelow = (path: string, folder: string): boolean => folder !== '' && `${path}/`.startsWith(`${folder}/`);
 
 /** What a line knows as it goes: its folder and the variables that it has set. */
 export class ShellState {

@@ -12,13 +12,14 @@ import {
   iterationLines,
   progressText,
   questionLines,
+  quotaLines,
   waitText,
   type Line,
 } from '../views/status-text.js';
 
 function linesOf({ status, live }: Snapshot): Line[] {
   const title: Line = [`${status.workflowId}: ${status.phase}, ${status.state}`, 'bold'];
-  if (status.state === 'ended') return [title, ...endingLines(status)];
+  if (status.state === 'ended') return [title, ...endingLines(status), ...quotaLines(status)];
   if (!status.startedAt) return [title, [BASELINE_TEXT]];
   const doing = status.current.map(({ seq, iteration, title: task }): Line => {
     const action = live.find((each) => each.seq === seq)?.actions.at(-1);
@@ -28,6 +29,7 @@ function linesOf({ status, live }: Snapshot): Line[] {
   return [
     title,
     [progressText(status)],
+    ...quotaLines(status),
     ...status.recent.slice(-1).flatMap(iterationLines),
     ...doing,
     ...questionLines(status),

@@ -35,7 +35,10 @@ export async function tasks({ args, options, flags, dir, env }: Invocation): Pro
   const { settings } = resolveSettings(dir, flags, env);
   const file =
     (args[0] && namedTaskFile(dir, args[0])) ??
-    (await withTaskFileChoice(options, (chosen) => chosen ?? findTaskFile({ dir, settings, env, branch: currentBranch(dir) })));
+    (await withTaskFileChoice(
+      options,
+      (chosen) => chosen ?? findTaskFile({ dir, settings, env, branch: currentBranch(dir) }),
+    ));
   if (file === null) throw new RalphError(`No task file was found. ${noTaskFileRemedy(dir, settings)}`);
   const text = readTaskText(dir, file);
   if (text === null) throw new RalphError(`The task file ${file} does not exist.`);
@@ -64,7 +67,20 @@ export async function tasks({ args, options, flags, dir, env }: Invocation): Pro
       model: task.model,
       history: histories.get(task.id)?.record ?? null,
     }));
-    return printJson({ file, format, reading, total, done, open, blocked, next, checks, problems, warnings, tasks: listed });
+    return printJson({
+      file,
+      format,
+      reading,
+      total,
+      done,
+      open,
+      blocked,
+      next,
+      checks,
+      problems,
+      warnings,
+      tasks: listed,
+    });
   }
   const reasons = new Map(held.map(({ task, why }) => [task, why]));
   const line = (task: Task): string => {

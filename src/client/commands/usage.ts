@@ -19,7 +19,9 @@ function saveCaps({ options: { dailyCap, monthlyCap, loop } }: Invocation): void
     dayUsd: parseOption('--daily-cap', usd, dailyCap ?? dayUsd),
     monthUsd: parseOption('--monthly-cap', usd, monthlyCap ?? monthUsd),
   });
-  say('Saved. The caps hold for every loop on this machine, also for those that are running.');
+  say(
+    'Saved. The caps hold for every loop on this machine whose agent reports its cost, also for those that are running.',
+  );
 }
 
 export async function usage(invocation: Invocation): Promise<void> {

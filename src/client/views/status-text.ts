@@ -3,6 +3,7 @@ import { describeEvidence } from '../../loop/evidence.js';
 import type { IterationSummary, Verdict } from '../../loop/facts.js';
 import { formatCost, formatDuration, formatUsd, plural } from '../../loop/format.js';
 import type { Outcome } from '../../loop/outcomes.js';
+import { isCurrent, type Quota } from '../../loop/quota.js';
 import { countTokens } from '../../loop/spend.js';
 import type { LoopStatus } from '../../loop/status.js';
 import { commandLine } from '../../loop/command-line.js';
@@ -35,6 +36,18 @@ export function progressText(status: LoopStatus): string {
     `${tasks.done}/${tasks.total} tasks done${tasks.blocked > 0 ? `, ${tasks.blocked} blocked` : ''}`;
   const spent = (iterations > 0 || status.costUsd > 0 || cap) && formatCost(status) + cap;
   return [done, plural(iterations, 'iteration'), spent].filter(Boolean).join(', ');
+}
+
+export function quotaLines({ quota = [] }: { quota?: Quota[] }): Line[] {
+  return quota
+    .filter((each) => isCurrent(each, Date.now()))
+    .map(({ agent, window, leftPercent, resetsAt, seenAt }): Line => {
+      const [resets, age] = [
+        new Date(resetsAt).toLocaleString('sv'),
+        formatDuration(Math.max(0, Date.now() - Date.parse(seenAt))),
+      ];
+      return [`${agent}'s ${window} window: ${leftPercent}% left ${age} ago, resets ${resets}`];
+    });
 }
 
 export function waitText({ state, reason, wakeAt, pending }: LoopStatus): string | null {

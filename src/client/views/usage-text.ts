@@ -1,8 +1,8 @@
-import { clip, formatCost, formatUsd, plural } from '../../loop/format.js';
+import { clip, formatCost, formatUsd, listSome, plural } from '../../loop/format.js';
 import { countTokens } from '../../loop/spend.js';
 import type { Usage, Used } from '../../run/report/usage.js';
 import { columns } from '../terminal.js';
-import { formatTokens, type Line } from './status-text.js';
+import { formatTokens, quotaLines, type Line } from './status-text.js';
 
 const BAR_CELLS = 30;
 const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
@@ -25,6 +25,14 @@ const section = (title: string, rows: string[][]): Line[] =>
 const underCap = ({ costUsd, capUsd }: Usage['today']): string =>
   capUsd > 0 ? `${formatUsd(costUsd)} of ${formatUsd(capUsd)}` : `${formatUsd(costUsd)}, no cap`;
 
+function uncountedLines({ today, month, models }: Usage): Line[] {
+  const agents = new Set(models.flatMap(({ agent, costBasis }) => (costBasis === 'unknown' ? agent : [])));
+  const isCapped = today.capUsd > 0 || month.capUsd > 0;
+  return isCapped && agents.size > 0
+    ? [[`The caps do not count calls of unknown cost, which ${listSome([...agents])} made.`, 'yellow']]
+    : [];
+}
+
 export function usageLines(usage: Usage): Line[] {
   const { from, to, today, month, projects, days, models, tasks } = usage;
   const top = Math.max(...days.map(({ costUsd }) => costUsd));
@@ -33,6 +41,8 @@ export function usageLines(usage: Usage): Line[] {
   return [
     [`${formatCost(usage)} in ${plural(usage.calls, 'call')}, from ${from} to ${to}`, 'bold'],
     [`All projects today: ${underCap(today)}. This month: ${underCap(month)}.`],
+    ...uncountedLines(usage),
+    ...quotaLines(usage),
     ...section(
       'By day',
       charted.map(({ day, costUsd }) => [day, formatUsd(costUsd), bar(costUsd / top)]),

@@ -35,6 +35,25 @@ export async function changesBetween(git: Git, from: string | null, to: string |
   });
 }
 
+/** By its new path, the old path of each file that git takes for moved. */
+export async function renamesBetween(git: Git, from: string | null, to: string | null): Promise<Map<string, string>> {
+  const trees = [await git.treeish(from), await git.treeish(to)];
+  const records = await git.list([
+    'diff-tree',
+    '-r',
+    '-z',
+    '--find-renames',
+    '--diff-filter=R',
+    '--name-status',
+    ...trees,
+  ]);
+  return new Map(records.flatMap((_, at) => (at % 3 ? [] : [[records[at + 2] ?? '', records[at + 1] ?? ''] as const])));
+}
+
+/** Stores content as a file with the mode of `like`. */
+export const storeFile = async (git: Git, like: Entry, input: string | Buffer): Promise<Entry> =>
+  `${like?.split(' ')[0] ?? '100644'} ${await git.run(['hash-object', '-w', '--stdin', '--no-filters'], { input })}`;
+
 export const entriesOf = (changes: FileChange[]): [string, Entry][] => changes.map(({ path, to }) => [path, to]);
 
 /** A conflict cannot be made again, so its path is left as it is. An index that `isKept` is also refreshed. */

@@ -21,6 +21,7 @@ import { adapterOf } from './choice.js';
 import { agentCommand, makeStateDirs, scratchOf } from './command.js';
 import { LiveCall } from './live.js';
 import { CallOutput } from './output.js';
+import { noteWindows } from './reserve.js';
 import { Watchdog } from './watchdog.js';
 
 function transcriptFor(run: Run, cwd: string, dir: string, spec: CallSpec): Transcript {
@@ -65,6 +66,7 @@ export function callAgent(
       const end = await supervise(dir, spec.interactive ? null : command, inspect);
       const result = resultOf(spec, await output.finish(end.exitCode), end, isClaimed(dir));
       if (!result.started) return result;
+      noteWindows(run, spec.agent, transcript.windows());
 
       const { agent, model, exitCode, cut, durationMs, tokens, costUsd, costBasis } = result;
       const { phase, seq, iteration, task } = assignment;

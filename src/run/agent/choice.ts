@@ -1,5 +1,4 @@
 import { AGENTS, findAgent } from '../../agents/registry.js';
-import { canPrice } from '../../agents/transcript.js';
 import type { AgentAdapter } from '../../agents/types.js';
 import { findProgram } from '../../host/install.js';
 import { RalphError, UsageError } from '../../loop/errors.js';
@@ -78,24 +77,5 @@ export function chooseAgent(settings: Settings, role: AgentRole, env: NodeJS.Pro
   if (program) return { ...choice, outputAs: adapter.name, program, promptAsArgument: false };
   throw new RalphError(
     bin ? `agent-bin: ${bin} is not an executable file.` : `${adapter.name} was not found on PATH. ${adapter.install}`,
-  );
-}
-
-/** Refuses a cap that this agent's output gives no way to hold. */
-export function requireEnforceable(settings: Settings, choice: AgentChoice): void {
-  const reader = adapterOf(choice.outputAs);
-  const cap = (['max-cost', 'max-call-cost', 'max-total-cost', 'max-tokens'] as const).find((key) => {
-    const known = key === 'max-tokens' ? ['cost', 'tokens'].includes(reader.reports) : canPrice(reader, choice.model);
-    return settings[key] > 0 && (settings.interactive || !known);
-  });
-  if (!cap) return;
-  const gaps: Partial<Record<AgentAdapter['reports'], string>> = {
-    tokens: `no price is known for ${choice.model}`,
-    events: `an ${reader.name} agent need not report its usage, and seldom does before a call ends`,
-    nothing: `the ${choice.name} agent reports no usage (see --agent-output)`,
-  };
-  const why = settings.interactive ? 'an interactive call reports no usage' : gaps[reader.reports];
-  throw new UsageError(
-    `${cap} cannot be enforced: ${why}. Limit the run with --max-iterations or --max-duration instead.`,
   );
 }

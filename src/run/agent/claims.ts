@@ -30,6 +30,10 @@ export function needsHumanReason(finalText: string): string | null {
 
 export const proposedMessage = (finalText: string): string | null => tagged(finalText, 'commit-message') || null;
 
+/** A closing message without what the runner has taken from it. */
+export const withoutMessage = (finalText: string): string =>
+  finalText.replace(/<commit-message>[^]*?<\/commit-message>/gi, '').trim();
+
 /** The agent's reason for changing what an existing test expects. */
 export function expectationChange(finalText: string): string | null {
   const reason = tagged(spoken(finalText), 'expectation-change');
@@ -38,9 +42,17 @@ export function expectationChange(finalText: string): string | null {
 
 /** An auditor's gaps, each a title with details under it: empty when it found none, null when it gave no verdict. */
 export function auditGaps(finalText: string): { title: string; details: string }[] | null {
-  const gaps = [...finalText.matchAll(/(?<!`)<gap>\s*([^\n<]+)([^]{0,4000}?)<\/gap>/gi)];
-  if (gaps.length > 0)
-    return gaps.map(([, title = '', details = '']) => ({ title: title.trim(), details: details.trim() }));
+  // A reply that is cut off, or a slip, leaves a gap with no end.
+  const written = [
+    ...finalText.matchAll(/(?<!`)(?:<gap>((?:(?!<gap>)[^])*?)<\/gap>|^ *<gap>((?:(?!<gap>|<audit>)[^])*))/gim),
+  ];
+  const gaps = written.flatMap(([, whole, unclosed]) => {
+    const [title = '', ...details] = (whole ?? unclosed ?? '').trim().split('\n');
+    return /^(?:none|no gaps?|n\/a)?\.?$/i.test(title.trim())
+      ? []
+      : { title: title.trim(), details: details.join('\n').trim() };
+  });
+  if (gaps.length > 0) return gaps;
   return /^pass$/i.test(tagged(spoken(finalText), 'audit') ?? '') ? [] : null;
 }
 

@@ -2,6 +2,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { NO_AGENT } from '../../agents/nesting.js';
 import { requireDiskSpace } from '../../host/disk.js';
 import { Git } from '../../host/git/git.js';
 import { DISK_WAS_FULL } from '../../host/process/call-folder.js';
@@ -82,7 +83,7 @@ export const shellArgv = (line: string): string[] => ['/bin/sh', '-c', line];
 export function shellCommand(run: Run, place: Place, line: string): Command {
   // CI keeps test runners out of their watch modes.
   // Python's cache misses an edit of the same size in the same second, and the checks would then run the old code.
-  const env = { CI: 'true', PYTHONDONTWRITEBYTECODE: '1', ...run.env, ...place.variables };
+  const env = { CI: 'true', PYTHONDONTWRITEBYTECODE: '1', ...run.env, ...NO_AGENT, ...place.variables };
   return sandboxed(run, place, { argv: shellArgv(line), cwd: place.dir, env, timeoutMs: 0 });
 }
 

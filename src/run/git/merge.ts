@@ -113,14 +113,41 @@ export async function withVersionsOf(git: Git, tree: string, other: string | nul
 
 type Versions<T> = Record<'ours' | 'base' | 'theirs', T>;
 
-/** Merges one file's content. Null on a conflict, unless the lines of both sides are kept. */
-export function mergeBytes(git: Git, versions: Versions<Buffer>, { keepBoth = false } = {}): Promise<Buffer | null> {
+function mergeFile(git: Git, versions: Versions<Buffer>, flags: string[]): Promise<{ ok: boolean; content: Buffer }> {
   return inScratchDir(async (dir) => {
     const names = ['ours', 'base', 'theirs'] as const;
     for (const name of names) writeFileSync(join(dir, name), versions[name]);
-    const flags = ['--quiet', ...(keepBoth ? ['--union'] : [])];
-    const { ok } = await git.attempt(['merge-file', ...flags, ...names.map((name) => join(dir, name))]);
-    return ok ? readFileSync(join(dir, 'ours')) : null;
+    const { ok } = await git.attempt(['merge-file', '--quiet', ...flags, ...names.map((name) => join(dir, name))]);
+    return { ok, content: readFileSync(join(dir, 'ours')) };
+  });
+}
+
+/** Merges one file's content. Null on a conflict, unless the lines of both sides are kept. */
+export async function mergeBytes(
+  git: Git,
+  versions: Versions<Buffer>,
+  { keepBoth = false } = {},
+): Promise<Buffer | null> {
+  const { ok, content } = await mergeFile(git, versions, keepBoth ? ['--union'] : []);
+  return ok ? content : null;
+}
+
+/** Merged lines, or the three versions of lines that conflict. */
+export type Piece = string | Versions<string>;
+
+/** The markers are longer than any that a text may quote. */
+const CONFLICT = /^<{41} .*\r?\n([^]*?)^\|{41} .*\r?\n([^]*?)^={41}\r?\n([^]*?)^>{41} .*\r?\n/m;
+
+/** Merges texts that hold one byte in each character. Null for a file that git cannot merge by its lines. */
+export async function mergeInPieces(git: Git, { ours, base, theirs }: Versions<string>): Promise<Piece[] | null> {
+  const bytes = (text: string): Buffer => Buffer.from(text, 'latin1');
+  const versions = { ours: bytes(ours), base: bytes(base), theirs: bytes(theirs) };
+  const { ok, content } = await mergeFile(git, versions, ['--diff3', '--marker-size=41']);
+  const parts = content.toString('latin1').split(CONFLICT);
+  if (!ok && parts.length === 1) return null;
+  return parts.flatMap((part, at): Piece[] => {
+    if (at % 4 === 1) return [{ ours: part, base: parts[at + 1] ?? '', theirs: parts[at + 2] ?? '' }];
+    return at % 4 === 0 ? [part] : [];
   });
 }
 

@@ -2,6 +2,7 @@
 import type { Git } from '../../host/git/git.js';
 import { commitTree } from '../../host/git/trees.js';
 import type { Candidate } from '../../loop/facts.js';
+import { joinAdditions } from './join-additions.js';
 import { mergeTrees, type Merged } from './merge.js';
 
 export const CANDIDATE_SUBJECT = 'work of this task';
@@ -10,8 +11,10 @@ const LABELS = { ours: 'HEAD', theirs: `(${CANDIDATE_SUBJECT})` };
 export const OUR_MARKER = new RegExp(`^>{7} .*\\(${CANDIDATE_SUBJECT}\\)`, 'm');
 
 /** The tree of `onto` with the work. `onto` may be a tree. */
-export const moveWork = (git: Git, onto: string | null, { base, commit }: Candidate): Promise<Merged> =>
-  mergeTrees(git, { bases: [base], ours: onto, theirs: commit, labels: LABELS });
+export async function moveWork(git: Git, onto: string | null, { base, commit }: Candidate): Promise<Merged> {
+  const sides = { ours: onto, theirs: commit };
+  return joinAdditions(git, await mergeTrees(git, { ...sides, bases: [base], labels: LABELS }), { ...sides, base });
+}
 
 /** The work that `ref` holds, as a commit on `tip`. Null if the ref is gone. */
 export async function savedWorkOn(

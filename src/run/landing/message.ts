@@ -60,7 +60,8 @@ function split(message: string): { subject: string; body: string } {
 
 /** Only a plain word is changed. A name such as RequestSize keeps its spelling, and commitlint takes it in backticks. */
 function withLowerStart(text: string, quotesName: boolean): string {
-  if (/^[^\p{L}`]*\p{Lu}[\p{Ll}'’-]*[,:;.]?(?:\s|$)/u.test(text)) return text.replace(/\p{Lu}/u, (letter) => letter.toLowerCase());
+  if (/^[^\p{L}`]*\p{Lu}[\p{Ll}'’-]*[,:;.]?(?:\s|$)/u.test(text))
+    return text.replace(/\p{Lu}/u, (letter) => letter.toLowerCase());
   return quotesName ? text.replace(/^\p{Lu}\S*/u, '`$&`') : text;
 }
 

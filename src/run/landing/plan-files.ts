@@ -3,16 +3,17 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessMissing } from '../../host/files.js';
-import { buildTree, ignoredAmong, stage } from '../../host/git/trees.js';
+import { buildTree, ignoredAmong, setEntries, stage } from '../../host/git/trees.js';
 import { shortHash } from '../../host/home.js';
 import { stampOf } from '../../host/stamps.js';
 import { clip, oneLine } from '../../loop/format.js';
+import { survey } from '../../tasks/select.js';
 import { gitIn } from '../exec/command.js';
 import { carryEdit } from '../plan/carry.js';
 import { pathInGit, stageFilled } from '../plan/committed-files.js';
 import { addEntry } from '../plan/progress.js';
-import { readTaskText, writeTaskText } from '../plan/task-source.js';
-import { taskName, track } from '../plan/tracking.js';
+import { movePlan, readTaskText, writeTaskText } from '../plan/task-source.js';
+import { planOf, taskName, track } from '../plan/tracking.js';
 import type { CandidateRecord } from '../store/candidates.js';
 import type { Iteration } from '../store/iteration.js';
 import type { PlanLanding } from '../store/pending-landing.js';
@@ -45,6 +46,14 @@ export function currentPlan({ location, state }: PhaseContext, tag: string): Tra
   return track(state.taskFile, state.tasks, readTaskText(location.dir, state.taskFile) ?? state.tasks.text, `${tag}u`);
 }
 
+/** While a task is open, lanes and later runs look for the plan where it was. */
+function isFinishedPlan(file: string | null, { text }: TrackedTasks, works: TaskWork[]): boolean {
+  const plan = planOf(file, text);
+  return plan.reading === 'tasks'
+    ? survey(plan).required === 0
+    : works.some(({ candidate }) => candidate.claimed && !candidate.task);
+}
+
 /** That plan with the ticks and the other edits of `works`. */
 export async function planWithWork(
   context: PhaseContext,
@@ -64,7 +73,13 @@ export async function planWithWork(
     };
     ({ tasks: current, notes } = await carryEdit(gitIn(run, location.dir), target, candidate.planEdit));
   }
-  return { before: before.text, after: current.text, notes };
+  const wanted = works.findLast(({ candidate }) => candidate.planEdit.movedTo)?.candidate.planEdit.movedTo;
+  const movedTo = wanted ?? state.planMovesTo;
+  const plan = { before: before.text, after: current.text, notes };
+  if (!movedTo || isFinishedPlan(state.taskFile, current, works)) return { ...plan, movedTo: movedTo ?? undefined };
+  return wanted
+    ? { ...plan, notes: [...notes, `The plan moves to ${movedTo} once this run has finished its last task.`] }
+    : plan;
 }
 
 interface Additions {
@@ -92,16 +107,19 @@ export function treeWithPlan(
   const stamps = [...(progressPath ? [progressPath] : []), ...inputs].map((path) => stampOf(join(root, path)).stamp);
 
   return remember(
-    shortHash(JSON.stringify([main.refPrefix, code, wanted, plan.after, entries, inputs, stamps]), 32),
+    shortHash(JSON.stringify([main.refPrefix, code, wanted, plan.after, plan.movedTo, entries, inputs, stamps]), 32),
     async () => {
       const ignored = await ignoredAmong(git, wanted);
       const paths = wanted.filter((path) => !ignored.includes(path));
+      const newPath = planPath && paths.includes(planPath) ? pathInGit(files, plan.movedTo ?? null) : null;
       return buildTree(git, code, async (env) => {
         await stage(git, inputs, env);
-        await stageFilled(files, paths, env, (scratch, dir) => {
+        if (newPath && planPath) await setEntries(git, [[planPath, null]], env);
+        await stageFilled(files, [...paths, ...(newPath ? [newPath] : [])], env, (scratch, dir) => {
           for (const path of paths)
             unlessMissing(() => cpSync(join(root, path), join(scratch, path), { recursive: true }));
           if (planPath && plan.after !== plan.before) writeTaskText(dir, files.taskFile, plan.after);
+          if (newPath && files.taskFile && plan.movedTo) movePlan(dir, files.taskFile, plan.movedTo);
           for (const entry of entries) if (progressPath) addEntry(join(scratch, progressPath), entry);
         });
       });

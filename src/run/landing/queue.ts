@@ -10,7 +10,7 @@ import { NeedsPerson } from '../../loop/errors.js';
 import { branchRefOf, tipOf } from '../git/branch-and-index.js';
 import { compareFiles } from '../git/change-files.js';
 import { commitForChecks, treeOfCommit } from '../git/commits.js';
-import { boolean, maybeText, texts } from '../store/fact-schemas.js';
+import { boolean, maybeText, text, texts } from '../store/fact-schemas.js';
 import type { PendingLanding, PlanLanding } from '../store/pending-landing.js';
 import type { PhaseContext } from '../store/phase-state.js';
 import { checkCommit, checkedSchema, type Checked, type Subject } from '../verify/check-commit.js';
@@ -61,6 +61,8 @@ const landedSchema = z.object({
   checked: checkedSchema,
   /** Whether the checks ran on the very tree that landed. */
   isSameTree: boolean,
+  /** Where the plan is from now on, if it has moved. */
+  planMovedTo: z.optional(text),
   notes: texts,
 });
 export type Landed = z.infer<typeof landedSchema>;
@@ -147,7 +149,16 @@ async function commitOn(
 
   const subject = made.message?.split('\n')[0] ?? null;
   const isSameTree = (await treeOfCommit(mainOf(target), checked.commit)) === made.tree;
-  const landed: Landed = { kind: 'landed', from: tip, to, subject, checked, isSameTree, notes };
+  const landed: Landed = {
+    kind: 'landed',
+    from: tip,
+    to,
+    subject,
+    checked,
+    isSameTree,
+    planMovedTo: plan.movedTo,
+    notes,
+  };
   writeRecord(landedPathOf(change), landed);
   const { taskFile, progressFile } = state;
   const { owner, decision, why } = change;

@@ -1,6 +1,6 @@
 // A task's candidate as a change for the queue.
 import { strongest, type EvidenceLevel } from '../../loop/evidence.js';
-import { listSome } from '../../loop/format.js';
+import { clip, listSome, oneLine } from '../../loop/format.js';
 import { proposedMessage } from '../agent/claims.js';
 import { commitForChecks, treeOfCommit } from '../git/commits.js';
 import type { Merged } from '../git/merge.js';
@@ -84,14 +84,18 @@ async function messagesOf(
   checked: Checked,
 ): Promise<string[]> {
   const { run, state } = context;
-  const { task, withheld, own, finalText } = work.candidate;
+  const { task, withheld, own, finalText, expectationChange } = work.candidate;
   const [finished, doubt] = [isFinished(work, checked), doubtAbout(work.candidate, checked)];
   const partial = withheld.length > 0 ? ` Its edits to ${listSome(withheld)} stay uncommitted.` : '';
+  const isLifted = verdict.isReviewed && verdict.declared.length > 0;
+  const reviewed = isLifted
+    ? ` The reviewer passed a change to what tests expect: "${clip(oneLine(expectationChange ?? ''), 240)}"`
+    : '';
   const facts = {
     id: task?.hasOwnId ? task.id : null,
     title: task?.title ?? work.iteration.assignment.task.title,
     finished,
-    summary: acceptedSummary(finished, doubt) + partial,
+    summary: acceptedSummary(finished, doubt) + partial + reviewed,
     evidence: evidenceOf(context, work, verdict, checked),
     flags: verdict.flags,
     proposed: [proposedMessage(finalText) ?? []].flat(),

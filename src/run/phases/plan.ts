@@ -1,20 +1,28 @@
 // The plan loop: only the plan may change, it must read as tasks, and nothing is committed.
+import { posix } from 'node:path';
 import { writePrivate } from '../../host/files.js';
 import { messageOf, RalphError } from '../../loop/errors.js';
 import { plural } from '../../loop/format.js';
+import { isPackedFolder, splitSetting } from '../../tasks/bundle.js';
 import { survey } from '../../tasks/select.js';
 import type { Plan } from '../../tasks/types.js';
 import { describeFailure, lastWords, wasInterrupted } from '../agent/call-ending.js';
-import { specsPointer } from '../agent/prompt-text.js';
+import { bullets, fenced, specsPointer } from '../agent/prompt-text.js';
 import { notePlanned, specsChangedSincePlan } from '../plan/planned.js';
+import { listSpecs } from '../plan/project-files.js';
 import { DEFAULT_TASK_FILE, readTaskText, taskFileOf, writeTaskText } from '../plan/task-source.js';
 import { planOf } from '../plan/tracking.js';
 import { BLANK_STATE, withFeedback, withWarnings, type PhaseState } from '../store/phase-state.js';
+import { readInterview } from './specs/interview-file.js';
+import { questionsAndAnswers } from './specs/transcript.js';
 import { byReply, EMPTY_QUEUE, type Conclusion, type Judge, type PhaseRules, type Reply } from './types.js';
 
 const TASK = { key: 'plan', title: 'Write the plan' };
 /** A model can reword a plan for ever. */
 const MOST_PASSES = 5;
+const MOST_SPECS = 200;
+const PLAN_CHARS = 20_000;
+const ANSWERS_CHARS = 12_000;
 
 type Reading = { text: string | null; plan: Plan; fault: null } | { text: string | null; plan: null; fault: string };
 
@@ -69,14 +77,30 @@ function concludePass(finished: Reply): Conclusion {
 
 const judge: Judge = {
   brief({ run, location, state }) {
-    const standing = state.tasks.text === null ? 'It does not exist yet.' : 'It exists: read it first.';
+    const settings = run.settings();
+    const specs = listSpecs(location.dir, settings).map((name) => posix.join(settings['specs-dir'], name));
+    const listed = specs.length > 0 && `That folder holds:\n\n${bullets(specs.slice(0, MOST_SPECS))}`;
+    const { text } = onDisk(location.dir, state);
+    const isShown = text !== null && text.length <= PLAN_CHARS && !isPackedFolder(text);
+    const standing =
+      text === null
+        ? 'It does not exist yet.'
+        : isShown
+          ? `It holds:\n\n${fenced(splitSetting(text).text.trim())}`
+          : 'It exists: read it first.';
+    const answers = questionsAndAnswers(readInterview(location.dir)).slice(-ANSWERS_CHARS);
     return {
       task: { id: TASK.key, title: TASK.title },
       permission: null,
+      mayDo: `You may read anything, and change ${state.taskFile} alone. Install nothing, and make no commit.`,
       sections: [
-        ['The plan file', `${state.taskFile}. ${standing} It is the only file you may change, and you make no commit.`],
+        ['The plan file', `${state.taskFile}. ${standing}`],
         ['Scope', run.record.scope],
-        ['Specs', specsPointer(location.dir, run.settings())],
+        ['Specs', [specsPointer(location.dir, settings), listed].filter(Boolean).join(' ')],
+        [
+          'What the person said in the interview',
+          answers && `Where a spec differs from this, the spec is the later word.\n\n${fenced(answers)}`,
+        ],
         ['Why the last pass was not accepted', state.feedback[TASK.key]],
       ],
     };

@@ -22,6 +22,7 @@ import { phaseStateSchema, type Approval, type PhaseContext, type PhaseState } f
 import type { Run } from '../store/run.js';
 import type { Work } from '../store/work.js';
 import type { Verdict } from '../verify/verify.js';
+import type { WorkDir } from '../workspace/work-dir.js';
 
 export const EMPTY_QUEUE: TaskQueue = {
   tasks: { total: 0, done: 0, open: 0, blocked: 0 },
@@ -38,12 +39,21 @@ export const EMPTY_QUEUE: TaskQueue = {
 /** What a prompt says beyond its own text. */
 export interface Brief {
   sections: Section[];
+  /** What the agent could look up for itself, at the cost of some turns. */
+  handover?: Section[];
   /** The task as the agent knows it, for placeholders and variables. */
-  task: { id: string; title: string; model?: string | null; verify?: string[] };
+  task: { id: string; title: string; verify?: string[] };
   /** The most that the agent may do; null leaves it to the settings. */
   permission: Permission | null;
-  /** A prompt other than the phase's own. Its call goes to the reviewing agent. */
-  promptName?: string;
+  /** What it is told that it may do, where that is less than its permission allows. */
+  mayDo?: string;
+}
+
+/** Where a call is made. */
+export interface CallPlace {
+  workDir: WorkDir;
+  /** The work that earlier calls left there. */
+  waiting: Work;
 }
 
 const optionalFacts = z.object({
@@ -84,8 +94,9 @@ export interface Judged extends PhaseContext {
 export interface Judge {
   /** If not, the call may change nothing but the plan, and whatever else it changes is undone. */
   makesCandidates: boolean;
-  /** `waiting` is the work that earlier calls left in the folder. */
-  brief(context: PhaseContext, key: string, waiting: Work): Brief;
+  /** A prompt other than the phase's own. Its call goes to the reviewing agent. */
+  promptName?: string;
+  brief(context: PhaseContext, key: string, place: CallPlace): Brief | Promise<Brief>;
   /** Accepts or rejects. One iteration of a run concludes at a time, and a crash repeats it. */
   conclude(judged: Judged, verdict: Verdict | null): Promise<Conclusion>;
 }

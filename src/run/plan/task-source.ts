@@ -1,8 +1,9 @@
 // Where a project's tasks are kept. The rest of the runner sees them as one text, read and written only here.
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { removeWithEmptyParents } from '../../host/entries.js';
 import { listNames, readText, readUserText, unlessMissing } from '../../host/files.js';
-import { writeUserText } from '../../host/put-files.js';
+import { copyEntry, writeUserText } from '../../host/put-files.js';
 import { relativePath } from '../../host/paths.js';
 import { RalphError } from '../../loop/errors.js';
 import type { Settings } from '../../settings/table.js';
@@ -131,6 +132,13 @@ export function writeTaskText(dir: string, file: string | null, source: string |
   const parts = mayBeTaskFolder(file) ? unpackFolder(text) : null;
   if (parts) writeFolder(resolve(dir, file), parts);
   else writeUserText(resolve(dir, file), text);
+}
+
+/** Doing it again changes nothing. */
+export function movePlan(dir: string, from: string, to: string): void {
+  if (!existsSync(resolve(dir, from))) return;
+  copyEntry(resolve(dir, from), resolve(dir, to));
+  removeWithEmptyParents(dir, from);
 }
 
 export const PLAN_FIRST = 'Write one with `ralph-client start plan`, or name one with --task-file.';

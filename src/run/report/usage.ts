@@ -1,8 +1,10 @@
 // What every project of this home has spent, from the ledgers.
 import { basename } from 'node:path';
+import type { Quota } from '../../loop/quota.js';
 import { addSpend, NO_SPEND, type Spend } from '../../loop/spend.js';
 import { homeSpend, readHomeCaps } from '../store/home-caps.js';
 import { dayOf, Ledger, type LedgerRow } from '../store/ledger.js';
+import { allQuotas } from '../store/quotas.js';
 import { readCheckout } from '../store/run-record.js';
 import { projectOf } from '../../loop/command-line.js';
 
@@ -17,6 +19,8 @@ export interface Usage extends Used {
   /** Of all projects, whichever are listed. A cap of 0 is none. */
   today: { costUsd: number; capUsd: number };
   month: { costUsd: number; capUsd: number };
+  /** The windows of each subscription, as its agent last reported them. */
+  quota: Quota[];
   /** By folder, so the loops of a project's issues count with it. */
   projects: (Used & { project: string; workflowId: string; dir: string | null })[];
   /** Oldest first, with the days on which nothing was spent. */
@@ -67,6 +71,7 @@ export function collectUsage(loops: string[], dayCount: number): Usage {
     calls: listed.reduce((total, { calls }) => total + calls, 0),
     today: { costUsd: spent.dayUsd, capUsd: caps.dayUsd },
     month: { costUsd: spent.monthUsd, capUsd: caps.monthUsd },
+    quota: allQuotas(),
     projects: listed,
     days: [...days.values()],
     models: dearestFirst(models),

@@ -9,27 +9,28 @@ import { relativePath } from '../../host/paths.js';
 import { requireSandbox } from '../../host/process/sandbox.js';
 import { commandLine } from '../../loop/command-line.js';
 import { RalphError, UsageError } from '../../loop/errors.js';
-import { clip, formatDuration, formatUsd, listSome, oneLine, plural } from '../../loop/format.js';
+import { clip, listSome, oneLine, plural } from '../../loop/format.js';
 import type { Settings } from '../../settings/table.js';
-import { adapterOf, chooseAgent, requireEnforceable, type AgentRole } from '../agent/choice.js';
-import { chooseRung } from '../agent/escalation.js';
-import { promptSourceOf } from '../agent/prompt-source.js';
+import type { Task } from '../../tasks/types.js';
 import { withDoneElsewhere } from '../phases/build/done-elsewhere.js';
 import { earlierDeadEnds } from '../phases/build/held.js';
 import { chosenIds, withSubtasks } from '../phases/build/only.js';
+import { whyUnverifiable } from '../phases/build/own-check.js';
 import { PHASE_RULES } from '../phases/registry.js';
 import { describeUnchecked, findChecks } from '../plan/project-files.js';
 import { unknownTask, withId } from '../plan/project-tasks.js';
 import { findStopFiles } from '../plan/stop-file.js';
 import { planOf, taskName, tasksByKey, tasksOf } from '../plan/tracking.js';
-import { limitsOf } from '../store/budget.js';
 import type { PhaseContext } from '../store/phase-state.js';
 import { Run } from '../store/run.js';
 import { configuredChecks } from '../verify/baseline.js';
 import { requirePrograms } from '../verify/programs.js';
 import { workBranch } from '../workspace/branch.js';
 import { plainLocation } from '../workspace/location.js';
+import { checkAgents } from './agents.js';
 import type { PlannedRun } from './request.js';
+
+const TASKS_LOOKED_AT = 100;
 
 /** The run's first phase as it would find the project now. */
 export async function firstContext({ record, repo }: PlannedRun): Promise<PhaseContext> {
@@ -71,26 +72,6 @@ async function checkGit(run: Run, repo: Repository | null, settings: Settings): 
   const earlier =
     tip && !(await git.isAncestor(tip, 'HEAD')) ? '. It has earlier work, and tasks done there stay done.' : '';
   return [`Branch: ${branch}${settings.worktree ? ', in a worktree of its own' : ''}${earlier}`];
-}
-
-function checkAgents(run: Run): string[] {
-  const source = promptSourceOf(run);
-  const settings = run.settings(source.settings);
-  const { hasFallback, review } = limitsOf(run, settings);
-  const roles: AgentRole[] = [
-    'main',
-    ...(hasFallback ? (['fallback'] as const) : []),
-    ...(review || settings.audit ? (['review'] as const) : []),
-  ];
-  const lines = roles.map((role) => {
-    const choice = chooseAgent(settings, role, run.env, run.record.dir);
-    requireEnforceable(settings, choice);
-    const label = { main: 'Agent', fallback: 'Fallback', review: 'Reviewer' }[role];
-    return `${label}: ${[choice.name, choice.model].filter(Boolean).join(', ')} (${adapterOf(choice.name).credential(run.env)})`;
-  });
-  for (const index of settings.escalate.keys())
-    requireEnforceable(settings, chooseRung(settings, index + 1, run.env, run.record.dir).agent);
-  return [...lines, ...(source.from === 'built in' ? [] : [`Prompt: ${source.from}`])];
 }
 
 function checkCombinations({ record }: Run, settings: Settings): void {
@@ -159,6 +140,17 @@ function describeDoneElsewhere({ state }: PhaseContext): string[] {
   });
 }
 
+function describeUnverifiable(run: Run, tasks: Task[]): string[] {
+  const lines = tasks
+    .filter(({ done, hold }) => !done && !hold)
+    .slice(0, TASKS_LOOKED_AT)
+    .flatMap((task) => {
+      const why = whyUnverifiable(run, task);
+      return why ? `As things stand, ${taskName(task)} will not be built: ${why}.` : [];
+    });
+  return lines.slice(0, 5);
+}
+
 function describeWork(context: PhaseContext): string[] {
   const { run, location, state } = context;
   if (!PHASE_RULES[run.phase].keepsWork) return [];
@@ -180,25 +172,15 @@ function describeWork(context: PhaseContext): string[] {
     ...describeDeadEnds(context),
     ...describeDoneElsewhere(context),
     ...plan.problems.slice(0, 5),
+    ...describeUnverifiable(run, plan.tasks),
     commands.length > 0
       ? `Checks, from ${source}: ${commands.join('; ')}`
       : 'No checks are known, so the work will be unverified. Give one with --validate.',
-    ...describeUnchecked(location.dir, state.checks.map(({ command }) => command)),
+    ...describeUnchecked(
+      location.dir,
+      state.checks.map(({ command }) => command),
+    ),
   ];
-}
-
-function describeLimits(run: Run, settings: Settings): string {
-  const { maxDailyCostUsd, maxMonthlyCostUsd } = limitsOf(run);
-  const limits = [
-    settings['max-iterations'] && plural(settings['max-iterations'], 'iteration'),
-    settings['max-cost'] && formatUsd(settings['max-cost']),
-    settings['max-total-cost'] && `${formatUsd(settings['max-total-cost'])} for this checkout`,
-    maxDailyCostUsd && `${formatUsd(maxDailyCostUsd)} a day for all projects`,
-    maxMonthlyCostUsd && `${formatUsd(maxMonthlyCostUsd)} a month for all projects`,
-    settings['max-tokens'] && `${settings['max-tokens']} tokens`,
-    settings['max-duration'] && formatDuration(settings['max-duration']),
-  ];
-  return `Limits: ${limits.filter(Boolean).join(', ') || 'none'}`;
 }
 
 /** Throws if the run cannot work. Returns what a person should know as it starts. */
@@ -208,7 +190,7 @@ export async function preflight(planned: PlannedRun): Promise<string[]> {
   const { run } = context;
   const settings = run.settings();
   checkCombinations(run, settings);
-  const agents = new Set(record.phases.flatMap((phase) => checkAgents(new Run(record, phase))));
+  const agents = checkAgents(record);
   if (settings.sandbox) await requireSandbox(run.env);
   if (record.phases.some((phase) => PHASE_RULES[phase].keepsWork))
     requirePrograms(configuredChecks(run, record.dir), run.env, record.dir);
@@ -217,10 +199,10 @@ export async function preflight(planned: PlannedRun): Promise<string[]> {
     /^[^\n\0]{1,255}$/.test(inline) && statSync(resolve(record.dir, inline), { throwIfNoEntry: false })?.isFile();
   return [
     ...(record.phases.length > 1 ? [`Phases: ${record.phases.join(', ')}`] : []),
-    ...agents,
+    ...agents.lines,
     ...(namesFile ? [`--prompt takes the text itself. To use the file ${inline}, pass --prompt-file.`] : []),
     ...describeWork(context),
     ...(await checkGit(run, repo, settings)),
-    describeLimits(run, settings),
+    ...agents.limits,
   ].map(run.redact);
 }

@@ -60,7 +60,11 @@ function hasPlan(search: PlanSearch): boolean {
   return text !== null && planOf(file, text).reading !== 'empty';
 }
 
-function phasesFor(name: string | undefined, { stdin, clear, commands = [] }: StartRequest, search: PlanSearch): Phase[] {
+function phasesFor(
+  name: string | undefined,
+  { stdin, clear, commands = [] }: StartRequest,
+  search: PlanSearch,
+): Phase[] {
   const { dir, settings, env } = search;
   if (clear && name === 'all') return ['specs', 'plan', 'build'];
   if (clear && name !== 'specs')

@@ -4,7 +4,8 @@ import { unseal } from '../../host/seal.js';
 import { RalphError } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
 import { parseChanges } from '../../settings/parse.js';
-import { chooseAgent, requireEnforceable } from '../agent/choice.js';
+import { chooseAgent } from '../agent/choice.js';
+import { requireEnforceable, requireReserve } from '../agent/limits-held.js';
 import type { Run } from '../store/run.js';
 import { contextOf, findPhaseState } from '../store/phase-state.js';
 import { addRequest, hasRequest, type TakenRequest } from '../store/control-requests.js';
@@ -26,7 +27,9 @@ function check(run: Run, request: RunRequest): TakenRequest {
   if (request.kind === 'set') {
     const values = parseChanges(request.values);
     const settings = { ...run.settings(), ...values };
-    requireEnforceable(settings, chooseAgent(settings, 'main', run.env, run.record.dir));
+    const agent = chooseAgent(settings, 'main', run.env, run.record.dir);
+    requireEnforceable(settings, agent);
+    requireReserve(settings, agent);
     return { kind: 'set', values };
   }
   const approval = findPhaseState(run.ref) && openApproval(contextOf(run));

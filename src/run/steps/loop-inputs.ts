@@ -5,6 +5,7 @@ import { PHASE_RULES } from '../phases/registry.js';
 import { limitsOf, totalsOf } from '../store/budget.js';
 import { isApproved } from '../store/control-requests.js';
 import { contextOf, writePhaseState, type Approval, type PhaseContext } from '../store/phase-state.js';
+import { quotasOfRun } from '../store/quotas.js';
 import type { Run } from '../store/run.js';
 import { inTurn } from '../store/turns.js';
 import { currentSurprise } from '../workspace/surprise.js';
@@ -21,7 +22,8 @@ export function inputsOf(context: PhaseContext, confirmed = false): LoopInputs {
   const [rules, approval] = [PHASE_RULES[run.phase], openApproval(context)];
   const unconfirmed = rules.confirm !== undefined && !confirmed;
   const board = { ...rules.queue(context), approval: approval && run.safe(approval.text, 1000), unconfirmed };
-  return { board, limits: limitsOf(run), totals: totalsOf(run) };
+  const quota = quotasOfRun(run);
+  return { board, limits: limitsOf(run), totals: { ...totalsOf(run), ...(quota.length > 0 && { quota }) } };
 }
 
 /** With a person's edits and approvals taken in, unless the folder now shows another branch. */

@@ -22,6 +22,7 @@ export function limitsOf(run: Run, settings = run.settings()): Limits {
     maxDailyCostUsd: lowerCap(settings['max-daily-cost'], home.dayUsd),
     maxMonthlyCostUsd: lowerCap(settings['max-monthly-cost'], home.monthUsd),
     maxTokens: settings['max-tokens'],
+    keepQuotaPercent: settings['keep-quota'],
     deadlineMs: settings['max-duration'] && run.record.startedAtMs + settings['max-duration'],
     maxNoProgress: settings['max-no-progress'],
     maxFailures: settings['max-failures'],

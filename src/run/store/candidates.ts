@@ -11,6 +11,8 @@ export const planEditSchema = z.object({
   /** `wanted` without the tick. */
   unticked: maybeText,
   ticked: boolean,
+  /** Where the call moved the plan to, from the project's folder. */
+  movedTo: z.optional(text),
 });
 /** What a call did to the plan, held back until its work lands. */
 export type PlanEdit = z.infer<typeof planEditSchema>;

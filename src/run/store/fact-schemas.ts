@@ -4,6 +4,7 @@ import type { Schema } from '../../host/records.js';
 import { EVIDENCE_LEVELS, NO_EVIDENCE } from '../../loop/evidence.js';
 import { PHASES, type Assignment, type CallFacts, type IterationFacts, type Limits } from '../../loop/facts.js';
 import { EXIT_CODES, type Ending, type Outcome } from '../../loop/outcomes.js';
+import type { Quota } from '../../loop/quota.js';
 import type { LoopStatus } from '../../loop/status.js';
 import type { Trouble } from '../../loop/trouble.js';
 
@@ -39,6 +40,14 @@ export const troubleSchema: Schema<Trouble> = z.object({
   message: text,
   remedy: z.optional(text),
   resetAtMs: z.optional(number),
+});
+
+export const quotaSchema: Schema<Quota> = z.object({
+  agent: text,
+  window: text,
+  leftPercent: number,
+  resetsAt: text,
+  seenAt: text,
 });
 
 const taskRef = z.object({ key: text, title: text, hasKeptCall: z.optional(boolean), isAccepted: z.optional(boolean) });
@@ -112,6 +121,7 @@ export const iterationFactsSchema: Schema<IterationFacts> = z.object({
   needsHuman: maybeText,
   ending: z.nullable(endingSchema),
   reviewTrouble: z.nullable(troubleSchema),
+  reserve: z.optional(troubleSchema),
 });
 
 export const statusSchema: Schema<LoopStatus> = z.object({
@@ -131,6 +141,7 @@ export const statusSchema: Schema<LoopStatus> = z.object({
   parallel: number,
   ...spendFields,
   tasks: taskCounts,
+  quota: z.optional(z.array(quotaSchema)),
   time: timeSpent,
   evidence: added(evidenceCounts, NO_EVIDENCE),
   flags: added(number, 0),

@@ -4,7 +4,16 @@ import { readRecord } from '../../host/records.js';
 import { RalphError } from '../../loop/errors.js';
 import type { Assignment } from '../../loop/facts.js';
 import { callSpecSchema } from './calls.js';
-import { added, assignmentSchema, endingSchema, maybeText, number, text, texts } from './fact-schemas.js';
+import {
+  added,
+  assignmentSchema,
+  endingSchema,
+  maybeText,
+  number,
+  text,
+  texts,
+  troubleSchema,
+} from './fact-schemas.js';
 import { ASSIGNMENT_FILE } from './iterations.js';
 import { callPath } from './paths.js';
 import { trackedTasksSchema } from './phase-state.js';
@@ -24,7 +33,7 @@ const preCallSchema = z.object({
 /** How things stood just before the call. */
 export type PreCallSnapshot = z.infer<typeof preCallSchema>;
 
-export const skipSchema = z.object({ why: text, ending: z.nullable(endingSchema) });
+export const skipSchema = z.object({ why: text, ending: z.nullable(endingSchema), reserve: z.optional(troubleSchema) });
 /** Why no call is made. */
 export type Skip = z.infer<typeof skipSchema>;
 

@@ -13,8 +13,8 @@ export const changesSchema = z.array(change);
 const planLandingSchema = z.object({
   taskFile: maybeText,
   progressFile: maybeText,
-  /** The folder's plan when the commit was made, and as it is to stand. */
-  plan: z.object({ before: maybeText, after: maybeText }),
+  /** The folder's plan when the commit was made, as it is to stand, and where, if that is another place. */
+  plan: z.object({ before: maybeText, after: maybeText, movedTo: z.optional(text) }),
   /** What to add to the folder's progress file. With null, that file follows the commit. */
   progressEntry: maybeText,
 });

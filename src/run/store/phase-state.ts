@@ -74,6 +74,10 @@ export const phaseStateSchema = z.object({
   annotated: added(z.record(text, text), {}),
   /** By key, the open tasks that are done on a branch which waits to be landed, and that branch. */
   doneElsewhere: added(z.record(text, text), {}),
+  /** By key, the commits that this run has landed for each task that others depend on. */
+  commits: added(z.record(text, texts), {}),
+  /** Where a task has moved the plan to. It goes there with the last task's commit. */
+  planMovesTo: added(maybeText, null),
   /** The output of those that fail, for a prompt. */
   failures: text,
   /** By task key: what went wrong last time, for the next prompt. */
@@ -87,6 +91,9 @@ export const phaseStateSchema = z.object({
   passes: number,
   /** Whether the last audit found no gap. */
   audited: added(boolean, false),
+  /** The gaps that audits have found so far, and the commit that the last one looked at. */
+  gaps: added(texts, []),
+  auditedHead: added(maybeText, null),
   /** What a person must approve before the next call. */
   gate: z.nullable(approvalSchema),
   /** The repository's last subjects, newest first, which show its style. */

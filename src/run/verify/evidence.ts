@@ -1,21 +1,26 @@
 // What shows that a task is done: the old tests on the new code, and the new tests on the old code. Both run beside
 // the checks themselves, each in a worktree of its own.
 import { join } from 'node:path';
-import { commitTree, pathsOf, treeWith, type Entry } from '../../host/git/trees.js';
+import { commitTree, pathsOf, storeFile, treeWith, type Entry } from '../../host/git/trees.js';
 import { clip, listSome, oneLine } from '../../loop/format.js';
 import type { PhaseContext } from '../store/phase-state.js';
 import { mainOf } from '../workspace/work-dir.js';
 import { blame, supplyFor, type Checked, type Subject } from './check-commit.js';
 import { runsTests, withBuilds } from './check-kinds.js';
-import { testsIn, type Check, type CheckResult } from './check-result.js';
+import { allPass, testsIn, type Check, type CheckResult } from './check-result.js';
 import { runChecks, wasHalted } from './checks.js';
+import { newExits, withFailingExits } from './exits.js';
+import { flagExits } from './flags.js';
 import { objectionTo, type Objection } from './objection.js';
 import { CheckSlots } from './slots.js';
 import type { SidedChange } from './test-side.js';
 
 export interface EvidenceRequest extends Subject {
-  /** What the work changes. */
+  /** What the work changes, by path, and the same with each move as one change. */
   changes: SidedChange[];
+  edits: SidedChange[];
+  /** The files of the test side as they were. */
+  oldTestSide: [string, Entry][];
   /** The agent's reason for changing what tests expect. */
   expectationChange: string | null;
   wantsProof: boolean;
@@ -24,6 +29,8 @@ export interface EvidenceRequest extends Subject {
 export interface Evidence {
   isProven: boolean;
   flags: string[];
+  /** Those among them that quote the agent's reason. */
+  declared: string[];
   objection: Objection | null;
   halted: boolean;
 }
@@ -34,7 +41,7 @@ const OLD_TESTS_FAIL =
   'not, put them back and mend the code.';
 
 interface Variant {
-  purpose: 'old-tests' | 'old-code';
+  purpose: 'old-tests' | 'old-code' | 'exits';
   entries: [string, Entry][];
   asked: Check[];
   /** Whether a failure counts against the work. Any other is hoped for. */
@@ -74,7 +81,7 @@ async function runVariant(
 }
 
 /** The checks with the original test side put back, if the work changed any of it. */
-function oldTests({ changes, checks, known, mayAddFailing, expectationChange }: EvidenceRequest): Variant {
+function oldTests({ changes, oldTestSide, checks, known, mayAddFailing, expectationChange }: EvidenceRequest): Variant {
   const sided = changes.filter(({ side }) => side);
   // New configuration can switch old tests off, but a project's first tests have none to answer to.
   const isDue = sided.some(({ side, existed }) => existed || side === 'config');
@@ -82,7 +89,7 @@ function oldTests({ changes, checks, known, mayAddFailing, expectationChange }: 
     !own && known.checks.some((check) => check.command === command && !check.withdrawable);
   return {
     purpose: 'old-tests',
-    entries: isDue ? sided.map((change) => [change.path, change.withOldTests]) : [],
+    entries: isDue ? oldTestSide : [],
     asked: checks.filter((check) => isOld(check) && runsTests(check.command)),
     isBlamed: async (failure) => !expectationChange && (await blame(known.checks, [failure], mayAddFailing)).length > 0,
   };
@@ -104,6 +111,20 @@ function oldCode({ changes, checks, wantsProof }: EvidenceRequest): Variant {
     asked,
     isBlamed: () => Promise.resolve(false),
   };
+}
+
+/** The files whose new exits may hide a failure. The checks run once more to see whether they reach one. */
+async function hidingExits(context: PhaseContext, request: EvidenceRequest, main: Checked): Promise<SidedChange[]> {
+  const { hiding, doubtful } = newExits(request.edits);
+  if (doubtful.length === 0 || main.objection) return hiding;
+  const entries: Variant['entries'] = [];
+  for (const { path, to, after } of doubtful)
+    entries.push([path, await storeFile(mainOf(context).git, to, withFailingExits(after))]);
+  const asked = request.checks.filter(({ command }) => runsTests(command) && passes(main.results, command));
+  const variant: Variant = { purpose: 'exits', entries, asked, isBlamed: () => Promise.resolve(true) };
+  return allPass(await runVariant(context, request, Promise.resolve([main]), variant))
+    ? hiding
+    : [...hiding, ...doubtful];
 }
 
 const passes = (results: CheckResult[], command: string): boolean =>
@@ -132,24 +153,26 @@ async function mendsATest(
 }
 
 function flagsFrom(
-  { changes, expectationChange: reason }: EvidenceRequest,
+  { changes, edits, oldTestSide, expectationChange: reason }: EvidenceRequest,
   results: CheckResult[],
   originals: CheckResult[],
   isBroken: boolean,
-): string[] {
+): Pick<Evidence, 'flags' | 'declared'> {
   // A check that failed before, and passes only with its new tests, was mended by changing them.
   const isBent = originals.some(({ passed, command }) => !passed && passes(results, command));
-  if (isBroken || (isBent && changes.some(({ side, existed }) => side && existed)))
-    return [
-      reason
-        ? `Changes what tests expect: "${clip(oneLine(reason), 240)}"`
-        : 'Failing tests were changed until they passed.',
-    ];
-  const unjudged =
-    results.some(({ own, command }) => !own && runsTests(command)) && !originals.some(ranTests)
-      ? pathsOf(changes.filter(rewritesATest))
-      : [];
-  return unjudged.length > 0 ? [`Changed tests that no check could run: ${listSome(unjudged)}.`] : [];
+  if (isBroken || (isBent && changes.some(({ side, existed }) => side && existed))) {
+    const declared = reason ? [`Changes what tests expect: "${clip(oneLine(reason), 240)}"`] : [];
+    return { declared, flags: reason ? declared : ['Failing tests were changed until they passed.'] };
+  }
+  const isUnjudged =
+    oldTestSide.length > 0 &&
+    results.some(({ own, command }) => !own && runsTests(command)) &&
+    !originals.some(ranTests);
+  const unjudged = isUnjudged ? pathsOf(edits.filter(rewritesATest)) : [];
+  return {
+    declared: [],
+    flags: unjudged.length > 0 ? [`Changed tests that no check could run: ${listSome(unjudged)}.`] : [],
+  };
 }
 
 /** `main` is the run of the checks themselves, which has begun. The evidence counts only if they pass. */
@@ -166,7 +189,13 @@ export async function gatherEvidence(
     both,
     runVariant(context, request, both, oldCode(request)),
   ]);
-  const none: Evidence = { isProven: false, flags: [], objection: null, halted: wasHalted([...originals, ...without]) };
+  const none: Evidence = {
+    isProven: false,
+    flags: [],
+    declared: [],
+    objection: null,
+    halted: wasHalted([...originals, ...without]),
+  };
   // What fails with the new tests too was judged with them.
   const isNews = ({ command, failingTests }: CheckResult): boolean =>
     passes(results, command) || failingTests.some((name) => !results.some((each) => each.failingTests.includes(name)));
@@ -184,10 +213,12 @@ export async function gatherEvidence(
       failingTests.length > 0 ||
       known.checks.some((check) => check.command === command && check.passing));
   const isMended = wantsProof && !context.state.checksInPlace && (await mendsATest(request, results, originals));
+  const { flags, declared } = flagsFrom(request, results, originals, broken.length > 0);
   return {
     ...none,
     isProven: isMended || without.some(proves),
-    flags: flagsFrom(request, results, originals, broken.length > 0),
+    flags: [...flags, ...flagExits(await hidingExits(context, request, await main))],
+    declared,
   };
 }
 

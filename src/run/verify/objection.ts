@@ -14,6 +14,8 @@ export const objectionSchema = z.object({
   cause: text,
   /** The work may be right, and no agent can clear its way. */
   needsPerson: z.optional(boolean),
+  /** It passed, and other work landed first. That is no fault of its own, and so no attempt. */
+  isLostRace: z.optional(boolean),
 });
 /** Why work is not accepted. */
 export type Objection = z.infer<typeof objectionSchema>;

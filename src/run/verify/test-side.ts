@@ -1,15 +1,26 @@
 // The side of a change that judges the rest: tests, their data and set-up, check scripts and their configuration.
 import { basename } from 'node:path';
 import type { Git } from '../../host/git/git.js';
-import { idOf, isPlainFile, type Entry, type FileChange } from '../../host/git/trees.js';
+import { idOf, isPlainFile, storeFile, type Entry, type FileChange } from '../../host/git/trees.js';
+import type { MayRun } from '../../tasks/checks/reach.js';
+import { lintersIn } from './linters.js';
 
 const TEST_FILE =
-  /(^|\/)(tests?|__tests__|spec|e2e|testdata|(__)?(fixtures|snapshots|mocks)(__)?)\/|[._-](test|spec)s?\.\w+$|(^|\/)test([_.-][^/]*|s\.\w+)$|[a-z]Tests?\.\w+$|\.(snap|golden)$/;
+  /(^|\/)([Tt]ests?|[\w.]+Tests|__tests__|spec|e2e|testdata|(__)?(fixtures|snapshots|mocks)(__)?)\/|[._-](test|spec)s?\.\w+$|(^|\/)test([_.-][^/]*|s\.\w+)$|[a-z]Tests?\.\w+$|\.(snap|golden)$/;
+/** Whatever they are called, no check runs a workflow of CI, or a page of prose. */
+const CI_FILE = /^\.(github|gitea|forgejo|gitlab|circleci|buildkite|woodpecker|azure\w*)\/.*\.(ya?ml|md)$/;
+const PROSE =
+  /^(?!(.*\/)?(tests?|__tests__|testdata|(__)?(fixtures|snapshots)(__)?)\/).*\.(md|rst|adoc)$|(^|\/)README\.\w+$/i;
 const CHECK_CONFIG =
-  /^((GNU)?makefile|justfile|(pytest|tox|mypy)\.ini|conftest\.py|sitecustomize\.py|tsconfig(\..*)?\.json|\.(eslint|mocha|nyc|c8|coverage|npm)rc.*|\.eslintignore|\.flake8|\.?ruff\.toml|\.golangci\..*|clippy\.toml|(jest|vitest|eslint|playwright|karma|ava)\.(config|conf|setup)\..*|setupTests\..*|ralph(-local)?\.toml)$/i;
+  /^((GNU)?makefile|justfile|Rakefile|(pytest|tox)\.ini|conftest\.py|sitecustomize\.py|tsconfig(\..*)?\.json|\.(mocha|nyc|c8|coverage|npm)rc.*|\.rspec|phpunit(\.dist)?\.xml(\.dist)?|(jest|vitest|playwright|karma|ava)\.(config|conf|setup)\..*|setupTests\..*|ralph(-local)?\.toml)$/i;
 const PACKAGE_KEYS = ['scripts', 'jest', 'mocha', 'ava', 'c8', 'nyc', 'eslintConfig'];
-const TOOL_SECTION =
-  /^\[{1,2}(tool[.:](pytest|coverage|mypy|ruff)|flake8|mypy|lints|lib|test|profile\.test)\b.*\r?\n(?:(?!\[).*(?:\r?\n|$))*/gm;
+const TEST_SECTIONS = ['tool[.:]pytest', 'tool[.:]coverage', 'lints', 'lib', 'test', 'profile\\.test'];
+
+function toolSections(mayRun: MayRun): RegExp {
+  const names = [...TEST_SECTIONS, ...lintersIn(mayRun).flatMap(({ section }) => section ?? [])];
+  return new RegExp(`^\\[{1,2}(${names.join('|')})\\b.*\\r?\\n(?:(?!\\[).*(?:\\r?\\n|$))*`, 'gm');
+}
+
 const INLINE_TESTS = /^[ \t]*#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*mod \w+ \{[^]*/m;
 const LARGEST_BYTES = 2 ** 20;
 
@@ -39,9 +50,9 @@ function spliceBy(part: RegExp): Splice {
   return (code, tests) => (sideOf(code) === sideOf(tests) ? code : `${code.replace(part, '')}\n${sideOf(tests)}\n`);
 }
 
-const SPLICES: [RegExp, 'test' | 'config', Splice][] = [
+const splicesFor = (mayRun: MayRun): [RegExp, 'test' | 'config', Splice][] => [
   [/(^|\/)package\.json$/, 'config', splicePackage],
-  [/(^|\/)(pyproject\.toml|setup\.cfg|Cargo\.toml)$/, 'config', spliceBy(TOOL_SECTION)],
+  [/(^|\/)(pyproject\.toml|setup\.cfg|Cargo\.toml)$/, 'config', spliceBy(toolSections(mayRun))],
   [/\.rs$/, 'test', spliceBy(INLINE_TESTS)],
 ];
 
@@ -78,35 +89,42 @@ async function textsOf(git: Git, entries: Entry[]): Promise<Map<Entry, string>> 
 }
 
 /** `commands` are the checks, and the package scripts that they may run. A script that one names is on the test side. */
-export async function sortBySide(git: Git, changes: FileChange[], commands: string[]): Promise<SidedChange[]> {
+export async function sortBySide(
+  git: Git,
+  changes: FileChange[],
+  commands: string[],
+  mayRun: MayRun,
+): Promise<SidedChange[]> {
   const words = new Set(commands.flatMap((line) => line.split(/[\s;&|'"=]+/).map((word) => basename(word))));
   const isScript = (path: string): boolean =>
     words.has(basename(path)) &&
     /\.(ba|z)?sh$|(^|\/)(scripts?|tools|ci|\.ci)\/|(^|\/)[^./]+$|check|test|verify|lint|validate|expected/i.test(path);
+  function wholeSideOf(path: string): SidedChange['side'] {
+    const name = basename(path);
+    if (CHECK_CONFIG.test(name) || lintersIn(mayRun).some(({ config }) => config?.test(name))) return 'config';
+    if (TEST_FILE.test(path) && !CI_FILE.test(path) && !PROSE.test(path)) return 'test';
+    return isScript(path) ? 'config' : null;
+  }
   const texts = await textsOf(
     git,
     changes.flatMap(({ from, to }) => [from, to]),
   );
+  const splices = splicesFor(mayRun);
   const sided: SidedChange[] = [];
   for (const change of changes) {
     const { path, from, to } = change;
     const [before = '', after = ''] = [texts.get(from), texts.get(to)];
-    const whole = CHECK_CONFIG.test(basename(path))
-      ? 'config'
-      : TEST_FILE.test(path)
-        ? 'test'
-        : isScript(path)
-          ? 'config'
-          : null;
+    const whole = wholeSideOf(path);
     const plain = { ...change, before, after, existed: from !== null };
-    const [, side, splice] = (!whole && before && after && SPLICES.find(([name]) => name.test(path))) || [];
+    const [, side, splice] = (!whole && before && after && splices.find(([name]) => name.test(path))) || [];
     if (whole) sided.push({ ...plain, side: whole, hasCode: false, withOldTests: from, withOldCode: to });
     else if (!side || !splice || splice(after, before) === after)
       sided.push({ ...plain, side: null, hasCode: true, withOldTests: to, withOldCode: from });
     else {
-      const store = async (input: string): Promise<Entry> =>
-        `${to?.split(' ')[0]} ${await git.run(['hash-object', '-w', '--stdin', '--no-filters'], { input })}`;
-      const [withOldTests, withOldCode] = [await store(splice(after, before)), await store(splice(before, after))];
+      const [withOldTests, withOldCode] = [
+        await storeFile(git, to, splice(after, before)),
+        await storeFile(git, to, splice(before, after)),
+      ];
       const hasCode = splice(after, '').trim() !== splice(before, '').trim();
       sided.push({
         ...plain,

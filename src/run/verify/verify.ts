@@ -1,14 +1,15 @@
 // The gate: what the checks and the extra runs say of a commit. It needs that commit and nothing of its making.
-import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { readText } from '../../host/files.js';
-import { changesBetween, pathsOf } from '../../host/git/trees.js';
+import { changesBetween, pathsOf, renamesBetween } from '../../host/git/trees.js';
 import { relativePath } from '../../host/paths.js';
 import { listSome } from '../../loop/format.js';
+import { reachOf, type MayRun } from '../../tasks/checks/reach.js';
+import { scriptsIn } from '../../tasks/checks/stacks/node.js';
 import { OUR_MARKER } from '../git/move-work.js';
+import { filesIn } from '../plan/project-files.js';
 import { CUT_SHORT, interruptionSchema } from '../store/call-record.js';
 import { hasCode, type CandidateRecord } from '../store/candidates.js';
-import { boolean, evidenceLevel, maybeText, texts } from '../store/fact-schemas.js';
+import { added, boolean, evidenceLevel, maybeText, texts } from '../store/fact-schemas.js';
 import type { PhaseContext } from '../store/phase-state.js';
 import { SOURCE_FILE } from '../workspace/freeze.js';
 import { isRebuilt } from '../workspace/junk.js';
@@ -17,10 +18,11 @@ import { workDirOf } from '../workspace/work-dir.js';
 import { checkCommit, checkedSchema, type Subject } from './check-commit.js';
 import { allPass, describeFlakes, type Check, type CheckResult } from './check-result.js';
 import { wasHalted } from './checks.js';
-import { gatherEvidence } from './evidence.js';
+import { gatherEvidence, type EvidenceRequest } from './evidence.js';
 import { findFlags } from './flags.js';
+import { joinMoves, originalTests } from './moved-files.js';
 import { objectionSchema, objectionToConflicts, objectionToSecrets } from './objection.js';
-import { sortBySide, type SidedChange } from './test-side.js';
+import { sortBySide } from './test-side.js';
 
 export const verdictSchema = z.object({
   /** The tree that was checked, and what the checks said of it. */
@@ -28,6 +30,8 @@ export const verdictSchema = z.object({
   checked: z.nullable(checkedSchema),
   evidence: evidenceLevel,
   flags: texts,
+  /** Those among them that come of a declared change to what tests expect. A review that passes the work lifts them. */
+  declared: added(texts, []),
   notes: texts,
   objection: z.nullable(objectionSchema),
   /** The reviewer's, if the objection is theirs. */
@@ -44,6 +48,7 @@ export const NO_VERDICT: Verdict = {
   checked: null,
   evidence: 'claimed',
   flags: [],
+  declared: [],
   notes: [],
   objection: null,
   findings: null,
@@ -53,6 +58,12 @@ export const NO_VERDICT: Verdict = {
 };
 
 export const hasPassed = ({ interruption, objection }: Verdict): boolean => !interruption && !objection;
+
+export const asReviewed = (verdict: Verdict): Verdict => ({
+  ...verdict,
+  isReviewed: true,
+  flags: verdict.flags.filter((flag) => !verdict.declared.includes(flag)),
+});
 
 /** Why the checks do not vouch for the work; null when they do. */
 export function doubtAbout(
@@ -65,48 +76,69 @@ export function doubtAbout(
   return checked.isExact ? null : 'the checks pass, but beside files that are not in the commit';
 }
 
+type Changes = Pick<EvidenceRequest, 'changes' | 'edits' | 'oldTestSide'>;
+
+function isSpecIn(context: PhaseContext): (path: string) => boolean {
+  const { root, dir } = workDirOf(context);
+  const settings = context.run.settings();
+  return (path) => isSpec(settings, relativePath(root, dir), path);
+}
+
 /** Each change with its side. A script that a check runs is on the tests' side. */
 async function changesOf(
   context: PhaseContext,
   { origin, commit }: CandidateRecord,
   checks: Check[],
-): Promise<SidedChange[]> {
+  mayRun: MayRun,
+): Promise<Changes> {
   const { git, dir } = workDirOf(context);
-  if (!git || !commit) return [];
-  const scripts = /"scripts"\s*:\s*\{[^}]*/.exec(readText(join(dir, 'package.json')) ?? '')?.[0] ?? '';
-  const checking = scripts.split('\n').filter((line) => /"(pre|post)?(test|lint|check)/.test(line));
+  if (!git || !commit) return { changes: [], edits: [], oldTestSide: [] };
+  const scripts = [...scriptsIn(filesIn(dir), 'package.json')];
+  const checking = scripts.flatMap(([name, line]) => (/^(pre|post)?(test|lint|check)/.test(name) ? line : []));
   const commands = [...checks.flatMap(({ command, own }) => (own ? [] : command)), ...checking];
-  return sortBySide(git, await changesBetween(git, origin, commit), commands);
+  const changes = await sortBySide(git, await changesBetween(git, origin, commit), commands, mayRun);
+  const mayHaveMoved = changes.some(({ from }) => !from) && changes.some(({ to }) => !to);
+  const renames = mayHaveMoved ? await renamesBetween(git, origin, commit) : new Map<string, string>();
+  const isSpecFile = isSpecIn(context);
+  const edits = joinMoves(
+    changes,
+    renames,
+    (from, to) => from.side === to.side && isSpecFile(from.path) === isSpecFile(to.path),
+  );
+  return { changes, edits, oldTestSide: await originalTests(git, changes, renames) };
 }
 
-function flagsOn(context: PhaseContext, candidate: CandidateRecord, changes: SidedChange[]): string[] {
-  const { root, dir } = workDirOf(context);
-  const hidden = candidate.newlyIgnored.filter((path) => SOURCE_FILE.test(path) && !isRebuilt(path));
-  return [
-    ...findFlags(changes, (path) => isSpec(context.run.settings(), relativePath(root, dir), path)),
-    ...(hidden.length > 0 ? [`New code that git ignores, and the commit lacks: ${listSome(hidden)}.`] : []),
-  ];
+function flagIgnoredCode({ newlyIgnored }: CandidateRecord): string[] {
+  const hidden = newlyIgnored.filter((path) => SOURCE_FILE.test(path) && !isRebuilt(path));
+  return hidden.length > 0 ? [`New code that git ignores, and the commit lacks: ${listSome(hidden)}.`] : [];
 }
 
 /** `subject.commit` is the candidate as it would land, with its tick and its notes. */
 export async function verify(context: PhaseContext, candidate: CandidateRecord, subject: Subject): Promise<Verdict> {
   if (candidate.secrets.length > 0) return { ...NO_VERDICT, objection: objectionToSecrets(candidate.secrets) };
-  const changes = await changesOf(context, candidate, subject.checks);
-  const marked = changes.filter(({ before, after }) => OUR_MARKER.test(after) && !OUR_MARKER.test(before));
+  const mayRun = reachOf(
+    subject.checks.map(({ command }) => command),
+    filesIn(context.location.dir),
+  );
+  const work = await changesOf(context, candidate, subject.checks, mayRun);
+  const marked = work.changes.filter(({ before, after }) => OUR_MARKER.test(after) && !OUR_MARKER.test(before));
   if (marked.length > 0) return { ...NO_VERDICT, objection: objectionToConflicts(pathsOf(marked)) };
 
   const main = checkCommit(context, subject);
   const wantsProof = !context.run.settings()['no-proof'] && !subject.mayAddFailing;
-  const request = { ...subject, changes, wantsProof, expectationChange: candidate.expectationChange };
-  const { isProven, flags, objection, halted } = await gatherEvidence(context, request, main);
+  const request = { ...subject, ...work, wantsProof, expectationChange: candidate.expectationChange };
+  const { isProven, flags, declared, objection, halted } = await gatherEvidence(context, request, main);
   const checked = await main;
   const verdict = { ...NO_VERDICT, checked, notes: describeFlakes(checked.results) };
   if (wasHalted(checked.results) || (halted && !checked.objection)) return { ...verdict, interruption: CUT_SHORT };
   if (checked.objection ?? objection) return { ...verdict, objection: checked.objection ?? objection };
   const isChecked = doubtAbout(candidate, checked) === null && hasCode(candidate);
-  return {
+  const found = findFlags(work.edits, isSpecIn(context), mayRun);
+  const passed: Verdict = {
     ...verdict,
     evidence: isChecked ? (isProven && subject.commit ? 'proven' : 'checked') : 'claimed',
-    flags: [...candidate.flags, ...flags, ...flagsOn(context, candidate, changes)],
+    flags: [...candidate.flags, ...flags, ...found.all, ...flagIgnoredCode(candidate)],
+    declared: candidate.expectationChange ? [...declared, ...found.ofExpectations] : [],
   };
+  return candidate.isReviewed ? asReviewed(passed) : passed;
 }

@@ -22,16 +22,14 @@ import { changeFiles, compareFiles, contentOf } from '../git/change-files.js';
 import { mergeBytes } from '../git/merge.js';
 import { joinPlans } from '../plan/join-plans.js';
 import { addEntry } from '../plan/progress.js';
-import { readTaskText, writeTaskText } from '../plan/task-source.js';
+import { movePlan, readTaskText, writeTaskText } from '../plan/task-source.js';
 import type { PendingLanding, PlanLanding } from '../store/pending-landing.js';
 import { forgetWork, pathsHeldFor, readOwnership } from './ownership.js';
 import type { GitWorkDir, WorkDir } from './work-dir.js';
 
 /** Where the folder has the plan that the landing began from, it gets the new one. A newer edit is joined with it. */
-export async function followInPlan(workDir: WorkDir, git: Git, landing: PlanLanding): Promise<string[]> {
-  const { taskFile, progressFile, plan, progressEntry } = landing;
-  if (progressFile && progressEntry) addEntry(resolve(workDir.dir, progressFile), progressEntry);
-  if (!taskFile || plan.after === null || plan.after === plan.before) return [];
+async function updatePlan(workDir: WorkDir, git: Git, taskFile: string, plan: PlanLanding['plan']): Promise<string[]> {
+  if (plan.after === null || plan.after === plan.before) return [];
   try {
     const current = readTaskText(workDir.dir, taskFile) ?? plan.before;
     const joined =
@@ -44,6 +42,15 @@ export async function followInPlan(workDir: WorkDir, git: Git, landing: PlanLand
     if (!(error instanceof RalphError)) throw error;
     return [`The commit has the new ${taskFile}, and yours is left as it is: ${error.message}`];
   }
+}
+
+export async function followInPlan(workDir: WorkDir, git: Git, landing: PlanLanding): Promise<string[]> {
+  const { taskFile, progressFile, plan, progressEntry } = landing;
+  if (progressFile && progressEntry) addEntry(resolve(workDir.dir, progressFile), progressEntry);
+  if (!taskFile) return [];
+  const notes = await updatePlan(workDir, git, taskFile, plan);
+  if (plan.movedTo) movePlan(workDir.dir, taskFile, plan.movedTo);
+  return notes;
 }
 
 /** A branch's notes and a person's uncommitted ones are both kept. */

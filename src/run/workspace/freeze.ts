@@ -13,7 +13,7 @@ import { secretsIn } from './secrets.js';
 import { agentsPartOf } from './shared-file.js';
 import { hasGit, type GitWorkDir, type WorkDir } from './work-dir.js';
 
-export const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|swift|c|cc|cpp|h|cs|php|sh|vue|svelte)$/;
+export const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|swift|c|cc|cpp|h|cs|php|sh|vue|svelte|exs?|zig|R)$/;
 const SCANNED_BYTES = 2 ** 20;
 
 type Draft = Pick<FrozenWork, 'work'> & Partial<Pick<FrozenWork, 'own' | 'published'>>;

@@ -11,15 +11,20 @@ const LADDERS = [
   ['swift test', 'swift build'],
   ['mix test', 'mix compile'],
 ];
-const TEST_RUNNER = /^(?:npm run test|pytest|jest|vitest|mocha|rspec|(?:\S*\/)?(?:phpunit|pest)|(?:cargo|go|mix|dotnet|swift|gradle|mvn|\S*rails|php artisan) test)\b/;
+const TEST_RUNNER =
+  /^(?:npm run test|pytest|jest|vitest|mocha|rspec|(?:\S*\/)?(?:phpunit|pest)|(?:cargo|go|mix|dotnet|swift|gradle|mvn|\S*rails|php artisan) test)\b/;
 /** Arguments that pick some of the tests, or stop early. */
 const NARROWING =
   /^(?: --)?(?: (?:(?:-[kmtp]|-run|--(?:filter|grep|only|tests|package|test|max-failures|maxfail))[ =](?:"[^"]*"|'[^']*'|\S+)|-Dtest=\S+|-[xqv]|--(?:lib|doc|lf|failed|stale|bail|verbose)|[\w.][\w./:*-]*))+$/;
 
 function covers(whole: Part, part: Part): boolean {
   if (whole.folder !== part.folder) return false;
-  const [wide, narrow] = [whole, part].map(({ command }) => command.replace(/^(mvn|gradle) clean /, '$1 ')) as [string, string];
-  if (wide === narrow || LADDERS.some((row) => row.includes(wide) && row.indexOf(narrow) > row.indexOf(wide))) return true;
+  const [wide, narrow] = [whole, part].map(({ command }) => command.replace(/^(mvn|gradle) clean /, '$1 ')) as [
+    string,
+    string,
+  ];
+  if (wide === narrow || LADDERS.some((row) => row.includes(wide) && row.indexOf(narrow) > row.indexOf(wide)))
+    return true;
   const start = wide.replace(/ (?:\.\/\.\.\.|--workspace)$/, '');
   return TEST_RUNNER.test(wide) && narrow.startsWith(`${start} `) && NARROWING.test(narrow.slice(start.length));
 }
@@ -34,7 +39,9 @@ export function withoutContained(commands: string[], project: ProjectFiles): str
   const checks = [...new Set(commands)].map((command) => ({ command, parts: partsOf(command, project) }));
   const widest = checks.map((check) =>
     checks.reduce((wide, other) => {
-      const isWider = contains(other.parts, wide.parts) && (!contains(wide.parts, other.parts) || checks.indexOf(other) < checks.indexOf(wide));
+      const isWider =
+        contains(other.parts, wide.parts) &&
+        (!contains(wide.parts, other.parts) || checks.indexOf(other) < checks.indexOf(wide));
       return isWider ? other : wide;
     }, check),
   );

@@ -39,7 +39,8 @@ export function checksAmongCommands(markdown: string, project: ProjectFiles): st
 }
 
 /** `devtools::test()` ends well whatever its tests do, unless it is told otherwise. */
-const ableToFail = (command: string): string => command.replace('devtools::test()', 'devtools::test(stop_on_failure = TRUE)');
+const ableToFail = (command: string): string =>
+  command.replace('devtools::test()', 'devtools::test(stop_on_failure = TRUE)');
 
 function commandsUnder(heading: RegExp, markdown: string, project: ProjectFiles): Found[] {
   const { blocks, lines } = outlineOf(markdown);
@@ -85,7 +86,9 @@ function readSection(section: Block, lines: Line[], byLine: Map<number, Block>, 
       const shell = SHELL.exec(lines[index]?.text ?? '');
       const code: string[] = [];
       while (lines[index + 1]?.kind === 'code') code.push(lines[++index]?.text ?? '');
-      if (shell) for (const entry of inFence(code, label, shell[1] !== undefined)) found.push({ ...entry, context: [...entry.context, ...textsAround(last)] });
+      if (shell)
+        for (const entry of inFence(code, label, shell[1] !== undefined))
+          found.push({ ...entry, context: [...entry.context, ...textsAround(last)] });
       if (code.length > 0) index++;
     }
   }
@@ -128,7 +131,11 @@ function inFence(code: string[], label: string, isShell: boolean): Found[] {
         [remark, comment, label].find((text) => ADVISED_AGAINST.test(text) || REPEATS_ALL.test(text)) ??
         (remark || comment);
       const isPlaced = folder === '.' || /^cd [^.]/.test(command);
-      found.push({ command: isPlaced ? command : `cd ${folder} && ${command}`, note, context: [remark, ...earlier.slice(0, 10)] });
+      found.push({
+        command: isPlaced ? command : `cd ${folder} && ${command}`,
+        note,
+        context: [remark, ...earlier.slice(0, 10)],
+      });
     }
     comment = '';
   }

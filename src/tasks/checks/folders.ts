@@ -10,7 +10,8 @@ import { withoutWrappers } from './commands.js';
 /** What a repository holds beside its own code. */
 export const NOT_OWN_CODE =
   /^(?:[._].*|node_modules|vendor|deps|third[_-]?party|external|Pods|v?env|dist|build|target|out|obj|tmp|coverage|docs?|examples?|samples?|templates?|fixtures|testdata|bench(?:marks?|es)?|archived?|legacy)$/i;
-const NOT_A_PROJECT = /^(?:e2e|scripts?|tools?|demos?|playground|website|infra(?:structure)?|fuzz|android|ios|macos|specs?)$/i;
+const NOT_A_PROJECT =
+  /^(?:e2e|scripts?|tools?|demos?|playground|website|infra(?:structure)?|fuzz|android|ios|macos|specs?)$/i;
 const FILE_NAME = /\.[a-z\d]{1,6}$/;
 const MOST_FOLDERS = 300;
 
@@ -31,21 +32,29 @@ export function projectFolders(project: ProjectFiles): string[] {
     return STACKS.some((stack) => stack.manifestIn(names));
   };
   const folders = below('.').slice(0, MOST_FOLDERS);
-  return folders.flatMap((folder) => (isProject(folder) ? folder : below(folder).slice(0, MOST_FOLDERS).filter(isProject)));
+  return folders.flatMap((folder) =>
+    isProject(folder) ? folder : below(folder).slice(0, MOST_FOLDERS).filter(isProject),
+  );
 }
 
 /** Whether a folder has the manifest or the script that a command needs. Null for a command that needs none. */
 function canRun(command: string, project: ProjectFiles): boolean | null {
   const [program = '', ...args] = withoutWrappers(command).split(' ');
-  if (program.includes('/') && !/^(?:\.\/)?(?:vendor|node_modules|\.?venv)\//.test(program)) return project.exists(program);
-  if (program === 'make') return args.includes('-C') ? null : ['Makefile', 'makefile', 'GNUmakefile'].some(project.exists);
-  if (/ (?:--prefix|--cwd|--dir|--directory|--project|-C|--manifest-path|-f|-p)[ =]|\.(?:slnx?|[cf]sproj)\b/.test(command)) return null;
+  if (program.includes('/') && !/^(?:\.\/)?(?:vendor|node_modules|\.?venv)\//.test(program))
+    return project.exists(program);
+  if (program === 'make')
+    return args.includes('-C') ? null : ['Makefile', 'makefile', 'GNUmakefile'].some(project.exists);
+  if (
+    / (?:--prefix|--cwd|--dir|--directory|--project|-C|--manifest-path|-f|-p)[ =]|\.(?:slnx?|[cf]sproj)\b/.test(command)
+  )
+    return null;
   const path = args.find((arg) => /^[\w-][\w.-]*\/|\.(?:py|[cm]?js|sh)$/.test(arg) && !/[*{]/.test(arg));
   if (path && project.exists(path)) return true;
   const stack = STACKS.find(({ programs }) => programs.test(program));
   if (!stack) return null;
   const script = /^(?:npm|pnpm|yarn) (?:run )?(?!exec|-)(\S+)/.exec([program, ...args].join(' '))?.[1];
-  if (script && (program === 'npm' || args[0] === 'run' || script === 'test')) return scriptsIn(project, 'package.json').has(script);
+  if (script && (program === 'npm' || args[0] === 'run' || script === 'test'))
+    return scriptsIn(project, 'package.json').has(script);
   return stack.manifestIn(project.list('.')) !== undefined;
 }
 

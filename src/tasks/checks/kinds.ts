@@ -1,7 +1,6 @@
 // Under a heading such as "Commands" stands all that a project can do. Only some of it checks the work.
 import { ownPartOf } from './commands.js';
 
-
 const word = (names: string): RegExp => new RegExp(`(?:^|[ /:_'"-])(?:${names})(?![a-z])`, 'i');
 
 const KINDS = {
@@ -28,8 +27,13 @@ export function kindOf(command: string, note = ''): Kind | null {
   const own = ownPartOf(command).replace(/^(python3?) -m /, '$1 ');
   if (DOES_MORE.test(own.replace(/ --release\b|(?<=mvnw?|gradlew?) clean(?= )/, '')) || EXAMPLE.test(own)) return null;
   // What a program is, and its subcommand or script, come first. Its arguments may be called anything.
-  const head = own.replace(/^(?:npx|bunx|uvx|(?:uv|poetry|pdm|hatch|pipenv) run|bundle exec) /, '').replace(/^(python3?) -m /, '$1 ').split(' ');
-  const name = (NAMED_BY_ANY_WORD.test(head[0] ?? '') ? head : head.slice(0, NAMED_BY_THREE.test(head.join(' ')) ? 3 : 2)).join(' ');
+  const head = own
+    .replace(/^(?:npx|bunx|uvx|(?:uv|poetry|pdm|hatch|pipenv) run|bundle exec) /, '')
+    .replace(/^(python3?) -m /, '$1 ')
+    .split(' ');
+  const name = (
+    NAMED_BY_ANY_WORD.test(head[0] ?? '') ? head : head.slice(0, NAMED_BY_THREE.test(head.join(' ')) ? 3 : 2)
+  ).join(' ');
   if (/^(?:grep|test) /.test(name)) return null;
   const kinds = Object.keys(KINDS) as Kind[];
   const said = SCRIPT.test(own) ? kinds.find((kind) => KINDS[kind].test(note)) : undefined;

@@ -34,7 +34,8 @@ function recipeOf(target: string, project: ProjectFiles): string[] | null {
 
 /** The command lines that a command stands for; null if it is no alias. */
 function linesOf(command: string, project: ProjectFiles): string[] | null {
-  const [, tool, rest = ''] = /^(npm run|composer(?: run(?:-script)?)?|make|run-[sp]|npm-run-all) (.*)/.exec(command) ?? [];
+  const [, tool, rest = ''] =
+    /^(npm run|composer(?: run(?:-script)?)?|make|run-[sp]|npm-run-all) (.*)/.exec(command) ?? [];
   const names = rest.split(' ');
   if (tool === 'make') return names.length > 1 ? null : recipeOf(rest, project);
   if (tool?.startsWith('composer')) {
@@ -42,7 +43,8 @@ function linesOf(command: string, project: ProjectFiles): string[] | null {
     return script === undefined ? null : [script.replace(/@(?=php |composer )/g, '').replace(/(?<!\S)@/g, 'composer ')];
   }
   const scripts = tool ? scriptsIn(project, 'package.json') : new Map<string, string>();
-  if (tool === 'npm run') return scripts.has(rest) ? ['pre', '', 'post'].flatMap((when) => scripts.get(when + rest) ?? []) : null;
+  if (tool === 'npm run')
+    return scripts.has(rest) ? ['pre', '', 'post'].flatMap((when) => scripts.get(when + rest) ?? []) : null;
   const isNamed = (script: string): boolean =>
     names.some((name) => (name.endsWith('*') ? script.startsWith(name.replace(/\*+$/, '')) : name === script));
   return tool ? [...scripts.keys()].filter(isNamed).map((script) => `npm run ${script}`) : null;

@@ -25,7 +25,8 @@ export function reachOf(commands: string[], project: ProjectFiles): MayRun {
       for (const path of paths.filter((each) => !scripts.has(each) && scripts.size < MOST_SCRIPTS)) {
         scripts.add(path);
         const text = /(?:gradle|mvn)w$/.test(path) ? '' : textIfAny(project, path);
-        if (/sh$/.test(path) || /^#!.*sh\b/.test(text)) lines.push(...text.split('\n').filter((each) => !/^\s*#/.test(each)));
+        if (/sh$/.test(path) || /^#!.*sh\b/.test(text))
+          lines.push(...text.split('\n').filter((each) => !/^\s*#/.test(each)));
         else seen.push(text);
       }
     }

@@ -102,7 +102,9 @@ function read(file: string, text: string, setting = DEFAULT_STATUSES): Records {
 
 /** `backlog init --backlog-dir` puts the board in any folder, and notes which in the project's root. */
 function findBoards(project: ProjectFiles): string[] {
-  const named = /^backlog_?directory: *['"]?(?:\.\/)?([^'"\r\n]*?)[\\/]?['"]? *$/im.exec(project.read(ROOT_CONFIG) ?? '');
+  const named = /^backlog_?directory: *['"]?(?:\.\/)?([^'"\r\n]*?)[\\/]?['"]? *$/im.exec(
+    project.read(ROOT_CONFIG) ?? '',
+  );
   const boards = named?.[1] ? [named[1]] : ['backlog', '.backlog'];
   return boards.map((board) => `${board}/tasks`).filter((folder) => project.list(folder).length > 0);
 }

@@ -20,7 +20,9 @@ function listsOf(project: ProjectFiles, change: string): string[] {
 const list = markdownFormat({
   name: 'openspec',
   find: (project) =>
-    project.list('openspec/changes').flatMap((name) => (name === 'archive' ? [] : listsOf(project, `openspec/changes/${name}`))),
+    project
+      .list('openspec/changes')
+      .flatMap((name) => (name === 'archive' ? [] : listsOf(project, `openspec/changes/${name}`))),
   claims: (file) => /(?:^|[\\/])openspec[\\/]changes[\\/].+[\\/]tasks\.md$/.test(file),
   findTasks: findBoxes,
   subtasksFirst: true,

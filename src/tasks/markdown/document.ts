@@ -161,7 +161,9 @@ export class Document {
 function namesSameWork(task: Headline, tick: Headline): boolean {
   const wordsOf = ({ title }: Headline): string[] => title.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? [];
   const [asked, ticked] = [wordsOf(task), new Set(wordsOf(tick))];
-  return tick.title === tick.id || asked.filter((word) => ticked.has(word)).length * 2 > Math.min(asked.length, ticked.size);
+  return (
+    tick.title === tick.id || asked.filter((word) => ticked.has(word)).length * 2 > Math.min(asked.length, ticked.size)
+  );
 }
 
 function statusUnder(block: Block): Mark[] {

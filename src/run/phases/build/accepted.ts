@@ -3,7 +3,7 @@ import type { Landed } from '../../landing/queue.js';
 import { evidenceOf, isFinished } from '../../landing/task-change.js';
 import { askedBy } from '../../plan/judge-edit.js';
 import { FREE_KEY } from '../../plan/stand-ins.js';
-import { marked, tasksByKey, track } from '../../plan/tracking.js';
+import { marked, tasksByKey, tasksOf, track } from '../../plan/tracking.js';
 import { hasCode, type CandidateRecord } from '../../store/candidates.js';
 import { withAttempts, withFeedback, withWarnings, type PhaseState } from '../../store/phase-state.js';
 import { setSavedCandidate } from '../../store/saved-candidates.js';
@@ -46,6 +46,9 @@ async function commitsOf(judged: Judged, { own, published }: CandidateRecord, { 
   return [...published.toReversed(), ...made];
 }
 
+const isNeeded = ({ taskFile, tasks }: PhaseState, { task }: CandidateRecord): boolean =>
+  task !== null && tasksOf(taskFile, tasks.text).some(({ dependsOn }) => dependsOn.includes(task.id));
+
 export async function afterLanding(
   judged: Judged,
   work: TaskWork,
@@ -80,6 +83,11 @@ export async function afterLanding(
       // The folder's plan is not read again if a person has switched branch by then.
       tasks:
         finished && state.taskFile ? marked(state.taskFile, state.tasks, [key], true, iteration.name) : state.tasks,
+      commits: isNeeded(state, candidate)
+        ? { ...state.commits, [key]: [...(state.commits[key] ?? []), ...commits] }
+        : state.commits,
+      taskFile: landed.planMovedTo ?? state.taskFile,
+      planMovesTo: landed.planMovedTo ? null : (candidate.planEdit.movedTo ?? state.planMovesTo),
       annotated: { ...state.annotated, ...annotationsBy(judged, candidate) },
       finished: state.finished || (key === FREE_KEY && finished),
       subjects: [...(subject ? [subject] : []), ...state.subjects].slice(0, SUBJECTS_KEPT),

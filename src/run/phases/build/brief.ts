@@ -1,34 +1,33 @@
-import { basename, dirname, join, resolve } from 'node:path';
-import { isRegularFile } from '../../../host/entries.js';
-import { readSlice } from '../../../host/files.js';
+import { resolve } from 'node:path';
 import { clip, listSome } from '../../../loop/format.js';
 import { howToMark } from '../../../tasks/registry.js';
 import type { Task } from '../../../tasks/types.js';
 import { bullets, fenced, specsPointer } from '../../agent/prompt-text.js';
 import { progressTail } from '../../plan/progress.js';
-import { listSpecs } from '../../plan/project-files.js';
 import { FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
 import type { TaskHistory } from '../../plan/task-history.js';
 import { describeTask, tasksByKey } from '../../plan/tracking.js';
 import { attemptsAt, type PhaseContext } from '../../store/phase-state.js';
-import type { Work } from '../../store/work.js';
-import type { Brief } from '../types.js';
+import type { Brief, CallPlace } from '../types.js';
 import { earlierFailure } from './earlier-failure.js';
+import { handoverOf, specSection } from './handover.js';
 import { freeTitle, historyOf } from './held.js';
 
-const SPEC_BYTES = 12_000;
-const MOST_SPECS = 2;
 const QUESTION_CHARS = 4000;
 
 const HOW_TO_REPORT =
   'If the task changes what an existing test expects, say which expectation and why, between <expectation-change> and ' +
   '</expectation-change>. The runner also runs the original tests, and without that reason it rejects work that fails them.';
 
+const NO_CHECKS =
+  'The project has no checks of its own yet. Once a command can test it, list that under a "Validation" heading in AGENTS.md, and the ' +
+  'runner will run it on all work.';
+
 function assignmentText({ run, state }: PhaseContext, key: string, task: Task | undefined): string {
   const { taskFile, tasks, checks } = state;
   if (task && taskFile) {
     const testsFirst = task.testsFirst
-      ? ' This task is to write tests, and they may fail until a later task is done.'
+      ? ' It is only to write tests. The runner expects the new ones to fail until a later task is done, and keeps your work all the same.'
       : '';
     const marking = howToMark(taskFile, tasks.text ?? '', task.id);
     return `${describeTask(task)}\n\nIt is at line ${task.line} of ${task.file ?? taskFile}. Do this task and no other.${testsFirst} ${marking}`;
@@ -44,23 +43,6 @@ function assignmentText({ run, state }: PhaseContext, key: string, task: Task | 
   const finish = `When nothing at all is left to do, end your reply with ${run.settings()['completion-phrase']} as its last line.`;
   if (!taskFile) return finish;
   return `Read ${taskFile}, do the most important piece of work that is still open, and record it there. ${finish}`;
-}
-
-/** The specs that the task names; else the one beside its task file, or the only one there is. */
-function specsOf({ run, location, state }: PhaseContext, task: Task): string {
-  const settings = run.settings();
-  const isSpec = (path: string): boolean => path !== state.taskFile && isRegularFile(resolve(location.dir, path));
-  const all = listSpecs(location.dir, settings)
-    .map((name) => join(settings['specs-dir'], name))
-    .filter(isSpec);
-  const named = all.filter((path) => `${task.title} ${task.section} ${task.details}`.includes(basename(path)));
-  const beside = [join(dirname(state.taskFile ?? ''), 'spec.md')].filter(isSpec);
-  const chosen = [named, beside, all.length === 1 ? all : []].find((paths) => paths.length > 0) ?? [];
-  const texts = chosen.slice(0, MOST_SPECS).map((path) => {
-    const text = readSlice(resolve(location.dir, path), 0, SPEC_BYTES);
-    return `${Buffer.byteLength(text) < SPEC_BYTES ? path : `The start of ${path}`}:\n\n${fenced(text.trim())}`;
-  });
-  return texts.join('\n\n');
 }
 
 function commitStyle({ location, state }: PhaseContext): string | null {
@@ -85,16 +67,25 @@ function decided({ attempts, decisions }: TaskHistory, isListed: boolean): strin
   return said.join('\n\n');
 }
 
-export function buildBrief(context: PhaseContext, key: string, waiting: Work): Brief {
-  const { run, location, state } = context;
-  const { checks, feedback, progressFile } = state;
-  const task = tasksByKey(state.taskFile, state.tasks).get(key);
+function checksText({ run, state }: PhaseContext, task: Task | undefined, isTreeClean: boolean): string {
   const commands = [
-    ...checks.flatMap(({ command, passing, hidden }) =>
-      hidden ? [] : `\`${command}\`${passing ? '' : ' (fails now)'}`,
-    ),
+    ...state.checks.flatMap(({ command, passing, hidden, logDir }) => {
+      const result = passing ? logDir && ' (passes now)' : ' (fails now)';
+      return hidden ? [] : `\`${command}\`${result ?? ''}`;
+    }),
     ...(task?.verify.map((command) => `\`${command}\` (this task's own)`) ?? []),
   ];
+  const hasResults = isTreeClean && state.checks.some(({ logDir, hidden }) => logDir && !hidden);
+  const fresh = hasResults ? 'Those results are fresh, so run nothing until you have changed something. ' : '';
+  const listed =
+    commands.length > 0 && `The runner runs these on your work:\n\n${bullets(commands)}\n\n${fresh}${HOW_TO_REPORT}`;
+  return [listed, run.phase === 'build' && state.checks.length === 0 && NO_CHECKS].filter(Boolean).join('\n\n');
+}
+
+export async function buildBrief(context: PhaseContext, key: string, { workDir, waiting }: CallPlace): Promise<Brief> {
+  const { run, location, state } = context;
+  const { feedback, progressFile } = state;
+  const task = tasksByKey(state.taskFile, state.tasks).get(key);
   const standIn = key === REPAIR.key ? REPAIR.title : freeTitle(context);
   const history = historyOf(context, key, task ? run.safe(task.title, TITLE_CHARS) : standIn);
   const earlier = attemptsAt(state, key).failure === null && earlierFailure(run.ref.loop, history, waiting);
@@ -102,16 +93,14 @@ export function buildBrief(context: PhaseContext, key: string, waiting: Work): B
   return {
     task: task ?? { id: key, title: key === REPAIR.key ? REPAIR.title : run.promptName },
     permission: null,
+    handover: await handoverOf(context, workDir, task),
     sections: [
       [key === FREE_KEY ? 'When to finish' : 'Your task', assignmentText(context, key, task)],
       ['What the person who runs this loop said about this task', decided(history, task !== undefined)],
       ['Scope', run.record.scope],
       ['Specs', run.phase === 'build' && specsPointer(location.dir, run.settings())],
-      ["This task's spec", task && specsOf(context, task)],
-      [
-        'Checks',
-        commands.length > 0 && `The runner runs these on your work:\n\n${bullets(commands)}\n\n${HOW_TO_REPORT}`,
-      ],
+      specSection(context, task),
+      ['Checks', checksText(context, task, waiting.paths.length === 0)],
       [key === REPAIR.key ? 'Failing checks' : 'What fails before your work', state.failures],
       ['What happened last time', [feedback[key], earlier].filter(Boolean).join('\n\n')],
       [

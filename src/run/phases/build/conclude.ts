@@ -2,6 +2,7 @@
 import { listSome } from '../../../loop/format.js';
 import { needsHumanReason } from '../../agent/claims.js';
 import { gitIn } from '../../exec/command.js';
+import { tipOf } from '../../git/branch-and-index.js';
 import { currentPlan, type TaskWork } from '../../landing/plan-files.js';
 import { land, type Change, type Landing } from '../../landing/queue.js';
 import { isFinished, planLandingOf, taskChange } from '../../landing/task-change.js';
@@ -16,7 +17,7 @@ import { objectionToConflicts, type Objection } from '../../verify/objection.js'
 import { interruptedBy } from '../../verify/verdicts.js';
 import { NO_VERDICT, type Verdict } from '../../verify/verify.js';
 import { followInPlan } from '../../workspace/follow-landing.js';
-import { workDirOf } from '../../workspace/work-dir.js';
+import { mainOf, workDirOf } from '../../workspace/work-dir.js';
 import type { Conclusion, Judged } from '../types.js';
 import { afterLanding } from './accepted.js';
 import { takeInUsersPlan } from './checkout-tasks.js';
@@ -54,20 +55,22 @@ async function landWithoutGit(context: PhaseContext, work: TaskWork, checked: Ch
     subject: null,
     checked,
     isSameTree: true,
+    planMovedTo: landing.plan.movedTo,
     notes: [...notes, ...followed],
   };
 }
 
-function objectionTo(landing: Exclude<Landing, { kind: 'landed' | 'halted' }>): Objection {
+/** `hasMoved`: the branch has commits that the work was not made on. */
+function objectionTo(landing: Exclude<Landing, { kind: 'landed' | 'halted' }>, hasMoved: boolean): Objection {
   if ('paths' in landing) {
-    if (landing.kind === 'conflict') return objectionToConflicts(landing.paths);
+    if (landing.kind === 'conflict') return { ...objectionToConflicts(landing.paths), isLostRace: hasMoved };
     const summary = `It changes ${listSome(landing.paths)}, where you have uncommitted work. Commit or stash that, and retry.`;
     return { summary, feedback: '', cause: 'in the way', needsPerson: true };
   }
   if (landing.kind !== 'failed') return landing.objection;
   const { summary, feedback } = landing.objection;
   const told = `Your work passed alone, and is now on top of tasks that landed meanwhile. ${feedback}`;
-  return { ...landing.objection, summary: `After the merge, ${summary}`, feedback: told };
+  return { ...landing.objection, summary: `After the merge, ${summary}`, feedback: told, isLostRace: hasMoved };
 }
 
 interface Outcome {
@@ -96,7 +99,8 @@ async function afterPassing(judged: Judged, work: TaskWork, verdict: Verdict, ch
   }
   if (landing.kind === 'outdated')
     return { checked, conclusion: await afterChangeOfTask(judged, work, verdict, landing.objection) };
-  const rejection = await afterRejection(judged, work, verdict, objectionTo(landing));
+  const hasMoved = (await tipOf(mainOf(judged))) !== work.candidate.base;
+  const rejection = await afterRejection(judged, work, verdict, objectionTo(landing, hasMoved));
   const hookOutput = landing.kind === 'hook' ? landing.output : null;
   return { checked: 'checked' in landing ? landing.checked : checked, conclusion: { ...rejection, hookOutput } };
 }

@@ -3,6 +3,7 @@ import { RalphError } from '../../../loop/errors.js';
 import { listSome } from '../../../loop/format.js';
 import { planChange } from '../../landing/plan-change.js';
 import { land } from '../../landing/queue.js';
+import { describeUnchecked } from '../../plan/project-files.js';
 import { withWarnings, type PhaseContext, type PhaseState } from '../../store/phase-state.js';
 import { labelOf, nameFailures } from '../../verify/check-result.js';
 import { requirePrograms } from '../../verify/programs.js';
@@ -77,5 +78,12 @@ export async function openBuild(found: PhaseContext): Promise<{ state: PhaseStat
   const notices = [...(location.repo ? (await copiedFiles(context)).notes : []), ...(notice ? [notice] : [])];
   // Someone who asked for checks in place needs no reminder in the morning.
   const warnings = notices.filter((each) => each !== notice || !run.settings()['check-in-place']);
-  return { state: withWarnings(baseline.state, warnings), intro: [...notices, ...describeBaseline(context, baseline)] };
+  const unchecked = describeUnchecked(
+    location.dir,
+    found.state.checks.map(({ command }) => command),
+  );
+  return {
+    state: withWarnings(baseline.state, [...warnings, ...unchecked]),
+    intro: [...notices, ...describeBaseline(context, baseline)],
+  };
 }

@@ -54,7 +54,10 @@ async function save(
   const record: CandidateRecord = {
     ...candidate,
     // A mere tick needs no copy of the plan.
-    planEdit: task && planEdit.left === planEdit.unticked ? { ...NO_PLAN_EDIT, ticked: planEdit.ticked } : planEdit,
+    planEdit:
+      task && planEdit.left === planEdit.unticked
+        ? { ...NO_PLAN_EDIT, ticked: planEdit.ticked, movedTo: planEdit.movedTo }
+        : planEdit,
     isReviewed: candidate.isReviewed || verdict.isReviewed,
     isAccepted: candidate.isAccepted && state === 'finished',
   };
@@ -133,7 +136,7 @@ export async function afterRejection(
   objection: Objection,
 ): Promise<Conclusion> {
   const { iteration, state } = judged;
-  const { summary, feedback, cause, needsPerson = false } = objection;
+  const { summary, feedback, cause, needsPerson = false, isLostRace = false } = objection;
   const { key } = iteration.assignment.task;
   const { changed, expectationChange, isAccepted } = work.candidate;
   const { findings } = verdict;
@@ -144,7 +147,7 @@ export async function afterRejection(
     : await save(judged, passOnNotes(judged, work), verdict, { ...saving, state: 'unfinished' });
 
   const earlier = attemptsAt(state, key);
-  const isAboutCode = findings === null && cause !== MESSAGE_CAUSE && !needsPerson;
+  const isAboutCode = findings === null && cause !== MESSAGE_CAUSE && !needsPerson && !isLostRace;
   // The count starts again once the work has been taken out.
   const repeats = isAboutCode ? (earlier.failure === cause ? (earlier.repeats % LIKE_FAILURES) + 1 : 1) : 0;
   const afresh =
@@ -158,7 +161,7 @@ export async function afterRejection(
     summary,
     changed,
     ref,
-    attempt: true,
+    attempt: !isLostRace,
     byReview: findings !== null,
     state: withAttempts(withFeedback(state, key, feedback + afresh), key, attempts),
     notes: [...notesOf(judged, work, verdict), ...reverted],

@@ -1,17 +1,21 @@
 import type { OpenQuestion, TaskQueue, TaskRef } from '../../../loop/facts.js';
 import { commandLabel, plural } from '../../../loop/format.js';
+import type { Standing } from '../../../tasks/select.js';
+import type { Plan } from '../../../tasks/types.js';
 import { orderForLanes } from '../../plan/lane-order.js';
 import { withId } from '../../plan/project-tasks.js';
 import { AUDIT, FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
 import { planOf, tasksByKey } from '../../plan/tracking.js';
 import { limitsOf } from '../../store/budget.js';
 import type { PhaseContext } from '../../store/phase-state.js';
+import type { Run } from '../../store/run.js';
 import { HIDDEN_LABEL } from '../../verify/check-result.js';
 import { EMPTY_QUEUE } from '../types.js';
-import { isAuditDue } from './audit.js';
+import { isAuditDue, leavesOnlyManual } from './audit.js';
 import { describeUnseen } from './checkout-tasks.js';
 import { auditStands, freeTitle, holdsOf, type Hold } from './held.js';
 import { chosenIds, surveyChosen } from './only.js';
+import { whyUnverifiable } from './own-check.js';
 import { withWaysOn } from './way-on.js';
 
 /** More than the most worktrees there can be. */
@@ -34,6 +38,16 @@ function questionsOf({ run, state }: PhaseContext, holds: Map<string, Hold>): Op
     });
 }
 
+/** A task's check is looked at when its turn comes, since an earlier task may bring the program that it needs. */
+function surveyRunnable(run: Run, plan: Plan, setAside: Map<string, string>, parallel: boolean): Standing {
+  const standing = surveyChosen(plan, chosenIds(run.settings()), { setAside, parallel });
+  const faults = standing.ready.slice(0, MOST_READY).flatMap((task) => {
+    const why = whyUnverifiable(run, task);
+    return why ? [[task.id, why] as const] : [];
+  });
+  return faults.length > 0 ? surveyRunnable(run, plan, new Map([...setAside, ...faults]), parallel) : standing;
+}
+
 export function buildQueue(context: PhaseContext): TaskQueue {
   const { run, location, state } = context;
   const { taskFile, tasks, feedback, checks } = state;
@@ -47,7 +61,7 @@ export function buildQueue(context: PhaseContext): TaskQueue {
   });
   const lanes = listed && location.repo !== null ? limitsOf(run).parallel : 1;
   const all = plan.finished ?? plan.tasks;
-  const standing = surveyChosen({ ...plan, tasks: all }, only, { setAside: new Map(reasons), parallel: lanes > 1 });
+  const standing = surveyRunnable(run, { ...plan, tasks: all }, new Map(reasons), lanes > 1);
 
   // A task that was begun goes first, because its work is in the folder.
   const begun = (id: string): number => Number(keyOf(id) in feedback);
@@ -70,10 +84,12 @@ export function buildQueue(context: PhaseContext): TaskQueue {
   const failing = checks.flatMap(({ command, hidden, passing }) =>
     passing ? [] : hidden ? HIDDEN_LABEL : run.safe(commandLabel(command)),
   );
-  const isPlanDone = ready.length + held.length === 0;
+  const hasTasksReady = ready.length > 0;
+  const isPlanDone = !hasTasksReady && held.length === 0;
   const isAllDone = isPlanDone && (only.length === 0 || standing.required === 0);
+  const isBuilt = isAllDone || (!hasTasksReady && leavesOnlyManual(all));
   if (isAllDone && failing.length > 0 && !holds.has(REPAIR.key)) ready.push(REPAIR);
-  if (isAllDone && failing.length === 0 && isAuditDue(context) && !auditStands(context)) offer(AUDIT);
+  if (isBuilt && failing.length === 0 && isAuditDue(context) && !auditStands(context)) offer(AUDIT);
 
   const { total, done, open, blocked } = standing;
   const left = open > 0 ? ` (${open} ${only.length > 0 ? 'left out by --only' : 'optional left'})` : '';
@@ -85,7 +101,7 @@ export function buildQueue(context: PhaseContext): TaskQueue {
     ...EMPTY_QUEUE,
     tasks: { total, done, open, blocked },
     ready: withWaysOn(context, ready),
-    concurrent: lanes > 1 && !isPlanDone,
+    concurrent: lanes > 1 && !isPlanDone && !isBuilt,
     held,
     failing,
     achieved,

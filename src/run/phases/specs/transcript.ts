@@ -97,3 +97,14 @@ export function withAnswer(text: string, answer: string): string {
   const safe = disarm(answer);
   return append(text, parseTurns(text).at(-1)?.speaker === 'person' ? safe : `## You\n\n${safe}`);
 }
+
+/** Up to the person's last word, and without the specs that were proposed. */
+export function questionsAndAnswers(text: string): string {
+  const turns = parseTurns(text).filter((turn) => turn.text !== '');
+  return turns
+    .slice(0, turns.findLastIndex(({ speaker }) => speaker === 'person') + 1)
+    .map((turn) =>
+      turn.speaker === 'person' ? `The person:\n${turn.text}` : `The interviewer:\n${withoutFiles(turn.text)}`,
+    )
+    .join('\n\n');
+}

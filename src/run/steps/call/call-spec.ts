@@ -6,22 +6,36 @@ import { chooseRung } from '../../agent/escalation.js';
 import { promptSourceOf } from '../../agent/prompt-source.js';
 import { bullets, compose, fill } from '../../agent/prompt-text.js';
 import { PHASE_RULES } from '../../phases/registry.js';
+import type { CallPlace } from '../../phases/types.js';
+import { tasksByKey } from '../../plan/tracking.js';
 import type { CallSpec } from '../../store/calls.js';
 import type { PhaseContext } from '../../store/phase-state.js';
-import type { Work } from '../../store/work.js';
 
 type Turn = Pick<Assignment, 'task' | 'iteration' | 'useFallback' | 'attempts'>;
 
+/** The agent for one iteration's call. */
+export function agentFor(context: PhaseContext, turn: Turn): Pick<CallSpec, 'agent' | 'rung'> {
+  const { run, state } = context;
+  const { promptName } = PHASE_RULES[run.phase].judgeOf(turn.task.key);
+  const settings = run.settings(promptSourceOf(run, promptName).settings);
+  const role = turn.useFallback ? 'fallback' : promptName && 'review';
+  if (role) return { agent: chooseAgent(settings, role, run.env, run.record.dir), rung: null };
+  const own = run.phase === 'build' ? tasksByKey(state.taskFile, state.tasks).get(turn.task.key)?.model : null;
+  return chooseRung({ ...settings, model: own ?? settings.model }, turn.attempts ?? 0, run.env, run.record.dir);
+}
+
 /** The prompt, agent and permissions for one iteration's call. */
-export function callSpecFor(context: PhaseContext, turn: Turn, waiting: Work, guidance: string[]): CallSpec {
+export async function callSpecFor(
+  context: PhaseContext,
+  turn: Turn,
+  place: CallPlace,
+  guidance: string[],
+): Promise<CallSpec> {
   const { run, state } = context;
   const { key } = turn.task;
-  const {
-    sections,
-    task,
-    permission: most,
-    promptName,
-  } = PHASE_RULES[run.phase].judgeOf(key).brief(context, key, waiting);
+  const judge = PHASE_RULES[run.phase].judgeOf(key);
+  const { promptName } = judge;
+  const { sections, handover = [], task, permission: most, mayDo } = await judge.brief(context, key, place);
   const source = promptSourceOf(run, promptName);
   const settings = run.settings(source.settings);
   const values = placeholdersOf(context, task, turn);
@@ -33,14 +47,13 @@ export function callSpecFor(context: PhaseContext, turn: Turn, waiting: Work, gu
     PROGRESS_FILE: state.progressFile ?? '',
     COMPLETION_SIGNAL: settings['completion-phrase'],
   });
-  const role = turn.useFallback ? 'fallback' : promptName && 'review';
-  const choice = role
-    ? { agent: chooseAgent(settings, role, run.env, run.record.dir), rung: null }
-    : chooseRung({ ...settings, model: task.model ?? settings.model }, turn.attempts ?? 0, run.env, run.record.dir);
+  const choice = agentFor(context, turn);
   const permission = most ?? (settings.dangerous ? 'all' : settings.permission);
   const checks = [...state.checks.flatMap(({ command, hidden }) => (hidden ? [] : command)), ...(task.verify ?? [])];
   const allowedCommands = [...checks, ...(most ? [] : settings['allow-command'])];
   const interactive = settings.interactive && most === null;
+  // An argument has little room.
+  const isArgument = interactive || choice.agent.promptAsArgument;
   return {
     role: 'work',
     ...choice,
@@ -49,7 +62,8 @@ export function callSpecFor(context: PhaseContext, turn: Turn, waiting: Work, gu
     interactive,
     prompt: compose(body, [
       ...sections,
-      ['What you may do', !interactive && describePermission(permission, allowedCommands)],
+      ...(isArgument ? [] : handover),
+      ['What you may do', mayDo ?? (!interactive && describePermission(permission, allowedCommands))],
       ['Guidance from the person who runs this loop', bullets(guidance)],
     ]),
     variables: callVariablesOf(run, values, promptName ?? 'work'),

@@ -29,6 +29,7 @@ import { findOutsideWrites, type CallTrace } from '../../workspace/outside-write
 import { codeChanges } from '../../workspace/take-out.js';
 import { hasGit, usersFolderOf, type WorkDir } from '../../workspace/work-dir.js';
 import type { CallInFolder } from './call-in-folder.js';
+import { takeBackMove } from './moved-plan.js';
 import { judgedPlanSchema, judgePlan } from './plan-edit.js';
 
 const SEEN_FILE = 'seen.json';
@@ -41,9 +42,14 @@ const SEARCHED_BYTES = 8 * 2 ** 20;
 async function see(ended: CallInFolder): Promise<Seen> {
   const { iteration, workDir, workplace, before } = ended;
   const call = { dir: iteration.dir, name: iteration.name, endedAtMs: endedAtMs(iteration.dir) };
+  const movedTo = (await takeBackMove(ended)) ?? undefined;
   const captured = await capture(workDir, before.base, call);
   const plan = await judgePlan(ended, captured);
-  return { ...captured, plan, progressNotes: workplace.progressNotes(before.progressBytes) };
+  return {
+    ...captured,
+    plan: { ...plan, edit: { ...plan.edit, movedTo } },
+    progressNotes: workplace.progressNotes(before.progressBytes),
+  };
 }
 
 /** After a person's switch of branch, the folder no longer has what the agent had committed. */
@@ -115,7 +121,8 @@ async function describe(ended: CallInFolder): Promise<Described> {
     progressNotes: seen.progressNotes,
     finalText: call.finalText,
     expectationChange: expectationChange(call.finalText) ?? attemptsAt(state, key).expectationChange,
-    changed: touched > 0 || (plan.isChanged ?? plan.edit.wanted !== before.tasks.text),
+    changed:
+      touched > 0 || plan.edit.movedTo !== undefined || (plan.isChanged ?? plan.edit.wanted !== before.tasks.text),
     claimed: signalled || plan.edit.ticked,
     flags: [...plan.flags, ...outside.flags],
   };

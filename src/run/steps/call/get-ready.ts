@@ -8,6 +8,7 @@ import { writeRecord } from '../../../host/records.js';
 import { NeedsPerson } from '../../../loop/errors.js';
 import { iterationLimit, spentLimit } from '../../../loop/limits.js';
 import { endingOf, STOPPED, type Ending } from '../../../loop/outcomes.js';
+import { reserveOf } from '../../agent/reserve.js';
 import { tipOf } from '../../git/branch-and-index.js';
 import { savedWorkOn } from '../../git/move-work.js';
 import { inRunsTurn } from '../../landing/turn.js';
@@ -32,7 +33,7 @@ import { codeChanges } from '../../workspace/take-out.js';
 import { hasGit, usersFolderOf, workDirOf } from '../../workspace/work-dir.js';
 import { takeOutOtherWork, workplaceOf } from '../../workspace/workplace.js';
 import { inputsOf, refreshed } from '../loop-inputs.js';
-import { callSpecFor } from './call-spec.js';
+import { agentFor, callSpecFor } from './call-spec.js';
 
 export const readySchema = z.union([beforeSchema, z.object({ saved: candidateRecordSchema })]);
 /** With `saved`, the task's saved candidate is finished, and takes the place of a call. */
@@ -74,10 +75,10 @@ async function snapshotFor(
   const ownership = keepsWork ? readOwnership(workDir) : NOTHING_OWNED;
   const label = iteration.label('call');
   const guidance = pendingGuidance(run.ref);
-  const spec = callSpecFor(
+  const spec = await callSpecFor(
     context,
     iteration.assignment,
-    ownership.unlanded,
+    { workDir, waiting: ownership.unlanded },
     guidance.map(({ text }) => text),
   );
   const [base, checkoutFiles] = await Promise.all([
@@ -148,6 +149,9 @@ export async function getReady(iteration: Iteration): Promise<Ready> {
     const needs = way.kind !== 'land' ? 'call' : way.record.isAccepted ? 'nothing' : 'review';
     const skip = await whyNot(context, iteration, needs);
     if (skip) return skip;
+    const reserve =
+      needs === 'call' && run.settings()['keep-quota'] > 0 && reserveOf(run, agentFor(context, assignment).agent);
+    if (reserve) return { why: `${reserve.message}.`, ending: null, reserve };
     claimCheckout(run, context.location.claim);
     return readyFolder(context, iteration, way, notes);
   }

@@ -7,6 +7,7 @@ import { isRefundable, type CallFacts, type IterationFacts } from '../../../loop
 import { clip, commandLabel } from '../../../loop/format.js';
 import type { TimeSpent } from '../../../loop/time-spent.js';
 import type { Trouble } from '../../../loop/trouble.js';
+import { describeUnheldIn } from '../../agent/limits-held.js';
 import type { Conclusion, Judged } from '../../phases/types.js';
 import { stopFileEnding } from '../../plan/stop-file.js';
 import { CALL_FILE, type CallRecord } from '../../store/call-record.js';
@@ -38,7 +39,10 @@ const UNREMARKABLE = {
   reviewTrouble: null,
 };
 
-export async function recordSkipped({ run, assignment }: Iteration, { why, ending }: Skip): Promise<IterationRecord> {
+export async function recordSkipped(
+  { run, assignment }: Iteration,
+  { why, ending, reserve }: Skip,
+): Promise<IterationRecord> {
   const { seq, iteration, task, lane } = assignment;
   const facts: IterationFacts = {
     ...UNREMARKABLE,
@@ -50,6 +54,7 @@ export async function recordSkipped({ run, assignment }: Iteration, { why, endin
     changed: false,
     call: null,
     ending,
+    reserve,
     ...inputsOf(lane === null && !ending ? await refreshed(contextOf(run)) : contextOf(run)),
   };
   return iterationRecordSchema.parse({ facts, endedAtMs: Date.now(), checks: [], ref: null });
@@ -103,14 +108,14 @@ function timeSpentIn({ iteration, called }: Judged): TimeSpent {
 }
 
 function nextState(
-  { run, iteration }: Judged,
+  { run, iteration, called }: Judged,
   { state, verdict, notes = [] }: Conclusion,
   allowWith?: string,
 ): PhaseState {
   const stepping = run.settings().step && verdict !== 'interrupted' && run.phase !== 'specs';
   const warnings = notes.map((note) => run.safe(`${iteration.assignment.task.title}: ${note}`, 500));
   return {
-    ...withWarnings(state, warnings),
+    ...withWarnings(state, [...warnings, ...(called.call ? describeUnheldIn(run, called.call) : [])]),
     gate: stepping ? { id: iteration.name, text: `Go on after iteration ${iteration.assignment.iteration}.` } : null,
     allowWith: [...new Set([...state.allowWith, ...(allowWith ? [allowWith] : [])])].slice(-MOST_NOTES),
   };

@@ -19,7 +19,9 @@ export const pytest: Runner = (names) => {
     if (clean !== undefined && (dots === undefined || file !== undefined)) names.add(true, clean);
     clean = dots === undefined || /[FE]/.test(dots) ? undefined : (file ?? clean);
 
-    const subtest = SUBTEST_FAILED.map((pattern) => pattern.exec(line)?.[1]).find(Boolean)?.split('::');
+    const subtest = SUBTEST_FAILED.map((pattern) => pattern.exec(line)?.[1])
+      .find(Boolean)
+      ?.split('::');
     if (subtest) {
       names.add(false, ...subtest);
       names.withdrawPass(subtest[0] ?? '');

@@ -8,7 +8,9 @@ const TESTS = /test|\bspecs?\b/i;
 /** dotnet refuses to choose among several solutions or projects, and `dotnet test` passes where there is no test. */
 export function dotnetChecks(project: ProjectFiles): string[] {
   const files = project.list('.').filter((name) => DOTNET_MANIFEST.test(name));
-  const [chosen = ''] = files.toSorted((a, b) => Number(SOLUTION.test(b)) - Number(SOLUTION.test(a)) || a.length - b.length);
+  const [chosen = ''] = files.toSorted(
+    (a, b) => Number(SOLUTION.test(b)) - Number(SOLUTION.test(a)) || a.length - b.length,
+  );
   const text = textIfAny(project, chosen);
   const hasTests = SOLUTION.test(chosen)
     ? [...(text.match(/[^"]*\.[cf]sproj/g) ?? project.list('.'))].some((name) => TESTS.test(name))

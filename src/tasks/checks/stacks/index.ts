@@ -79,7 +79,9 @@ export const STACKS: Stack[] = [
     manifestIn: named('Cargo.toml'),
     // Beside a package in the root, a workspace's other members are left out unless they are asked for.
     checks: (project) => [
-      mentions(project, /^(?=[^]*^\[package\])[^]*^\[workspace\][^[]*members/m, 'Cargo.toml') ? 'cargo test --workspace' : 'cargo test',
+      mentions(project, /^(?=[^]*^\[package\])[^]*^\[workspace\][^[]*members/m, 'Cargo.toml')
+        ? 'cargo test --workspace'
+        : 'cargo test',
     ],
   },
   {
@@ -100,7 +102,14 @@ export const STACKS: Stack[] = [
     language: 'Java, Kotlin or Scala',
     sources: /\.(?:java|kt|scala|groovy)$/,
     programs: programs('gradlew? mvnw? sbt javac'),
-    manifestIn: named('pom.xml', 'build.gradle.kts', 'build.gradle', 'settings.gradle.kts', 'settings.gradle', 'build.sbt'),
+    manifestIn: named(
+      'pom.xml',
+      'build.gradle.kts',
+      'build.gradle',
+      'settings.gradle.kts',
+      'settings.gradle',
+      'build.sbt',
+    ),
     checks: jvmChecks,
   },
   {
@@ -147,7 +156,13 @@ export const STACKS: Stack[] = [
     manifestIn: named('build.zig'),
     checks: (project) => [lacksTests(project, 'build.zig', /"test"/) ? 'zig build' : 'zig build test'],
   },
-  { language: 'R', sources: /\.[Rr]$/, programs: programs('R Rscript'), manifestIn: named('DESCRIPTION'), checks: rChecks },
+  {
+    language: 'R',
+    sources: /\.[Rr]$/,
+    programs: programs('R Rscript'),
+    manifestIn: named('DESCRIPTION'),
+    checks: rChecks,
+  },
   {
     language: 'Dart',
     sources: /\.dart$/,
@@ -171,6 +186,10 @@ const RECIPE_FILES = { Makefile: 'make', makefile: 'make', GNUmakefile: 'make', 
 export function recipeChecks(project: ProjectFiles): { commands: string[]; source: string } | null {
   const [source, program] = Object.entries(RECIPE_FILES).find(([file]) => project.exists(file)) ?? [];
   if (!source) return null;
-  const has = (target: string): boolean => mentions(project, new RegExp(`^${target}(?: +\\*\\w+)?[ \\t]*:(?!=)`, 'm'), source);
-  return { source, commands: ['lint', has('test') ? 'test' : 'check'].filter(has).map((target) => `${program} ${target}`) };
+  const has = (target: string): boolean =>
+    mentions(project, new RegExp(`^${target}(?: +\\*\\w+)?[ \\t]*:(?!=)`, 'm'), source);
+  return {
+    source,
+    commands: ['lint', has('test') ? 'test' : 'check'].filter(has).map((target) => `${program} ${target}`),
+  };
 }

@@ -26,7 +26,12 @@ export function nodeChecks(project: ProjectFiles, root: ProjectFiles): string[] 
   const [scripts, manager] = [scriptsIn(project, 'package.json'), managerIn(project) ?? managerIn(root) ?? 'npm'];
   const usable = (name: string): boolean => {
     const script = scripts.get(name)?.trim();
-    if (!script || script.includes('no test specified') || /^(?:echo [^&|;]*(?:&& exit \d)?|exit \d|true)$/.test(script)) return false;
+    if (
+      !script ||
+      script.includes('no test specified') ||
+      /^(?:echo [^&|;]*(?:&& exit \d)?|exit \d|true)$/.test(script)
+    )
+      return false;
     // Clearing a folder first is the script's own business.
     return isFit(script.replace(/^(?:rm|echo|export) [^&]*&& ?/, ''));
   };

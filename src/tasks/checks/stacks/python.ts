@@ -11,7 +11,12 @@ export const PYTHON_MANIFESTS = [
   'Pipfile',
   'manage.py',
 ];
-const RUNNERS = { 'uv.lock': 'uv run', 'poetry.lock': 'poetry run', 'pdm.lock': 'pdm run', 'Pipfile.lock': 'pipenv run' };
+const RUNNERS = {
+  'uv.lock': 'uv run',
+  'poetry.lock': 'poetry run',
+  'pdm.lock': 'pdm run',
+  'Pipfile.lock': 'pipenv run',
+};
 const MOST_READ = 10;
 
 export function pythonChecks(project: ProjectFiles, root: ProjectFiles): string[] {

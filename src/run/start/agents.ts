@@ -1,0 +1,75 @@
+// Before a start: which agents a run will call, and which of its limits they let it hold.
+import { formatDuration, formatUsd, plural } from '../../loop/format.js';
+import type { Settings } from '../../settings/table.js';
+import { adapterOf, chooseAgent, type AgentRole } from '../agent/choice.js';
+import { chooseRung } from '../agent/escalation.js';
+import { describeUnheldCaps, describeUnheldReserve, requireEnforceable, requireReserve } from '../agent/limits-held.js';
+import { BUILT_IN, promptSourceOf } from '../agent/prompt-source.js';
+import { limitsOf } from '../store/budget.js';
+import type { RunRecord } from '../store/run-record.js';
+import { Run } from '../store/run.js';
+
+const LABELS = { main: 'Agent', fallback: 'Fallback', review: 'Reviewer' };
+
+interface PhaseAgents {
+  lines: string[];
+  /** Sentences on what does not hold. */
+  unheldCaps: string[];
+  unheldReserve: string[];
+  keepsQuota: boolean;
+}
+
+function checkPhase(run: Run): PhaseAgents {
+  const source = promptSourceOf(run);
+  const settings = run.settings(source.settings);
+  const { hasFallback, review } = limitsOf(run, settings);
+  const roles: AgentRole[] = [
+    'main',
+    ...(hasFallback ? (['fallback'] as const) : []),
+    ...(review || settings.audit ? (['review'] as const) : []),
+  ];
+  const chosen = roles.map((role) => ({ role, ...chooseAgent(settings, role, run.env, run.record.dir) }));
+  const rungs = settings.escalate.map((_, index) => chooseRung(settings, index + 1, run.env, run.record.dir).agent);
+  const [all, main] = [[...chosen, ...rungs], chooseAgent(settings, 'main', run.env, run.record.dir)];
+  for (const agent of all) requireEnforceable(settings, agent);
+  requireReserve(settings, main);
+  const lines = chosen.map(
+    ({ role, name, model }) =>
+      `${LABELS[role]}: ${[name, model].filter(Boolean).join(', ')} (${adapterOf(name).credential(run.env)})`,
+  );
+  return {
+    lines: [...lines, ...(source.from === BUILT_IN ? [] : [`Prompt: ${source.from}`])],
+    unheldCaps: all.flatMap((agent) => describeUnheldCaps(run, settings, agent)),
+    unheldReserve: all.flatMap((agent) => describeUnheldReserve(run, settings, agent)),
+    keepsQuota: describeUnheldReserve(run, settings, main).length === 0,
+  };
+}
+
+function describeLimits(run: Run, settings: Settings, phases: PhaseAgents[]): string {
+  const { maxDailyCostUsd, maxMonthlyCostUsd } = limitsOf(run);
+  const holdsCaps = phases.every(({ unheldCaps }) => unheldCaps.length === 0);
+  const limits = [
+    settings['max-iterations'] && plural(settings['max-iterations'], 'iteration'),
+    settings['max-cost'] && formatUsd(settings['max-cost']),
+    settings['max-total-cost'] && `${formatUsd(settings['max-total-cost'])} for this checkout`,
+    holdsCaps && maxDailyCostUsd && `${formatUsd(maxDailyCostUsd)} a day for all projects`,
+    holdsCaps && maxMonthlyCostUsd && `${formatUsd(maxMonthlyCostUsd)} a month for all projects`,
+    settings['max-tokens'] && `${settings['max-tokens']} tokens`,
+    phases.every(({ keepsQuota }) => keepsQuota) &&
+      settings['keep-quota'] &&
+      `${settings['keep-quota']}% of the quota kept`,
+    settings['max-duration'] && formatDuration(settings['max-duration']),
+  ];
+  return `Limits: ${limits.filter(Boolean).join(', ') || 'none'}`;
+}
+
+/** Throws where an agent is missing, or a limit of this run cannot be held. Returns what to tell of each. */
+export function checkAgents(record: RunRecord): { lines: string[]; limits: string[] } {
+  const phases = record.phases.map((phase) => checkPhase(new Run(record, phase)));
+  const run = new Run(record, record.phases[0] ?? 'build');
+  const unheld = new Set(phases.flatMap(({ unheldCaps, unheldReserve }) => [...unheldCaps, ...unheldReserve]));
+  return {
+    lines: [...new Set(phases.flatMap(({ lines }) => lines))],
+    limits: [describeLimits(run, run.settings(), phases), ...unheld],
+  };
+}

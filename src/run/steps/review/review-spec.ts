@@ -1,0 +1,98 @@
+// What the reviewer is asked.
+import { join } from 'node:path';
+import { describePermission } from '../../../agents/permissions/index.js';
+import { readText } from '../../../host/files.js';
+import { changesBetween } from '../../../host/git/trees.js';
+import { relativePath } from '../../../host/paths.js';
+import { listSome } from '../../../loop/format.js';
+import { callVariablesOf, placeholdersOf } from '../../agent/call-variables.js';
+import { chooseAgent, type AgentChoice } from '../../agent/choice.js';
+import { promptSourceOf } from '../../agent/prompt-source.js';
+import { bullets, compose, fenced, specsPointer } from '../../agent/prompt-text.js';
+import { diffOf } from '../../agent/work-diff.js';
+import type { TaskWork } from '../../landing/plan-files.js';
+import { handoverOf, specSection } from '../../phases/build/handover.js';
+import { describeTask } from '../../plan/tracking.js';
+import { type CallSpec } from '../../store/calls.js';
+import type { CandidateRecord } from '../../store/candidates.js';
+import { attemptsAt, type PhaseContext } from '../../store/phase-state.js';
+import type { Run } from '../../store/run.js';
+import { checksFor } from '../../verify/baseline.js';
+import { testsIn } from '../../verify/check-result.js';
+import { type Verdict } from '../../verify/verify.js';
+import { workDirOf, type WorkDir } from '../../workspace/work-dir.js';
+
+const DIFF_CHARS = 200_000;
+const JUDGE_THE_REASON =
+  'The builder gave this reason for changing what existing tests expect. Pass the change only if the task or its spec ' +
+  'calls for it: no person will look at it after you.';
+
+export function reviewerOf(run: Run): AgentChoice {
+  return chooseAgent(run.settings(promptSourceOf(run, 'review').settings), 'review', run.env, run.record.dir);
+}
+
+async function describeResults({ checked, evidence }: Verdict): Promise<string> {
+  const lines: string[] = [];
+  for (const { command, passed, how, logDir, failingTests } of checked?.results.filter(({ hidden }) => !hidden) ?? []) {
+    const failing = failingTests.length > 0 ? ` Failing: ${listSome(failingTests, 10)}` : '';
+    const passing = passed ? (await testsIn(logDir)).passing() : [];
+    const named = passing.length > 0 ? ` Passing: ${listSome(passing, 10)}` : '';
+    lines.push(
+      `\`${command}\` ${passed ? `passes.${named}` : `fails (${how}), which the runner does not hold against this change.${failing}`}`,
+    );
+  }
+  const proof = evidence === 'proven' ? "\n\nWithout the change, a test or the task's own check fails." : '';
+  return lines.length > 0
+    ? `The runner has run these on the change, so you need not:\n\n${bullets(lines)}${proof}`
+    : 'The runner has no check to show you.';
+}
+
+/** By their paths from the project. */
+async function newFilesIn({ git, root, dir }: WorkDir, { origin, commit }: CandidateRecord): Promise<string[]> {
+  const changes = git && commit ? await changesBetween(git, origin, commit) : [];
+  return changes.flatMap(({ path, from }) => (from ? [] : relativePath(dir, join(root, path))));
+}
+
+/** `folder` holds the work. */
+export async function reviewSpec(
+  context: PhaseContext,
+  work: TaskWork,
+  verdict: Verdict,
+  folder: WorkDir,
+): Promise<CallSpec> {
+  const { run, location, state } = context;
+  const { iteration, candidate } = work;
+  const { task } = iteration.assignment;
+  const agent = reviewerOf(run);
+  const allowedCommands = checksFor(state, candidate).flatMap(({ command, hidden }) => (hidden ? [] : command));
+  const asked = candidate.task
+    ? describeTask(candidate.task)
+    : (readText(iteration.path('stdin')) ?? promptSourceOf(run).body);
+  const declared = candidate.expectationChange && `${JUDGE_THE_REASON}\n\n${fenced(candidate.expectationChange)}`;
+  const handover = agent.promptAsArgument
+    ? []
+    : await handoverOf(context, folder, candidate.task, await newFilesIn(folder, candidate));
+  const prompt = compose(promptSourceOf(run, 'review').body, [
+    ['The task', asked],
+    ['Specs', specsPointer(location.dir, run.settings())],
+    specSection(context, candidate.task),
+    ['Checks', await describeResults(verdict)],
+    ['What you may do', describePermission('read', allowedCommands)],
+    ['What the runner noticed', bullets(verdict.flags)],
+    ['A change to what tests expect', declared],
+    ['What an earlier review found', attemptsAt(state, task.key).findings],
+    ...handover,
+    ['The change', await diffOf(workDirOf(context), candidate, DIFF_CHARS)],
+  ]);
+  const values = placeholdersOf(context, candidate.task ?? { id: task.key, title: task.title }, iteration.assignment);
+  return {
+    role: 'review',
+    agent,
+    rung: null,
+    prompt,
+    permission: 'read',
+    allowedCommands,
+    variables: { ...callVariablesOf(run, values, 'review'), GIT_REFLOG_ACTION: iteration.label('review') },
+    interactive: false,
+  };
+}
