@@ -20,7 +20,9 @@ const env = {
 };
 writeFileSync(join(root, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n');
 
-export const run = (file, args, cwd = root, more = {}) => execa(file, args, { cwd, env, extendEnv: false, ...more });
+export const newFolder = () => mkdtempSync(join(root, 'p-'));
+export const run = (file, args, cwd = root, { variables, ...more } = {}) =>
+  execa(file, args, { cwd, env: { ...env, ...variables }, extendEnv: false, ...more });
 export const cli = (args, cwd, more) => run(process.execPath, [CLI, ...args], cwd, more);
 export const runtime = async () => JSON.parse((await cli(['runtime', 'up', '--json'])).stdout);
 
@@ -30,7 +32,7 @@ done`;
 
 /** A repository with a plan of `tasks` tasks and `files` other files. The agent notes the time, runs `work` and ticks. */
 export async function makeProject({ tasks, work = '', check = '', files = 0, line = (index) => `task${index}` }) {
-  const outer = mkdtempSync(join(root, 'p-'));
+  const outer = newFolder();
   const dir = join(outer, 'project');
   for (let index = 0; index <= files; index++) {
     mkdirSync(join(dir, `src/${index % 500}`), { recursive: true });

@@ -1,14 +1,16 @@
-// Runs the benchmarks and prints a Markdown table. Linux only. Usage: npm run bench [-- NAME...]
+// Runs the benchmarks and prints a Markdown table. Linux only. Usage: npm run bench [-- NAME... replay=FOLDER]
 import { cpus, totalmem } from 'node:os';
 import * as footprint from './footprint.js';
 import * as lanes from './lanes.js';
 import * as morning from './morning.js';
 import * as recovery from './recovery.js';
+import { replay } from './replay.js';
 import { tearDown } from './rig.js';
 import * as speed from './speed.js';
 
-const MEASURES = { ...speed, ...lanes, ...footprint, ...recovery, ...morning };
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(MEASURES);
+const MEASURES = { ...speed, ...lanes, ...footprint, ...recovery, ...morning, replay };
+const asked = new Map(process.argv.slice(2).map((word) => word.split(/=(.*)/)));
+const names = asked.size > 0 ? [...asked.keys()] : Object.keys(MEASURES);
 
 try {
   const unknown = names.find((name) => !(name in MEASURES));
@@ -17,7 +19,8 @@ try {
     `${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}\n`,
   );
   console.log('| Name | Measure | Figure | Target |\n| --- | --- | --- | --- |');
-  for (const name of names) for await (const row of MEASURES[name]()) console.log(`| ${[name, ...row].join(' | ')} |`);
+  for (const name of names)
+    for await (const row of MEASURES[name](asked.get(name))) console.log(`| ${[name, ...row].join(' | ')} |`);
 } finally {
   await tearDown();
 }

@@ -1,4 +1,5 @@
 // `start all`.
+import { readdirSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { asked, awaitsApproval, FUNNEL_AGENT } from '../support/funnel.js';
 import { Machine } from '../support/machine.js';
@@ -30,6 +31,23 @@ test('an idea becomes specs, a plan and commits, and the build waits for approva
   expect(result.stderr).toMatch(/Phases: specs, plan, build[^]*Question 1\?[^]*Phase: build[^]* {2}one\n {2}two/);
   expect(project.commits()).toEqual(['two', 'three']);
   expect(project.git('status', '--porcelain')).toBe('');
+});
+
+test('an empty folder becomes a repository, and the planner is told the answers and the specs', async () => {
+  const project = new Project(machine, { git: false, agent: FUNNEL_AGENT, env: { RALPH_VALIDATE: 'true' } });
+  await expect(project.run('all', 'a library', '--push')).rejects.toThrow('no git remote');
+  expect(readdirSync(project.dir)).toEqual([]);
+
+  const ending = project.run('all', 'a library', '--yes');
+  await asked(project, 'Question 1?');
+  await project.cli(['answer', 'Go ahead. No database.']);
+  await awaitsApproval(project, 'specs/00-books.md');
+  await project.cli(['approve']);
+  expect(await ending).toMatchObject({ exitCode: 0, tasks: { done: 2 } });
+  expect(project.git('log', '--format=%s')).toBe('two\none');
+  const { prompt } = project.calls().find(({ phase }) => phase === 'plan')!;
+  expect(prompt).toMatch(/- specs\/00-books.md[^]*Question 1\?[^]*No database\./);
+  expect(prompt).not.toContain('[[FILE');
 });
 
 test('phases whose output exists are skipped, and --yes asks for no approval', async () => {

@@ -84,5 +84,5 @@ export function startCall(name: RealAgentName, project: Project, modelUrl: strin
     return transcript.finish({ exitCode, stderr });
   }
 
-  return { report: follow(), events, seen, counted, kill };
+  return { report: follow(), events, seen, counted, kill, windows: transcript.windows };
 }

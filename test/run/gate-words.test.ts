@@ -47,6 +47,16 @@ test.each([
   expect(messagesFor(FACTS, { subjects })[0].split('\n')[0]).toBe(subject);
 });
 
+test.each([
+  ['Refuse early', 'feat: refuse early', 'feat: refuse early'],
+  ['RequestSize refuses early', 'feat: RequestSize refuses early', 'feat: `RequestSize` refuses early'],
+  ['Loan.due is a date', 'feat: Loan.due is a date', 'feat: `Loan.due` is a date'],
+])('"%s" keeps its spelling, and has a form that commitlint takes', (title, first, other) => {
+  const subjects = messagesFor({ ...FACTS, title }, { subjects: ['fix: a'] }).map((each) => each.split('\n')[0]);
+  expect(subjects[0]).toBe(first);
+  expect(subjects).toContain(other);
+});
+
 test('whatever an agent proposes, a message has one evidence trailer, no control character and a short body', () => {
   const piece = fc.oneof(
     fc.string({ unit: 'binary', maxLength: 150 }),

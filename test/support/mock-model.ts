@@ -34,7 +34,7 @@ export interface MockModel {
 }
 
 /** Each request that offers tools consumes one step; the last step repeats. */
-export async function startMockModel(script: Step[]): Promise<MockModel> {
+export async function startMockModel(script: Step[], headers: Record<string, string> = {}): Promise<MockModel> {
   const requests: ModelRequest[] = [];
   let cursor = 0;
 
@@ -69,7 +69,7 @@ export async function startMockModel(script: Step[]): Promise<MockModel> {
     const reply = ENCODERS[api]({ id, model, usage: entry.billed, ...content });
     if (!body.stream && !path.includes('stream')) return sendJson(200, reply.body);
 
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.writeHead(200, { 'content-type': 'text/event-stream', ...headers });
     for (const event of reply.events) {
       response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
     }

@@ -95,3 +95,17 @@ test.each(RUNS)('%s reads the same when pnpm runs it in a workspace', (name, fai
   const output = outputOf(name).replace(/^/gm, '\x1b[35mpackages/loans\x1b[39m \x1b[96mtest\x1b[39m: ');
   expect(read(output)).toEqual({ failing, passing });
 });
+
+test.each([
+  ['its dots', 'tests/test_fines.py ..                   [100%]'],
+  ['its name', 'tests/test_fines.py::TestFines::test_each PASSED    [100%]'],
+])('a test of pytest 9 fails with its subtest, although %s say that it passed', (_, progress) => {
+  const summary = [
+    '=== short test summary info ===',
+    'SUBFAILED[a - b [c]] (i=1) tests/test_fines.py::TestFines::test_each - AssertionError: x',
+  ];
+  expect(read([progress, ...summary].join('\n'))).toEqual({
+    failing: ['tests/test_fines.py > TestFines > test_each'],
+    passing: [],
+  });
+});

@@ -8,7 +8,7 @@ const EXPECTS_FAILURE =
   /(?<!no |without |0 |zero )\b(?:fail|error)|\b(?:non-?zero|reject|refus|nothing|empty|no (?:match|result|hit|output))|\b(?:exits?|code|status|returns)(?: with)? [1-9]/i;
 const EXPECTS_ZERO =
   /^\W*(?:(?:should|must) )?(?:(?:returns?|prints?|outputs?|gives?|shows?|finds?|reports?|equals?|is|be) )?\W*(?:0|zero)\b(?![.,]\d)(?<counted> (?:match|result|hit|line|occurrence))?/i;
-const SEARCH = /(?:^|\| ?)(?:git )?(?:[ef]?grep|rg) [^|]*$/;
+const SEARCH = /(?:^|(?:\||&&|;) ?)(?:git )?(?:[ef]?grep|rg) (?:(?!&&)[^|])*$/;
 const COUNT_OPTION = / (?:-[a-zA-Z]*c[a-zA-Z]*|--count)(?= )/;
 const SHELL_TEST = /^(?:! |\[\[? )/;
 
