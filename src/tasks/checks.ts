@@ -5,7 +5,7 @@ import { withoutContained } from './checks/contained.js';
 import { checksAmongCommands, checksIn } from './checks/document.js';
 import { inFolder, projectFolders } from './checks/folders.js';
 import { kindOf } from './checks/kinds.js';
-import { reachOf } from './checks/reach.js';
+import { partsOf } from './checks/parts.js';
 import { recipeChecks, STACKS } from './checks/stacks/index.js';
 import { filesBelow, type ProjectFiles } from './project-files.js';
 
@@ -39,16 +39,12 @@ function inDocuments(
 /** The checks of each stack in one folder, but for those that `others` run. */
 function inManifests(root: ProjectFiles, folder: string, others: Found[] = []): Found[] {
   const project = filesBelow(root, folder);
-  const [names, mayRun] = [
-    project.list('.'),
-    reachOf(
-      others.flatMap(({ commands }) => commands.filter(runsTests)),
-      root,
-    ),
-  ];
+  const names = project.list('.');
+  const run = others.flatMap(({ commands }) => commands.filter(runsTests)).flatMap((command) => partsOf(command, root));
   const found = STACKS.flatMap((stack) => {
     const source = stack.manifestIn(names);
-    return source && !mayRun(stack.programs) ? { source, commands: stack.checks(project, root) } : [];
+    const isRun = run.some(({ command }) => stack.programs.test(command) || /^(?:make|just) /.test(command));
+    return source && !isRun ? { source, commands: stack.checks(project, root) } : [];
   });
   const recipes = others.length > 0 || hasTests(found) ? null : recipeChecks(project);
   const isWanted = recipes && (hasTests([recipes]) || found.every(({ commands }) => commands.length === 0));

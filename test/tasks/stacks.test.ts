@@ -139,3 +139,13 @@ test.each<[string, string | null]>([
   };
   expect(uncheckedLanguage([command], projectOf(files))).toBe(expected);
 });
+
+test('of the test commands in a list, the whole suite is taken and not a part of it', () => {
+  const text = lines('## Testing', fence('pnpm vitest run test/unit/', 'pnpm test', './scripts/conformance.sh # tests'));
+  expect(checksOf({ 'AGENTS.md': text })).toEqual(['pnpm test']);
+});
+
+test("a workspace's test script does not stand for a back end in another language", () => {
+  const files = { 'package.json': scripts({ test: 'turbo run test' }), 'backend/pyproject.toml': 'pytest' };
+  expect(checksOf(files)).toEqual(['npm test', 'cd backend && python3 -m pytest']);
+});

@@ -20,7 +20,7 @@ const SECTION =
 const TOPIC =
   '(?:build(?:ing)?|run(?:ning)?|test(?:s|ing)?|lint(?:ing)?|type ?check(?:s|ing)?|format(?:ting)?|dev(?:elopment)?|code quality|commands?|scripts)';
 const GENERAL_SECTION = new RegExp(
-  `^(?:\\d+ )?(?:(?:common|key|useful|essential|available|main|quick|project|unit|npm|how to|setup|and|the|backend|frontend|server|client|api|web) |${TOPIC} )*${TOPIC}(?: (?:instructions|guidelines|reference|workflow))?$`,
+  `^(?:\\d+ )?(?:(?:common|key|useful|essential|available|main|quick|project|unit|npm|how to|setup|and|the|backend|frontend|server|client|api|web) |${TOPIC} )*${TOPIC}(?: (?:instructions|guidelines|reference|workflow))?$|^quick reference$`,
 );
 const CHECK_LABEL = /^\W*(?:\w+ )?(?:tests?|type ?-?check|types|lint|build|checks?|format|verify|validate)\W*$/i;
 const ADVISED_AGAINST =

@@ -14,11 +14,11 @@ type Kind = keyof typeof KINDS;
 
 const DOES_MORE = word(
   'deploy|publish|release|install|setup|init|add|new|create|generate|gen|migrate|seed|reset|clean|update|upgrade|fix|' +
-    'dev|serve|server|start|open|docker|compose|e2e|integration|playwright|cypress|live|bench|benchmark|fuzz|help|version',
+    'dev|serve|server|start|open|docker|compose|e2e|integration|conformance|smoke|playwright|cypress|live|bench|benchmark|fuzz|help|version',
 );
 // One file or test stands for "any", as an example.
 const EXAMPLE =
-  /\.(?:test|spec)\.\w+|(?:test_\w+|_test|_spec)\.\w+|\w::(?!test|check)| -(?:[kturm]|run|Dtest|-grep|-filter|-testNamePattern|-tests|-only|-max-failures)[ =]| --(?:failed|lf|stale)\b|\btest_file\(|filter *=/;
+  /\.(?:test|spec)\.\w+|(?:test_\w+|_test|_spec)\.\w+|\w::(?!test(?:_local)?\()| -(?:[kturm]|run|Dtest|-grep|-filter|-testNamePattern|-tests|-only|-max-failures)[ =]| --(?:failed|lf|stale)\b|\btest_file\(|filter *=/;
 const NAMED_BY_ANY_WORD = /^(?:npm|pnpm|yarn|bun|mise|deno|Rscript|xcodebuild|(?:\.\/)?(?:mvn|gradle)w?)$/;
 const NAMED_BY_THREE = /^(?:\S+ (?:manage\.py|artisan|CMD)|zig build|composer run\S*) /;
 const SCRIPT = /^(?:(?:ba)?sh |\.\/)[\w./-]+$/;
@@ -40,14 +40,19 @@ export function kindOf(command: string, note = ''): Kind | null {
   return kinds.find((kind) => KINDS[kind].test(name)) ?? said ?? null;
 }
 
-/** The first test, lint, type-check and build command of each program. Later ones are its variants. */
+/** One that ends in a path covers only that. */
+const isPartial = (command: string): boolean => / (?!\.\/\.\.\.$)[\w.-]+\/\S*$/.test(ownPartOf(command));
+
+/** One test, lint, type-check and build command of each program: the first that is whole. The others are its variants. */
 export function oneOfEachKind<T extends { command: string; note: string }>(found: T[]): T[] {
-  const seen = new Set<string>();
-  return found.filter(({ command, note }) => {
-    const kind = kindOf(command, note);
-    const key = `${kind} ${familyOf(command)}`;
-    return kind !== null && !seen.has(key) && seen.add(key);
-  });
+  const chosen = new Map<string, T>();
+  for (const each of found) {
+    const kind = kindOf(each.command, each.note);
+    const key = `${kind} ${familyOf(each.command)}`;
+    const earlier = chosen.get(key);
+    if (kind && (!earlier || (isPartial(earlier.command) && !isPartial(each.command)))) chosen.set(key, each);
+  }
+  return [...chosen.values()];
 }
 
 function familyOf(command: string): string {

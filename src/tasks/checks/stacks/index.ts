@@ -29,10 +29,8 @@ const lacksTests = (project: ProjectFiles, file: string, tests: RegExp): boolean
   mentions(project, /\S/, file) && !mentions(project, tests, file);
 
 function jvmChecks(project: ProjectFiles): string[] {
-  const hasGradle = project.list('.').some((name) => /^(?:build|settings)\.gradle/.test(name));
+  if (project.exists('pom.xml')) return [`${project.exists('mvnw') ? './mvnw' : 'mvn'} test`];
   if (project.exists('build.sbt')) return ['sbt test'];
-  if (project.exists('pom.xml') && !(hasGradle && project.exists('gradlew')))
-    return [`${project.exists('mvnw') ? './mvnw' : 'mvn'} test`];
   // A project of Kotlin Multiplatform has a test task for each target, and none that is called "test".
   const task = mentions(project, /multiplatform/i, 'build.gradle.kts', 'build.gradle') ? 'check' : 'test';
   return [`${project.exists('gradlew') ? './gradlew' : 'gradle'} ${task}`];
