@@ -46,9 +46,8 @@ function inManifests(root: ProjectFiles, folder: string, others: Found[] = []): 
     const isRun = run.some(({ command }) => stack.programs.test(command) || /^(?:make|just) /.test(command));
     return source && !isRun ? { source, commands: stack.checks(project, root) } : [];
   });
-  const recipes = others.length > 0 || hasTests(found) ? null : recipeChecks(project);
-  const isWanted = recipes && (hasTests([recipes]) || found.every(({ commands }) => commands.length === 0));
-  return (isWanted ? [recipes] : found)
+  const recipes = others.length > 0 || hasTests(found) ? [] : recipeChecks(project);
+  return (hasTests(recipes) ? recipes : found)
     .filter(({ commands }) => commands.length > 0)
     .map(({ source, commands }) => ({
       source: posix.join(folder, source),
@@ -73,6 +72,8 @@ const SEARCHES: ((project: ProjectFiles) => Found[])[] = [
   (project) => inDocuments(project, checksIn, () => true),
   (project) => inDocuments(project, checksAmongCommands, hasTests),
   inAllManifests,
+  // `make check` may as well look at the machine as at the code.
+  recipeChecks,
   (project) => inDocuments(project, checksAmongCommands, () => true),
 ];
 

@@ -13,7 +13,7 @@ const WORD = /[\p{L}\p{N}]+(?:[._-][\p{L}\p{N}]+)*|\.{2,3}|[–…]| - /gu;
 const RANGE_WORD = /^(?:through|thru|to|\.{2,3}|[–…]| - )$/i;
 /** A task of another repository or plan: "lib#T7", "acme/lib#12", "../lib T1", "docs/other.md T1" or an address. */
 const FOREIGN =
-  /https?:\/\/\S+|(?<!\S)(?!(?:task|step|story)#)[\w./-]*[a-z][\w-]*#[\w.-]+|(?<!\S)(?:(?:\.\.|~)\/\S+|\S+\.(?:md|json))[ :]+(?:task )?[a-z]{0,8}-?\d[\w.-]*/gi;
+  /https?:\/\/\S+|(?<!\S)(?!(?:task|step|story)#)(?=[./]{0,9}[a-z])[\w./-]{1,200}#[\w.-]+|(?<!\S)(?:(?:\.\.|~)\/\S{1,200}|\S{1,200}\.(?:md|json))[ :]{1,3}(?:task )?[a-z]{0,8}-?\d[\w.-]*/gi;
 const ID_SHAPE = /^(?:[a-z]{1,8}-?)?\d[\w.-]*$/i;
 
 export function namesNothing(statement: string): boolean {

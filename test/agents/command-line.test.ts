@@ -28,14 +28,15 @@ const args = (agent: string, more?: Partial<AgentRequest>): string =>
     .argv.slice(1)
     .join(' ')
     .replace(REQUEST.prompt, 'PROMPT')
+    .replace(/ScheduleWakeup,\S+/, 'UNUSED')
     .replace(/[\da-f-]{36}/, 'ID');
 
 const COMMAND_LINES: Record<string, Record<string, string>> = {
   claude: {
     start: '-p --output-format stream-json --verbose --include-partial-messages --add-dir /scratch',
-    read: '--disallowedTools Edit,Write,NotebookEdit --permission-mode default',
-    edit: '--settings {"permissions":{"allow":["Bash(npm test)","Bash(npm test *)"]}} --permission-mode acceptEdits',
-    all: '--dangerously-skip-permissions',
+    read: '--disallowedTools Edit,Write,NotebookEdit,UNUSED --permission-mode default',
+    edit: '--disallowedTools UNUSED --settings {"permissions":{"allow":["Bash(npm test)","Bash(npm test *)"]}} --permission-mode acceptEdits',
+    all: '--disallowedTools UNUSED --dangerously-skip-permissions',
   },
   opencode: { start: 'run --format json --dir /project --title Ralph', read: '', edit: '', all: '--auto' },
   codex: {

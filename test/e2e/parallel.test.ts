@@ -68,7 +68,8 @@ test('two tasks that pass alone but fail together never leave the branch failing
   const project = new Project(machine, { tasks: ['one', 'two'], files, agent: 'hold $TASK; work; tick' });
   expect(await together(project, '--max-attempts', '2')).toMatchObject({
     exitCode: 5,
-    iterations: 3,
+    // The lost race is no attempt.
+    iterations: 4,
     tasks: { done: 1 },
   });
   expect(project.calls()[2].prompt).toContain('passed alone');

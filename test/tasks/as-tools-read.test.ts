@@ -150,3 +150,8 @@ test.each(['Check it (optional)', 'Manual: sort', 'T1: Sort', 'Sort (depends on:
   'a new task called "%s" is not added as it is',
   (title) => expect(addTasks(PLAN, '- [x] T1: Lend\n', [{ title, details: '' }], 'Gaps')).toBeNull(),
 );
+
+test('a task that is added to a list of SpecKit gets the next id', () => {
+  const text = addTasks('specs/001-a/tasks.md', '- [x] T009 [P] Lend\n', [{ title: 'Renew', details: '' }], 'Gaps');
+  expect(text).toContain('- [ ] T010 Renew');
+});

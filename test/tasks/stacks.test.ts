@@ -141,7 +141,10 @@ test.each<[string, string | null]>([
 });
 
 test('of the test commands in a list, the whole suite is taken and not a part of it', () => {
-  const text = lines('## Testing', fence('pnpm vitest run test/unit/', 'pnpm test', './scripts/conformance.sh # tests'));
+  const text = lines(
+    '## Testing',
+    fence('pnpm vitest run test/unit/', 'pnpm test', './scripts/conformance.sh # tests'),
+  );
   expect(checksOf({ 'AGENTS.md': text })).toEqual(['pnpm test']);
 });
 
@@ -149,3 +152,18 @@ test("a workspace's test script does not stand for a back end in another languag
   const files = { 'package.json': scripts({ test: 'turbo run test' }), 'backend/pyproject.toml': 'pytest' };
   expect(checksOf(files)).toEqual(['npm test', 'cd backend && python3 -m pytest']);
 });
+
+test.each<[string, Files, string[]]>([
+  ['a test:unit with no test', { 'package.json': scripts({ 'test:unit': 'vitest' }) }, []],
+  [
+    'one with a test',
+    { 'package.json': scripts({ 'test:unit': 'vitest' }), 'src/__tests__/a.spec.ts': '' },
+    ['npm run test:unit'],
+  ],
+  ['`make check` beside real tests', { Makefile: 'check:\n\t./doctor\n', 'api/mix.exs': '' }, ['cd api && mix test']],
+  [
+    'a script that only lies among the tests',
+    { 'CLAUDE.md': lines('## Commands', fence('dotnet test', 'pwsh tests/verify-packages.ps1')) },
+    ['dotnet test'],
+  ],
+])('what only sounds like a check is left out: %s', (_, files, expected) => expect(checksOf(files)).toEqual(expected));

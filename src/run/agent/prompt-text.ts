@@ -27,10 +27,14 @@ export function compose(body: string, sections: Section[]): string {
   return `${[body.trim(), ...parts].join('\n\n')}\n`;
 }
 
-export function specsPointer(dir: string, settings: Settings): string | null {
+/** An agent that `hasItsOwn` spec in its prompt is not sent to look for it. */
+export function specsPointer(dir: string, settings: Settings, hasItsOwn = false): string | null {
   const specsDir = settings['specs-dir'];
   if (!existsSync(resolve(dir, specsDir))) return existsSync(join(dir, 'ralph/SPEC.md')) ? 'See ralph/SPEC.md.' : null;
   const index = join(specsDir, settings['specs-index-file']);
   const indexed = !settings['no-specs-index'] && existsSync(resolve(dir, index));
-  return `They are in ${specsDir}.${indexed ? ` Start from the index, ${index}.` : ''}`;
+  const advice = hasItsOwn
+    ? ` Should you need another than the one below, the index is ${index}.`
+    : ` Start from the index, ${index}.`;
+  return `They are in ${specsDir}.${indexed ? advice : ''}`;
 }

@@ -6,7 +6,7 @@ const EXIT = /(process\.(?:reallyE|e)xit|\bos\._exit|\bos\.Exit|process::exit|sy
 const ENTRY_POINT = /(^|\/)(bin|cmd|scripts?)\/|(^|\/)(__)?(cli|main)(__)?\.\w+$/;
 /** One that runs as its file is loaded, and one that answers an error. */
 const PLAINLY_HIDES = new RegExp(
-  `(?:^|\\b(?:catch|except(?! KeyboardInterrupt)|uncaughtException|unhandledRejection)\\b.*?(?:\\n.*?){0,2}?)${EXIT.source}`,
+  `(?:^|\\b(?:catch|except(?! KeyboardInterrupt)|uncaughtException|unhandledRejection)\\b.{0,120}?(?:\\n.{0,120}?){0,2}?)${EXIT.source}`,
   'gm',
 );
 

@@ -3,19 +3,14 @@ import { posix } from 'node:path';
 import { escapeRegExp } from '../../loop/format.js';
 import { shellWord } from '../../loop/shell-words.js';
 import { filesBelow, type ProjectFiles } from '../project-files.js';
+import { withoutWrappers } from './commands.js';
+import { mayHoldOwnCode } from './own-code.js';
 import { scriptsIn } from './stacks/node.js';
 import { STACKS } from './stacks/index.js';
-import { withoutWrappers } from './commands.js';
 
-/** What a repository holds beside its own code. */
-export const NOT_OWN_CODE =
-  /^(?:[._].*|node_modules|vendor|deps|third[_-]?party|external|Pods|v?env|dist|build|target|out|obj|tmp|coverage|docs?|examples?|samples?|templates?|fixtures|testdata|bench(?:marks?|es)?|archived?|legacy)$/i;
 const NOT_A_PROJECT =
   /^(?:e2e|scripts?|tools?|demos?|playground|website|infra(?:structure)?|fuzz|android|ios|macos|specs?)$/i;
-const FILE_NAME = /\.[a-z\d]{1,6}$/;
 const MOST_FOLDERS = 300;
-
-export const mayBeFolder = (name: string): boolean => !FILE_NAME.test(name) && !NOT_OWN_CODE.test(name);
 
 export const inFolder = (folder: string, command: string): string =>
   folder === '.' ? command : `cd ${shellWord(folder.startsWith('-') ? `./${folder}` : folder)} && ${command}`;
@@ -25,7 +20,7 @@ export function projectFolders(project: ProjectFiles): string[] {
   const below = (folder: string): string[] =>
     project
       .list(folder)
-      .filter((name) => mayBeFolder(name) && !NOT_A_PROJECT.test(name))
+      .filter((name) => mayHoldOwnCode(name) && !NOT_A_PROJECT.test(name))
       .map((name) => posix.join(folder, name));
   const isProject = (folder: string): boolean => {
     const names = project.list(folder);

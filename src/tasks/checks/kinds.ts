@@ -1,5 +1,6 @@
 // Under a heading such as "Commands" stands all that a project can do. Only some of it checks the work.
-import { ownPartOf } from './commands.js';
+import { posix } from 'node:path';
+import { isCommand, ownPartOf } from './commands.js';
 
 const word = (names: string): RegExp => new RegExp(`(?:^|[ /:_'"-])(?:${names})(?![a-z])`, 'i');
 
@@ -31,13 +32,17 @@ export function kindOf(command: string, note = ''): Kind | null {
     .replace(/^(?:npx|bunx|uvx|(?:uv|poetry|pdm|hatch|pipenv) run|bundle exec) /, '')
     .replace(/^(python3?) -m /, '$1 ')
     .split(' ');
-  const name = (
-    NAMED_BY_ANY_WORD.test(head[0] ?? '') ? head : head.slice(0, NAMED_BY_THREE.test(head.join(' ')) ? 3 : 2)
-  ).join(' ');
+  const count = NAMED_BY_ANY_WORD.test(head[0] ?? '') ? head.length : NAMED_BY_THREE.test(head.join(' ')) ? 3 : 2;
+  const name = head
+    .slice(0, count)
+    .map((each) => (/\/run[\w.-]*$/.test(each) ? each : posix.basename(each)))
+    .join(' ');
   if (/^(?:grep|test) /.test(name)) return null;
   const kinds = Object.keys(KINDS) as Kind[];
   const said = SCRIPT.test(own) ? kinds.find((kind) => KINDS[kind].test(note)) : undefined;
-  return kinds.find((kind) => KINDS[kind].test(name)) ?? said ?? null;
+  const kind = kinds.find((each) => KINDS[each].test(name)) ?? said ?? null;
+  // Much is called a check that says nothing of the code.
+  return kind === 'check' && !isCommand(command, false) ? null : kind;
 }
 
 /** One that ends in a path covers only that. */

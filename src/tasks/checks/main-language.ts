@@ -1,22 +1,13 @@
-import { posix } from 'node:path';
 import type { ProjectFiles } from '../project-files.js';
-import { mayBeFolder } from './folders.js';
+import { ownFileNames } from './own-code.js';
 import { reachOf } from './reach.js';
 import { STACKS, type Stack } from './stacks/index.js';
 
-const MOST_FOLDERS = 1000;
-
-/** By the number of source files, in the folders nearest to the root. */
+/** By the number of source files. */
 function mainStackOf(project: ProjectFiles): Stack | undefined {
-  const [folders, counts] = [['.'], new Map<Stack, number>()];
-  for (const folder of folders) {
-    for (const name of project.list(folder)) {
-      const stack = STACKS.find(({ sources }) => sources.test(name));
-      if (stack) counts.set(stack, (counts.get(stack) ?? 0) + 1);
-      else if (mayBeFolder(name) && folders.length < MOST_FOLDERS) folders.push(posix.join(folder, name));
-    }
-  }
-  return [...counts].sort(([, a], [, b]) => b - a)[0]?.[0];
+  const names = ownFileNames(project);
+  const counts = STACKS.map((stack) => ({ stack, count: names.filter((name) => stack.sources.test(name)).length }));
+  return counts.sort((a, b) => b.count - a.count).find(({ count }) => count > 0)?.stack;
 }
 
 /** The language of most of the project's code, if its checks are plainly all for others. */

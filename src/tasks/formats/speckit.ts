@@ -1,8 +1,10 @@
+import { appendTasks } from '../markdown/append.js';
 import type { Document } from '../markdown/document.js';
 import type { Selection } from '../markdown/find-tasks.js';
 import { markdownFormat } from '../markdown/format.js';
 import type { Block } from '../markdown/outline.js';
 import { roleOf } from '../markdown/roles.js';
+import type { NewTask } from '../types.js';
 
 const BOX = '^\\uFEFF?[ \\t\\u00A0]*(?:[-*+]|\\d+[.)])[ \\t\\u00A0]+\\[.?\\][ \\t\\u00A0]+';
 const ANY_BOX = new RegExp(BOX, 'gm');
@@ -34,10 +36,22 @@ function findOpenWork(document: Document, { blocks }: Selection): Block | undefi
   return [...parents].flatMap((parent) => parent?.children.find(isAdded) ?? [])[0];
 }
 
+function add(_file: string, text: string, tasks: NewTask[], heading: string): string {
+  const numbers = [...text.matchAll(NUMBERED_BOX)].map(([, id = '']) => Number(/\d+$/.exec(id)?.[0]));
+  const last = numbers.reduce((most, number) => Math.max(most, number), 0);
+  const idOf = (index: number): string => `T${String(last + index + 1).padStart(3, '0')}`;
+  return appendTasks(
+    text,
+    tasks.map((task, index) => ({ ...task, title: `${idOf(index)} ${task.title}` })),
+    heading,
+  );
+}
+
 /** SpecKit's tasks.md. Boxes without an id are checkpoints and exit criteria. */
 export const speckit = markdownFormat({
   name: 'speckit',
   claims,
+  add,
   findOpenWork,
   schedule: 'parallel-marks',
   findTasks: (document) => ({

@@ -14,7 +14,7 @@ import type { Block } from './outline.js';
 import { describeMarking, editsToMark } from './progress.js';
 
 /** What sets one kind of Markdown task file apart from the others. */
-interface Dialect extends Pick<TaskFormat, 'name' | 'claims' | 'find'> {
+interface Dialect extends Pick<TaskFormat, 'name' | 'claims' | 'find' | 'add'> {
   findTasks(document: Document): Selection;
   /** A line that forbids calling the plan complete although all its tasks are done. */
   findOpenWork?(document: Document, selection: Selection): Block | undefined;
@@ -73,7 +73,7 @@ export function markdownFormat(dialect: Dialect): TaskFormat {
       // A heading's marks take in the boxes under it.
       return editAroundColours(text, [...new Map(edits.map((edit) => [edit.start, edit])).values()]);
     },
-    add: (_file, text, tasks, heading) => appendTasks(text, tasks, heading),
+    add: dialect.add ?? ((_file, text, tasks, heading) => appendTasks(text, tasks, heading)),
     howToMark(file, text, id) {
       const { document, block } = locate(file, text, id);
       return describeMarking(document, block, file);

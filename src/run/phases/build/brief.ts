@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { clip, listSome } from '../../../loop/format.js';
 import { howToMark } from '../../../tasks/registry.js';
 import type { Task } from '../../../tasks/types.js';
-import { bullets, fenced, specsPointer } from '../../agent/prompt-text.js';
+import { bullets, fenced } from '../../agent/prompt-text.js';
 import { progressTail } from '../../plan/progress.js';
 import { FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
 import type { TaskHistory } from '../../plan/task-history.js';
@@ -10,7 +10,7 @@ import { describeTask, tasksByKey } from '../../plan/tracking.js';
 import { attemptsAt, type PhaseContext } from '../../store/phase-state.js';
 import type { Brief, CallPlace } from '../types.js';
 import { earlierFailure } from './earlier-failure.js';
-import { handoverOf, specSection } from './handover.js';
+import { handoverOf, specSections } from './handover.js';
 import { freeTitle, historyOf } from './held.js';
 
 const QUESTION_CHARS = 4000;
@@ -98,8 +98,7 @@ export async function buildBrief(context: PhaseContext, key: string, { workDir, 
       [key === FREE_KEY ? 'When to finish' : 'Your task', assignmentText(context, key, task)],
       ['What the person who runs this loop said about this task', decided(history, task !== undefined)],
       ['Scope', run.record.scope],
-      ['Specs', run.phase === 'build' && specsPointer(location.dir, run.settings())],
-      specSection(context, task),
+      ...(run.phase === 'build' ? specSections(context, task) : []),
       ['Checks', checksText(context, task, waiting.paths.length === 0)],
       [key === REPAIR.key ? 'Failing checks' : 'What fails before your work', state.failures],
       ['What happened last time', [feedback[key], earlier].filter(Boolean).join('\n\n')],

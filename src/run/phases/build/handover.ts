@@ -4,7 +4,7 @@ import { isBeyondLink, isRegularFile } from '../../../host/entries.js';
 import { readSlice, sizeOf } from '../../../host/files.js';
 import { isInFolder, relativePath } from '../../../host/paths.js';
 import type { Task } from '../../../tasks/types.js';
-import { fenced, type Section } from '../../agent/prompt-text.js';
+import { fenced, specsPointer, type Section } from '../../agent/prompt-text.js';
 import { changesIn } from '../../agent/work-diff.js';
 import { listSpecs } from '../../plan/project-files.js';
 import { TITLE_CHARS } from '../../plan/stand-ins.js';
@@ -19,10 +19,12 @@ const SPEC_BYTES = 12_000;
 const MOST_SPECS = 2;
 const FILE_BYTES = 16_000;
 const ALL_FILES_BYTES = 40_000;
+const READ_CHARS = 8000;
 const MOST_NAMES = 30;
 const MOST_DEPENDENCIES = 4;
 const DEPENDENCY_CHARS = 5000;
-const PATH = /(?<![\w/.:@-])(?:\.?[\w@[\]-]*\.?[\w-]*\/)*(?:[\w.[\]-]*\.[a-z]\w*|\w+file)\b/gi;
+const WORD = /[\w@./[\]-]*\w/g;
+const FILE_NAME = /\.[a-z]\w*$|\wfile$/i;
 
 /** The specs that the task names; else the one beside its task file, or the only one there is. */
 function specsOf({ run, location, state }: PhaseContext, task: Task): string[] {
@@ -36,18 +38,26 @@ function specsOf({ run, location, state }: PhaseContext, task: Task): string[] {
   return ([named, beside, all.length === 1 ? all : []].find((paths) => paths.length > 0) ?? []).slice(0, MOST_SPECS);
 }
 
-export function specSection(context: PhaseContext, task: Task | null | undefined): Section {
+/** The task's own specs, and where to find the rest. */
+export function specSections(context: PhaseContext, task: Task | null | undefined): Section[] {
+  const { run, location } = context;
   const texts = (task ? specsOf(context, task) : []).map((path) => {
-    const text = readSlice(resolve(context.location.dir, path), 0, SPEC_BYTES);
+    const text = readSlice(resolve(location.dir, path), 0, SPEC_BYTES);
     return `${Buffer.byteLength(text) < SPEC_BYTES ? path : `The start of ${path}`}:\n\n${fenced(text.trim())}`;
   });
-  return ["This task's spec", texts.join('\n\n')];
+  return [
+    ['Specs', specsPointer(location.dir, run.settings(), texts.length > 0)],
+    ["This task's spec", texts.join('\n\n')],
+  ];
 }
 
 /** By their paths from the project. With git only tracked files count, and the end of a path will do for one of them. */
 async function filesNamedBy({ git, dir }: WorkDir, { title, details }: Task): Promise<string[]> {
-  const words = `${title}\n${details}`.split(/\s+/).filter((word) => word.length < 300);
-  const names = [...new Set(words.flatMap((word) => word.match(PATH) ?? []).map(posix.normalize))].slice(0, MOST_NAMES);
+  const words = `${title}\n${details.slice(0, READ_CHARS)}`.match(WORD) ?? [];
+  const names = [...new Set(words.filter((word) => FILE_NAME.test(word)).map((word) => posix.normalize(word)))].slice(
+    0,
+    MOST_NAMES,
+  );
   if (!git || names.length === 0) return names;
   const tracked = await git.list(['-C', dir, 'ls-files', '-z']);
   return names.flatMap((name) => {

@@ -8,10 +8,10 @@ import { listSome } from '../../../loop/format.js';
 import { callVariablesOf, placeholdersOf } from '../../agent/call-variables.js';
 import { chooseAgent, type AgentChoice } from '../../agent/choice.js';
 import { promptSourceOf } from '../../agent/prompt-source.js';
-import { bullets, compose, fenced, specsPointer } from '../../agent/prompt-text.js';
+import { bullets, compose, fenced } from '../../agent/prompt-text.js';
 import { diffOf } from '../../agent/work-diff.js';
 import type { TaskWork } from '../../landing/plan-files.js';
-import { handoverOf, specSection } from '../../phases/build/handover.js';
+import { handoverOf, specSections } from '../../phases/build/handover.js';
 import { describeTask } from '../../plan/tracking.js';
 import { type CallSpec } from '../../store/calls.js';
 import type { CandidateRecord } from '../../store/candidates.js';
@@ -60,7 +60,7 @@ export async function reviewSpec(
   verdict: Verdict,
   folder: WorkDir,
 ): Promise<CallSpec> {
-  const { run, location, state } = context;
+  const { run, state } = context;
   const { iteration, candidate } = work;
   const { task } = iteration.assignment;
   const agent = reviewerOf(run);
@@ -74,8 +74,7 @@ export async function reviewSpec(
     : await handoverOf(context, folder, candidate.task, await newFilesIn(folder, candidate));
   const prompt = compose(promptSourceOf(run, 'review').body, [
     ['The task', asked],
-    ['Specs', specsPointer(location.dir, run.settings())],
-    specSection(context, candidate.task),
+    ...specSections(context, candidate.task),
     ['Checks', await describeResults(verdict)],
     ['What you may do', describePermission('read', allowedCommands)],
     ['What the runner noticed', bullets(verdict.flags)],

@@ -181,13 +181,11 @@ export const STACKS: Stack[] = [
 const RECIPE_FILES = { Makefile: 'make', makefile: 'make', GNUmakefile: 'make', justfile: 'just', Justfile: 'just' };
 
 /** The checks in a Makefile or a justfile, which serve any language. */
-export function recipeChecks(project: ProjectFiles): { commands: string[]; source: string } | null {
+export function recipeChecks(project: ProjectFiles): { commands: string[]; source: string }[] {
   const [source, program] = Object.entries(RECIPE_FILES).find(([file]) => project.exists(file)) ?? [];
-  if (!source) return null;
+  if (!source) return [];
   const has = (target: string): boolean =>
     mentions(project, new RegExp(`^${target}(?: +\\*\\w+)?[ \\t]*:(?!=)`, 'm'), source);
-  return {
-    source,
-    commands: ['lint', has('test') ? 'test' : 'check'].filter(has).map((target) => `${program} ${target}`),
-  };
+  const targets = ['lint', has('test') ? 'test' : 'check'].filter(has);
+  return targets.length > 0 ? [{ source, commands: targets.map((target) => `${program} ${target}`) }] : [];
 }

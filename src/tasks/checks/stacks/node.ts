@@ -1,6 +1,7 @@
 import { parse } from 'jsonc-parser';
 import { textIfAny, type ProjectFiles } from '../../project-files.js';
 import { isFit } from '../commands.js';
+import { ownFileNames } from '../own-code.js';
 
 const LOCK_FILES = { 'pnpm-lock.yaml': 'pnpm', 'yarn.lock': 'yarn', 'bun.lock': 'bun', 'bun.lockb': 'bun' };
 const KINDS = [['typecheck', 'type-check', 'check-types'], ['lint'], ['test', 'test:ci', 'test:run', 'test:unit']];
@@ -32,6 +33,8 @@ export function nodeChecks(project: ProjectFiles, root: ProjectFiles): string[] 
       /^(?:echo [^&|;]*(?:&& exit \d)?|exit \d|true)$/.test(script)
     )
       return false;
+    // Vue's template has this script from the start, and it fails while there is no test.
+    if (name === 'test:unit' && !ownFileNames(project).some((file) => /\.(?:test|spec)\./.test(file))) return false;
     // Clearing a folder first is the script's own business.
     return isFit(script.replace(/^(?:rm|echo|export) [^&]*&& ?/, ''));
   };
