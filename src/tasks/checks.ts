@@ -19,6 +19,7 @@ interface Found {
 const DOCUMENTS = ['AGENTS.md', 'PROJECT.md', 'ralph/PROJECT.md', 'CLAUDE.md', '.claude/CLAUDE.md'];
 /** Beside tested code in the root, a folder with another name is more likely a binding or a plug-in than a part of it. */
 const PART_OF_APP = /^(?:front-?end|back-?end|web(?:-?(?:app|ui))?|client|server|api|ui|src-tauri)$/i;
+const RUNS_ANYTHING = /^(?:make|just|task) /;
 
 const runsTests = (command: string): boolean => kindOf(command, 'tests') === 'test' || /gradlew? check$/.test(command);
 const hasTests = (found: Found[]): boolean => found.some(({ commands }) => commands.some(runsTests));
@@ -43,7 +44,7 @@ function inManifests(root: ProjectFiles, folder: string, others: Found[] = []): 
   const run = others.flatMap(({ commands }) => commands.filter(runsTests)).flatMap((command) => partsOf(command, root));
   const found = STACKS.flatMap((stack) => {
     const source = stack.manifestIn(names);
-    const isRun = run.some(({ command }) => stack.programs.test(command) || /^(?:make|just) /.test(command));
+    const isRun = run.some(({ command }) => stack.programs.test(command) || RUNS_ANYTHING.test(command));
     return source && !isRun ? { source, commands: stack.checks(project, root) } : [];
   });
   const recipes = others.length > 0 || hasTests(found) ? [] : recipeChecks(project);
@@ -67,10 +68,30 @@ function inAllManifests(project: ProjectFiles): Found[] {
   return root.length > 0 ? [...root, ...tests.filter(({ commands }) => commands.length > 0)] : below;
 }
 
+/** A list that builds or lints a language and gives no command for its tests takes that from the manifests. */
+function withMissingTests(listed: Found[], project: ProjectFiles): Found[] {
+  const commands = listed.flatMap((each) => each.commands);
+  const tests = commands.filter(runsTests).flatMap((command) => partsOf(command, project));
+  const mayRunAny = (command: string): boolean =>
+    runsTests(command) && !STACKS.some(({ programs }) => programs.test(command));
+  if (commands.some(mayRunAny)) return listed;
+  const untested = STACKS.filter(
+    ({ programs }) =>
+      commands.some((each) => programs.test(each)) && !tests.some(({ command }) => programs.test(command)),
+  );
+  const isMissing = (command: string): boolean =>
+    runsTests(command) && untested.some(({ programs }) => programs.test(command));
+  const missing = (untested.length > 0 ? inAllManifests(project) : []).map(({ source, commands }) => ({
+    source,
+    commands: commands.filter(isMissing),
+  }));
+  return [...listed, ...missing.filter((each) => each.commands.length > 0)];
+}
+
 /** A Validation section comes first. A list of commands with no tests in it says less than a manifest. */
 const SEARCHES: ((project: ProjectFiles) => Found[])[] = [
   (project) => inDocuments(project, checksIn, () => true),
-  (project) => inDocuments(project, checksAmongCommands, hasTests),
+  (project) => withMissingTests(inDocuments(project, checksAmongCommands, hasTests), project),
   inAllManifests,
   // `make check` may as well look at the machine as at the code.
   recipeChecks,

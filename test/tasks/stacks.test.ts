@@ -167,3 +167,57 @@ test.each<[string, Files, string[]]>([
     ['dotnet test'],
   ],
 ])('what only sounds like a check is left out: %s', (_, files, expected) => expect(checksOf(files)).toEqual(expected));
+
+const listing = (...commands: string[]) => ({ 'AGENTS.md': lines('## Commands', fence(...commands)) });
+
+test.each<[string, Files, string[]]>([
+  [
+    'a formatter that rewrites files, behind a launcher with options',
+    listing('uv run --frozen pytest', 'uv run --frozen ruff format .', 'uv run --group dev ruff check .'),
+    ['uv run --frozen pytest', 'uv run --group dev ruff check .'],
+  ],
+  [
+    'tests that a shell script runs too',
+    {
+      ...listing('uv run pytest', './scripts/test'),
+      'scripts/test': '#!/bin/sh\nuv run coverage run -m pytest -n auto "$@"\n',
+    },
+    ['./scripts/test'],
+  ],
+  [
+    'tests that make runs with coverage',
+    { ...listing('make test', 'go test ./...'), Makefile: 'test:\n\tgo test -race -coverprofile=c.out ./...\n' },
+    ['make test'],
+  ],
+  [
+    'a script that is said to do more than check',
+    listing('# Full build (clean, build, test, package)', './build.sh', '# Tests', 'dotnet test'),
+    ['dotnet test'],
+  ],
+  [
+    'nothing, and gains nothing, beside a task that may run any tests',
+    { ...listing('go vet ./...', 'task test'), 'go.mod': '' },
+    ['go vet ./...', 'task test'],
+  ],
+])('a list of commands loses %s', (_, files, expected) => expect(checksOf(files)).toEqual(expected));
+
+test('a list that lints a language and names no tests for it takes them from its manifest', () => {
+  const files = {
+    ...listing('cd api && pytest', 'cd web && npm run lint'),
+    'api/pyproject.toml': 'pytest',
+    'web/package.json': scripts({ lint: 'eslint .', test: 'jest' }),
+  };
+  expect(checksOf(files)).toEqual(['cd api && pytest', 'cd web && npm run lint', 'cd web && npm test']);
+});
+
+test('Kotlin Multiplatform is known from the catalog of plugins', () => {
+  const files = {
+    'build.gradle': 'plugins { alias(libs.plugins.kotlin) }',
+    'gradle/libs.versions.toml': 'kotlin = "org.jetbrains.kotlin.multiplatform:2.0.0"',
+  };
+  expect(checksOf(files)).toEqual(['gradle check']);
+});
+
+test('Go that is tested with build tags is checked through make', () => {
+  expect(checksOf({ 'go.mod': '', Makefile: 'test:\n\tgo test -tags $(TAGS) ./...\n' })).toEqual(['make test']);
+});

@@ -9,6 +9,9 @@ const RUNNERS = new Set(
 /** What only prepares the way for the program after it. */
 const WRAPPERS =
   /^(?:[A-Z_][A-Z0-9_]*=\S* |timeout \d+\w? |(?:cross-)?env |mise (?:exec|x) -- |direnv exec \S+ |nix develop (?:-c|--command) |devbox run -- )+/;
+/** What finds a program among the project's packages, with options of its own. */
+const LAUNCHER =
+  /^(?:npx|bunx|uvx|(?:pnpm|yarn|bundle) exec|(?:uv|poetry|pdm|hatch|pipenv) run)(?: (?:--(?:group|extra|with|python|package) \S+|-\S+))* /;
 const FOLDERS = /^(?:cd \S+ ?(?:&&|;) ?)+/;
 const SCRIPT = /^(?:\.\/[\w./-]*\w|[\w./-]+\.sh|[\w./-]*bin\/[\w-]+)$/;
 const NOT_A_SCRIPT = /\.(?:md|json|ya?ml|toml|txt|[cm]?[jt]sx?)$|^\.\/(?:src|tests?|lib|docs|dist)$/;
@@ -31,12 +34,17 @@ const CHANGES_PROJECT = [
   new RegExp(
     `^(?:${RUN}|pip3?|uv|poetry|bundle|composer) (?:install|i|add|sync|link|deploy|publish|release|clean)\\b(?!.*&&)|^npm ci$`,
   ),
-  new RegExp(
-    `^(?:${RUN} (?:format|fmt)|(?:cargo|go) fmt|(?:uv run )?(?:ruff format|black))(?: (?!.*(?:check|diff))|$)`,
-  ),
 ];
+const FORMATS = new RegExp(`^(?:${RUN} (?:format|fmt)|(?:cargo|go) fmt|ruff format|black)(?: (?!.*(?:check|diff))|$)`);
 
 export const withoutWrappers = (command: string): string => command.replace(WRAPPERS, '');
+
+/** `uv run --frozen python -m pytest` is `pytest`. */
+export const withoutLauncher = (command: string): string =>
+  command
+    .replace(LAUNCHER, '')
+    .replace(/^python3? -m /, '')
+    .replace(/^coverage run -m /, '');
 
 /** The program that does the work, and its arguments. */
 export const ownPartOf = (command: string): string => withoutWrappers(withoutWrappers(command).replace(FOLDERS, ''));
@@ -59,7 +67,8 @@ export function isProse(text: string): boolean {
 
 /** Whether a command can run unattended, ends by itself and leaves the project as it is. */
 export function isFit(command: string): boolean {
-  return endsByItself(command) && !CHANGES_PROJECT.some((pattern) => pattern.test(command));
+  const changes = CHANGES_PROJECT.some((pattern) => pattern.test(command));
+  return endsByItself(command) && !changes && !FORMATS.test(withoutLauncher(ownPartOf(command)));
 }
 
 /** Whether the text is a command. Where one is `expected`, the program need not be one we know. */

@@ -17,14 +17,17 @@ const TEST_RUNNER =
 const NARROWING =
   /^(?: --)?(?: (?:(?:-[kmtp]|-run|--(?:filter|grep|only|tests|package|test|max-failures|maxfail))[ =](?:"[^"]*"|'[^']*'|\S+)|-Dtest=\S+|-[xqv]|--(?:lib|doc|lf|failed|stale|bail|verbose)|[\w.][\w./:*-]*))+$/;
 
+/** Arguments that run the same tests, with more to see or on more cores. */
+const ADDING = / (?:-race|-{1,2}cov[\w-]*(?:=\S+)?|-count=1|-n auto|"?\$@"?)(?= |$)/g;
+
 function covers(whole: Part, part: Part): boolean {
   if (whole.folder !== part.folder) return false;
   const [wide, narrow] = [whole, part].map(({ command }) => command.replace(/^(mvn|gradle) clean /, '$1 ')) as [
     string,
     string,
   ];
-  if (wide === narrow || LADDERS.some((row) => row.includes(wide) && row.indexOf(narrow) > row.indexOf(wide)))
-    return true;
+  if (wide === narrow || (TEST_RUNNER.test(wide) && wide.replace(ADDING, '') === narrow)) return true;
+  if (LADDERS.some((row) => row.includes(wide) && row.indexOf(narrow) > row.indexOf(wide))) return true;
   const start = wide.replace(/ (?:\.\/\.\.\.|--workspace)$/, '');
   return TEST_RUNNER.test(wide) && narrow.startsWith(`${start} `) && NARROWING.test(narrow.slice(start.length));
 }

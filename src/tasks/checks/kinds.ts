@@ -1,6 +1,6 @@
 // Under a heading such as "Commands" stands all that a project can do. Only some of it checks the work.
 import { posix } from 'node:path';
-import { isCommand, ownPartOf } from './commands.js';
+import { isCommand, ownPartOf, withoutLauncher } from './commands.js';
 
 const word = (names: string): RegExp => new RegExp(`(?:^|[ /:_'"-])(?:${names})(?![a-z])`, 'i');
 
@@ -25,13 +25,12 @@ const NAMED_BY_THREE = /^(?:\S+ (?:manage\.py|artisan|CMD)|zig build|composer ru
 const SCRIPT = /^(?:(?:ba)?sh |\.\/)[\w./-]+$/;
 
 export function kindOf(command: string, note = ''): Kind | null {
-  const own = ownPartOf(command).replace(/^(python3?) -m /, '$1 ');
+  const own = withoutLauncher(ownPartOf(command));
   if (DOES_MORE.test(own.replace(/ --release\b|(?<=mvnw?|gradlew?) clean(?= )/, '')) || EXAMPLE.test(own)) return null;
+  // Only the words beside a script tell what it does.
+  if (SCRIPT.test(own) && DOES_MORE.test(note)) return null;
   // What a program is, and its subcommand or script, come first. Its arguments may be called anything.
-  const head = own
-    .replace(/^(?:npx|bunx|uvx|(?:uv|poetry|pdm|hatch|pipenv) run|bundle exec) /, '')
-    .replace(/^(python3?) -m /, '$1 ')
-    .split(' ');
+  const head = own.split(' ');
   const count = NAMED_BY_ANY_WORD.test(head[0] ?? '') ? head.length : NAMED_BY_THREE.test(head.join(' ')) ? 3 : 2;
   const name = head
     .slice(0, count)

@@ -1,8 +1,8 @@
-// What a command runs in its turn, as far as the project's files tell: package scripts and make targets.
+// What a command runs in its turn, as far as the project's files tell: package scripts, make targets and shell scripts.
 import { posix } from 'node:path';
 import { escapeRegExp } from '../../loop/format.js';
 import { filesBelow, textIfAny, type ProjectFiles } from '../project-files.js';
-import { withoutWrappers } from './commands.js';
+import { withoutLauncher, withoutWrappers } from './commands.js';
 import { scriptsIn } from './stacks/node.js';
 
 /** One program with its arguments, in the one spelling that is compared. */
@@ -17,9 +17,8 @@ const MAX_DEPTH = 6;
 const MOST_PARTS = 500;
 
 function plainSpelling(command: string): string {
-  return withoutWrappers(command.replace(/\s+/g, ' ').trim())
-    .replace(/^(?:npx|bunx|(?:pnpm|yarn|bundle) exec|(?:uv|poetry|pdm|pipenv) run) /, '')
-    .replace(/^python3? -m |^\.\/(?=(?:gradle|mvn)w)/, '')
+  return withoutLauncher(withoutWrappers(command.replace(/\s+/g, ' ').trim()))
+    .replace(/^\.\/(?=(?:gradle|mvn)w)/, '')
     .replace(/^(gradle|mvn)w/, '$1')
     .replace(/^(?:(?:npm|pnpm|yarn)(?: run(?:-script)?)?|bun run|node --run) (?:-s |--silent )?/, 'npm run ');
 }
@@ -32,15 +31,26 @@ function recipeOf(target: string, project: ProjectFiles): string[] | null {
   return [...(needed.match(/\S+/g) ?? []).map((name) => `make ${name}`), ...lines];
 }
 
+function shellLinesOf(path: string, project: ProjectFiles): string[] | null {
+  const text = textIfAny(project, posix.normalize(path));
+  if (!/^#!.*\b(?:ba)?sh\b/.test(text)) return null;
+  return text
+    .replace(/\\\r?\n/g, ' ')
+    .split('\n')
+    .filter((line) => !line.trim().startsWith('#'));
+}
+
 /** The command lines that a command stands for; null if it is no alias. */
 function linesOf(command: string, project: ProjectFiles): string[] | null {
+  const script = /^(?:(?:ba)?sh |\.\/)(\w[\w./-]*)$/.exec(command)?.[1];
+  if (script) return shellLinesOf(script, project);
   const [, tool, rest = ''] =
     /^(npm run|composer(?: run(?:-script)?)?|make|run-[sp]|npm-run-all) (.*)/.exec(command) ?? [];
   const names = rest.split(' ');
   if (tool === 'make') return names.length > 1 ? null : recipeOf(rest, project);
   if (tool?.startsWith('composer')) {
-    const script = scriptsIn(project, 'composer.json').get(rest);
-    return script === undefined ? null : [script.replace(/@(?=php |composer )/g, '').replace(/(?<!\S)@/g, 'composer ')];
+    const line = scriptsIn(project, 'composer.json').get(rest);
+    return line === undefined ? null : [line.replace(/@(?=php |composer )/g, '').replace(/(?<!\S)@/g, 'composer ')];
   }
   const scripts = tool ? scriptsIn(project, 'package.json') : new Map<string, string>();
   if (tool === 'npm run')

@@ -32,8 +32,16 @@ function jvmChecks(project: ProjectFiles): string[] {
   if (project.exists('pom.xml')) return [`${project.exists('mvnw') ? './mvnw' : 'mvn'} test`];
   if (project.exists('build.sbt')) return ['sbt test'];
   // A project of Kotlin Multiplatform has a test task for each target, and none that is called "test".
-  const task = mentions(project, /multiplatform/i, 'build.gradle.kts', 'build.gradle') ? 'check' : 'test';
+  const task = mentions(project, /multiplatform/i, 'build.gradle.kts', 'build.gradle', 'gradle/libs.versions.toml')
+    ? 'check'
+    : 'test';
   return [`${project.exists('gradlew') ? './gradlew' : 'gradle'} ${task}`];
+}
+
+function goChecks(project: ProjectFiles): string[] {
+  // Code that is tested with build tags may not compile without them.
+  const needsTags = mentions(project, /^test *:.*(?:\r?\n\t.*)*?go test .*-tags/m, 'Makefile');
+  return needsTags ? ['make test'] : ['go vet ./...', 'go test ./...'];
 }
 
 function rubyChecks(project: ProjectFiles): string[] {
@@ -87,7 +95,7 @@ export const STACKS: Stack[] = [
     sources: /\.go$/,
     programs: programs('go gotestsum golangci-lint'),
     manifestIn: named('go.mod'),
-    checks: () => ['go vet ./...', 'go test ./...'],
+    checks: goChecks,
   },
   {
     language: 'Python',
