@@ -258,7 +258,7 @@ function read(tally: Tally): StreamReader {
 export const claude: AgentAdapter = {
   name: 'claude',
   programs: ['claude'],
-  install: 'Install Claude Code: npm install -g @anthropic-ai/claude-code',
+  install: 'Install Claude Code: npm install -g --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code',
   login:
     "Run `claude` and type /login, or set a valid ANTHROPIC_API_KEY. Over SSH or from a service, a Mac's keychain is out " +
     'of reach: run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN.',

@@ -189,7 +189,7 @@ function read(tally: Tally): StreamReader {
 export const opencode: AgentAdapter = {
   name: 'opencode',
   programs: ['opencode'],
-  install: 'Install OpenCode: npm install -g opencode-ai',
+  install: 'Install OpenCode: npm install -g --allow-scripts=opencode-ai opencode-ai',
   login: "Run `opencode auth login`, or set the provider's API key.",
   reports: 'cost',
   acceptsBudget: false,

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { isCommand, ownPartOf, withoutLauncher } from './commands.js';
 
-const word = (names: string): RegExp => new RegExp(`(?:^|[ /:_'"-])(?:${names})(?![a-z])`, 'i');
+const word = (names: string): RegExp => new RegExp(`(?:^|[ (/:_'"-])(?:${names})(?![a-z])`, 'i');
 
 const KINDS = {
   types: word('type-?check|check[:-]types|types|tsc|mypy|pyright'),
@@ -15,7 +15,7 @@ type Kind = keyof typeof KINDS;
 
 const DOES_MORE = word(
   'deploy|publish|release|install|setup|init|add|new|create|generate|gen|migrate|seed|reset|clean|update|upgrade|fix|' +
-    'dev|serve|server|start|open|docker|compose|e2e|integration|conformance|smoke|playwright|cypress|live|bench|benchmark|fuzz|help|version',
+    'dev|serve|server|start|open|docker|compose|e2e|integration|conformance|smoke|playwright|cypress|live|bench|benchmark|fuzz|mutation\\w*|help|version',
 );
 // One file or test stands for "any", as an example.
 const EXAMPLE =
