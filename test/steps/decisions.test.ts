@@ -121,3 +121,12 @@ test.each([
   expect(await runAllSteps(iteration)).toMatchObject({ verdict: 'rejected', summary: expect.stringMatching(summary) });
   expect([project.commits(), project.read('PLAN.md')]).toEqual([[], plan]);
 });
+
+test('the short id that the inbox gives a task on a work branch still names it after `land`', async () => {
+  const project = await built({
+    tasks: [],
+    files: { 'PLAN.md': '- [ ] a b c d e f\n' },
+    agent: 'echo >a.txt; sed -i "s/\\[ ]/[x]/" PLAN.md',
+  });
+  expect(await project.json('undo', 'a-b-c-d-e')).toMatchObject({ task: 'a-b-c-d-e-f', reopened: true });
+});

@@ -68,6 +68,14 @@ describe('a plan that a task moves', () => {
     expect(project.git('status', '--porcelain')).toBe('');
   });
 
+  test.each(['one', 'two'])('lets task %s be undone, and opens it in the new place', async (task) => {
+    const project = mover('two', MOVE);
+    await build(project);
+    expect(await project.json('undo', task)).toMatchObject({ reopened: true });
+    expect([project.read(`${task}.txt`), project.git('ls-files', '*.md')]).toEqual([null, 'done/PLAN.md']);
+    expect(project.read('done/PLAN.md')).toContain(`[ ] ${task}`);
+  });
+
   test('does so without git too', async () => {
     const project = mover('two', MOVE, { git: false });
     expect((await build(project)).exitCode).toBe(0);

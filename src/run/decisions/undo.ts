@@ -10,7 +10,7 @@ import { branchRefOf, tipOf } from '../git/branch-and-index.js';
 import { commitForChecks, treeOfCommit } from '../git/commits.js';
 import { revertPatches } from '../git/merge.js';
 import { land, type Change, type Destination, type FinalDraft } from '../landing/queue.js';
-import { readCommitted, treeWithTexts } from '../plan/committed-files.js';
+import { pathInGit, readCommitted, treeWithTexts } from '../plan/committed-files.js';
 import { findTask, readProjectTasks, type KnownTask, type ProjectTasks } from '../plan/project-tasks.js';
 import { TITLE_CHARS } from '../plan/stand-ins.js';
 import { landedAttempts } from '../plan/task-history.js';
@@ -48,6 +48,8 @@ interface Family {
   known: KnownTask;
   members: KnownTask[];
   commits: TaskCommit[];
+  /** Where the plan was before it archived itself, which is where those commits ticked it. */
+  formerPlans: string[];
 }
 
 const subtasksOf = ({ tasks }: ProjectTasks, { task: parent }: KnownTask): KnownTask[] =>
@@ -92,7 +94,10 @@ function undoChange(target: Destination, family: Family, reason: string): Change
   const files = planFilesOf(main, state);
   // A task's commit only carries these along.
   const isKept = (path: string, head: Entry): boolean =>
-    roles.isManaged(path) || roles.isIgnored(path) || roles.isInput({ path, head });
+    roles.isManaged(path) ||
+    family.formerPlans.some((file) => pathInGit(files, file) === path) ||
+    roles.isIgnored(path) ||
+    roles.isInput({ path, head });
   const choice = { kind: 'undo' as const, commits: family.commits.map(({ commit }) => commit), reason };
   return {
     why: 'undo',
@@ -147,7 +152,8 @@ async function familyOn(target: Destination, project: ProjectTasks, known: Known
       `Nothing was changed: ${known.id} was built as its subtasks. Undo ${listSome(built)} one by one, as in \`${commandLine('undo', built[0])}\`.`,
     );
   const commits = await commitsFor(known);
-  return commits.length > 0 ? { known, members: [known, ...subtasks], commits } : null;
+  const formerPlans = project.runs.flatMap(({ planMovedFrom }) => planMovedFrom ?? []);
+  return commits.length > 0 ? { known, members: [known, ...subtasks], commits, formerPlans } : null;
 }
 
 async function undoOn(target: Destination, family: Family, reason: string): Promise<Undone> {

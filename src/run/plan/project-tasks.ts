@@ -101,9 +101,15 @@ export function unknownTask(given: string, ids: string[]): UsageError {
   return new UsageError(`There is no task "${given}".${known}`);
 }
 
-/** By its id, or by its whole title. */
+/** By its id, by its whole title, or by the id that it was shown with while only the history had it. */
 export function findTask({ tasks, problem }: ProjectTasks, given: string): KnownTask {
-  const found = withId(tasks, given) ?? tasks.find(({ name }) => name.title.toLowerCase() === given.toLowerCase());
+  const [onlyOne, other] = tasks.filter(
+    ({ name, attempts }) => attempts.length > 0 && idFromTitle(name.title) === given,
+  );
+  const found =
+    withId(tasks, given) ??
+    tasks.find(({ name }) => name.title.toLowerCase() === given.toLowerCase()) ??
+    (other ? undefined : onlyOne);
   if (found) return found;
   if (problem) throw new RalphError(problem);
   throw unknownTask(

@@ -67,6 +67,7 @@ const summarySchema = z.object({
   /** The branch and the plan in which its audit found no gap, as a hash. */
   audited: added(maybeText, null),
   taskFile: maybeText,
+  planMovedFrom: added(maybeText, null),
   branch: maybeText,
   attempts: z.array(attemptSchema),
   deadEnds: z.array(deadEndSchema),
@@ -161,6 +162,7 @@ function summarise(ref: RunRef): RunSummary {
     isErrand: statEntry(errandPath(ref)) !== null,
     endedOverTasks: (waitsOnTasks || isStuckOnTask) && !last?.ending && !last?.call?.trouble,
     taskFile: state?.taskFile ?? null,
+    planMovedFrom: state?.planMovedFrom ?? null,
     branch: findLocation(ref)?.repo?.branch ?? null,
     deadEnds,
     audited: state?.audited ? wordingAt(state, AUDIT.key) : null,

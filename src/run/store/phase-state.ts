@@ -78,6 +78,7 @@ export const phaseStateSchema = z.object({
   commits: added(z.record(text, texts), {}),
   /** Where a task has moved the plan to. It goes there with the last task's commit. */
   planMovesTo: added(maybeText, null),
+  planMovedFrom: added(maybeText, null),
   /** The output of those that fail, for a prompt. */
   failures: text,
   /** By task key: what went wrong last time, for the next prompt. */

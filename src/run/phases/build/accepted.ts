@@ -88,6 +88,7 @@ export async function afterLanding(
         : state.commits,
       taskFile: landed.planMovedTo ?? state.taskFile,
       planMovesTo: landed.planMovedTo ? null : (candidate.planEdit.movedTo ?? state.planMovesTo),
+      planMovedFrom: landed.planMovedTo ? state.taskFile : state.planMovedFrom,
       annotated: { ...state.annotated, ...annotationsBy(judged, candidate) },
       finished: state.finished || (key === FREE_KEY && finished),
       subjects: [...(subject ? [subject] : []), ...state.subjects].slice(0, SUBJECTS_KEPT),
