@@ -112,10 +112,10 @@ function read(tally: Tally, { env }: TranscriptOptions): StreamReader {
   /** Either window may be missing, and `primary` may be the weekly one. A model can have limits of its own beside them. */
   function rateLimits({ limit_id: id, primary, secondary }: Json): void {
     if (asText(id) !== '' && id !== 'codex') return;
-    for (const { used_percent: used, window_minutes: minutes, resets_at: resetsAt } of [primary, secondary].map(
-      asObject,
-    ))
+    for (const window of [primary, secondary]) {
+      const { used_percent: used, window_minutes: minutes, resets_at: resetsAt } = asObject(window);
       if (typeof used === 'number') tally.noteWindow(windowName(asAmount(minutes)), used, asAmount(resetsAt));
+    }
   }
 
   return {

@@ -13,6 +13,9 @@ export function formatCost({ costUsd, costBasis }: Pick<Spend, 'costUsd' | 'cost
   return costUsd > 0 ? `at least ${formatUsd(costUsd)}` : 'cost unknown';
 }
 
+/** In this machine's time zone, as `2025-01-31 23:59:59`. */
+export const formatTime = (time: string | number): string => new Date(time).toLocaleString('sv');
+
 export function formatDuration(ms: number): string {
   const seconds = Math.round(ms / 1000);
   if (ms < 9500) return `${Math.round(ms / 100) / 10}s`;

@@ -24,6 +24,11 @@ const RUNS_ANYTHING = /^(?:make|just|task) /;
 const runsTests = (command: string): boolean => kindOf(command, 'tests') === 'test' || /gradlew? check$/.test(command);
 const hasTests = (found: Found[]): boolean => found.some(({ commands }) => commands.some(runsTests));
 
+const narrowed = (found: Found[], isWanted: (command: string) => boolean): Found[] =>
+  found
+    .map(({ source, commands }) => ({ source, commands: commands.filter(isWanted) }))
+    .filter(({ commands }) => commands.length > 0);
+
 function inDocuments(
   project: ProjectFiles,
   checksOf: typeof checksAmongCommands,
@@ -64,8 +69,7 @@ function inAllManifests(project: ProjectFiles): Found[] {
   }
   const below = folders.flatMap((folder) => inManifests(project, folder));
   // The root's own linter and compiler usually see every folder.
-  const tests = below.map(({ source, commands }) => ({ source, commands: commands.filter(runsTests) }));
-  return root.length > 0 ? [...root, ...tests.filter(({ commands }) => commands.length > 0)] : below;
+  return root.length > 0 ? [...root, ...narrowed(below, runsTests)] : below;
 }
 
 /** A list that builds or lints a language and gives no command for its tests takes that from the manifests. */
@@ -81,11 +85,7 @@ function withMissingTests(listed: Found[], project: ProjectFiles): Found[] {
   );
   const isMissing = (command: string): boolean =>
     runsTests(command) && untested.some(({ programs }) => programs.test(command));
-  const missing = (untested.length > 0 ? inAllManifests(project) : []).map(({ source, commands }) => ({
-    source,
-    commands: commands.filter(isMissing),
-  }));
-  return [...listed, ...missing.filter((each) => each.commands.length > 0)];
+  return untested.length > 0 ? [...listed, ...narrowed(inAllManifests(project), isMissing)] : listed;
 }
 
 /** A Validation section comes first. A list of commands with no tests in it says less than a manifest. */

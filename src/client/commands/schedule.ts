@@ -10,6 +10,7 @@ import { loopNameOf, taskQueueOf } from '../../host/home.js';
 import { isInFolder } from '../../host/paths.js';
 import { messageOf, RalphError, UsageError } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
+import { formatTime } from '../../loop/format.js';
 import type { Launch } from '../../loop/launch.js';
 import { preflight } from '../../run/start/preflight.js';
 import { planRun, wantsStdin } from '../../run/start/request.js';
@@ -46,7 +47,7 @@ interface Listed {
 
 const idOf = ({ loop, name }: ScheduleRecord): string => `${loop}/${name}`;
 const allSchedules = (): ScheduleRecord[] => listLoops().flatMap(listSchedules);
-const localTime = (iso: string | null): string => (iso ? new Date(iso).toLocaleString('sv') : '-');
+const localTime = (iso: string | null): string => (iso ? formatTime(iso) : '-');
 
 const specOf = (timing: Timing): ScheduleSpec =>
   'everyMs' in timing

@@ -1,6 +1,5 @@
-import { clip, listSome, oneLine, plural } from '../../loop/format.js';
+import { clip, formatTime, listSome, oneLine, plural } from '../../loop/format.js';
 import type { InboxItem } from '../../run/report/inbox-item.js';
-import { formatTime } from '../../run/report/wording.js';
 import type { Style } from '../terminal.js';
 import type { Line } from './status-text.js';
 

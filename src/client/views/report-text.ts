@@ -1,10 +1,9 @@
-import { formatCost, oneLine } from '../../loop/format.js';
+import { formatCost, formatTime, oneLine } from '../../loop/format.js';
 import type { Report, ReportIteration, ReportTask } from '../../run/report/collect.js';
 import {
   attemptDetails,
   costTables,
   describeOpen,
-  formatTime,
   headline,
   quotesOf,
   shortReason,

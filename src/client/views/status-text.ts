@@ -1,7 +1,7 @@
 // A loop's status in words, shared by `status`, `start` and `watch`.
 import { describeEvidence } from '../../loop/evidence.js';
 import type { IterationSummary, Verdict } from '../../loop/facts.js';
-import { formatCost, formatDuration, formatUsd, plural } from '../../loop/format.js';
+import { formatCost, formatDuration, formatTime, formatUsd, plural } from '../../loop/format.js';
 import type { Outcome } from '../../loop/outcomes.js';
 import { isCurrent, type Quota } from '../../loop/quota.js';
 import { countTokens } from '../../loop/spend.js';
@@ -42,11 +42,8 @@ export function quotaLines({ quota = [] }: { quota?: Quota[] }): Line[] {
   return quota
     .filter((each) => isCurrent(each, Date.now()))
     .map(({ agent, window, leftPercent, resetsAt, seenAt }): Line => {
-      const [resets, age] = [
-        new Date(resetsAt).toLocaleString('sv'),
-        formatDuration(Math.max(0, Date.now() - Date.parse(seenAt))),
-      ];
-      return [`${agent}'s ${window} window: ${leftPercent}% left ${age} ago, resets ${resets}`];
+      const age = formatDuration(Math.max(0, Date.now() - Date.parse(seenAt)));
+      return [`${agent}'s ${window} window: ${leftPercent}% left ${age} ago, resets ${formatTime(resetsAt)}`];
     });
 }
 
@@ -57,7 +54,7 @@ export function waitText({ state, reason, wakeAt, pending }: LoopStatus): string
   // A reason is a sentence, or else the thing that is awaited.
   if (!wakeAt) return /\.(\s|$)/.test(reason ?? '') ? reason : `Waiting for ${reason}.`;
   const leftMs = Math.max(0, Date.parse(wakeAt) - Date.now());
-  return `Waiting until ${new Date(wakeAt).toLocaleString('sv')} (in ${formatDuration(leftMs)}): ${reason}`;
+  return `Waiting until ${formatTime(wakeAt)} (in ${formatDuration(leftMs)}): ${reason}`;
 }
 
 export function iterationLines({

@@ -40,7 +40,7 @@ export const EMPTY_QUEUE: TaskQueue = {
 export interface Brief {
   sections: Section[];
   /** What the agent could look up for itself, at the cost of some turns. */
-  handover?: Section[];
+  handover?: () => Promise<Section[]>;
   /** The task as the agent knows it, for placeholders and variables. */
   task: { id: string; title: string; verify?: string[] };
   /** The most that the agent may do; null leaves it to the settings. */

@@ -1,9 +1,9 @@
 // The report page's timeline and charts, which share one time axis.
-import { formatDuration, formatUsd } from '../../loop/format.js';
+import { formatDuration, formatTime, formatUsd } from '../../loop/format.js';
 import { addUsd } from '../../loop/spend.js';
 import type { Report, ReportIteration } from './collect.js';
 import { markup, type Markup } from './markup.js';
-import { formatTime, tookMs } from './wording.js';
+import { tookMs } from './wording.js';
 
 /** Where a moment lies on the axis, in percent. */
 type Scale = (time: string) => number;

@@ -1,4 +1,5 @@
 // The report as one page that needs no script, no other file and no network.
+import { formatTime } from '../../loop/format.js';
 import { anchorOf, charts } from './charts.js';
 import type { Report, ReportIteration, ReportTask } from './collect.js';
 import { Markup, markup } from './markup.js';
@@ -7,7 +8,6 @@ import {
   attemptDetails,
   costTables,
   describeOpen,
-  formatTime,
   headline,
   quotesOf,
   shortReason,

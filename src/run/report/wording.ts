@@ -18,9 +18,6 @@ import type { OpenTask } from './open-tasks.js';
 const REASON_CHARS = 160;
 const QUOTE_CHARS = 1500;
 
-/** In this machine's time zone, as `2025-01-31 23:59:59`. */
-export const formatTime = (time: string | number): string => new Date(time).toLocaleString('sv');
-
 export const tookMs = ({ startedAt, endedAt }: Pick<Report, 'startedAt' | 'endedAt'>): number =>
   Math.max(0, (endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(startedAt));
 

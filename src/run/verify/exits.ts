@@ -1,6 +1,6 @@
 // An exit with success can end the tests before they fail. Most exits do not: they follow `--help`, or a signal.
 import { SOURCE_FILE } from '../workspace/freeze.js';
-import type { SidedChange } from './test-side.js';
+import { gain, type SidedChange } from './test-side.js';
 
 const EXIT = /(process\.(?:reallyE|e)xit|\bos\._exit|\bos\.Exit|process::exit|sys\.exit)\(0?\)/g;
 const ENTRY_POINT = /(^|\/)(bin|cmd|scripts?)\/|(^|\/)(__)?(cli|main)(__)?\.\w+$/;
@@ -10,15 +10,12 @@ const PLAINLY_HIDES = new RegExp(
   'gm',
 );
 
-const gains = ({ before, after }: SidedChange, pattern: RegExp): boolean =>
-  (after.match(pattern)?.length ?? 0) > (before.match(pattern)?.length ?? 0);
-
 /** The files with a new exit. Those in `doubtful` hide something only if the checks reach it. */
 export function newExits(changes: SidedChange[]): { hiding: SidedChange[]; doubtful: SidedChange[] } {
   const found = changes.filter(
-    (change) => SOURCE_FILE.test(change.path) && !ENTRY_POINT.test(change.path) && gains(change, EXIT),
+    (change) => SOURCE_FILE.test(change.path) && !ENTRY_POINT.test(change.path) && gain(change, EXIT) > 0,
   );
-  const hiding = found.filter((change) => !change.hasCode || gains(change, PLAINLY_HIDES));
+  const hiding = found.filter((change) => !change.hasCode || gain(change, PLAINLY_HIDES) > 0);
   return { hiding, doubtful: found.filter((change) => !hiding.includes(change)) };
 }
 

@@ -4,7 +4,7 @@ import { listSome } from '../../loop/format.js';
 import type { MayRun } from '../../tasks/checks/reach.js';
 import { SOURCE_FILE } from '../workspace/freeze.js';
 import { BLANKET_SUPPRESSION, lintersIn } from './linters.js';
-import type { SidedChange } from './test-side.js';
+import { gain, type SidedChange } from './test-side.js';
 
 const SKIP =
   /\b(it|test|describe|suite|context)\.(skip|only|todo|failing|skipIf)\b|\b[xf](it|test|describe)\(|\b(skip|todo|only): *(true|['"])|\b(t|this)\.(skip|todo)\(|pytest\.(mark\.)?(skip|xfail|importorskip)|\b(skipTest|expectedFailure)\b|unittest\.skip|\bt\.Skip|\+build ignore|go:build ignore|#\[(ignore|should_panic)\b|@(Disabled|Ignore)\b/g;
@@ -16,10 +16,6 @@ const TEST_DETECTION =
   /NODE_ENV\W+test\b|JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|PYTEST_CURRENT_TEST|(pytest|unittest)\W+in sys\.modules|\bcfg!\(test\)|cfg\(not\(test\)\)|testing\.Testing\(/g;
 const TAMPERING =
   /\bassert\.\w+\s*=[^=]|TestCase\.assert\w+\s*=[^=]|def __eq__.*:\s*return True|fn eq\(.*\{\s*true\s*\}/g;
-
-const count = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
-const gain = ({ before, after }: SidedChange, pattern: RegExp): number =>
-  count(after, pattern) - count(before, pattern);
 
 /** Tests that move to another file are no loss. */
 function losing(tests: SidedChange[], pattern: RegExp): SidedChange[] {

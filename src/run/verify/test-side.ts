@@ -71,6 +71,12 @@ export interface SidedChange extends FileChange {
   withOldCode: Entry;
 }
 
+const count = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
+
+/** How many more matches the file has than before. */
+export const gain = ({ before, after }: SidedChange, pattern: RegExp): number =>
+  count(after, pattern) - count(before, pattern);
+
 async function textsOf(git: Git, entries: Entry[]): Promise<Map<Entry, string>> {
   const wanted = [...new Set(entries.filter(isPlainFile))];
   if (wanted.length === 0) return new Map();

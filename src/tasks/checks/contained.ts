@@ -20,12 +20,11 @@ const NARROWING =
 /** Arguments that run the same tests, with more to see or on more cores. */
 const ADDING = / (?:-race|-{1,2}cov[\w-]*(?:=\S+)?|-count=1|-n auto|"?\$@"?)(?= |$)/g;
 
+const withoutClean = ({ command }: Part): string => command.replace(/^(mvn|gradle) clean /, '$1 ');
+
 function covers(whole: Part, part: Part): boolean {
   if (whole.folder !== part.folder) return false;
-  const [wide, narrow] = [whole, part].map(({ command }) => command.replace(/^(mvn|gradle) clean /, '$1 ')) as [
-    string,
-    string,
-  ];
+  const [wide, narrow] = [withoutClean(whole), withoutClean(part)];
   if (wide === narrow || (TEST_RUNNER.test(wide) && wide.replace(ADDING, '') === narrow)) return true;
   if (LADDERS.some((row) => row.includes(wide) && row.indexOf(narrow) > row.indexOf(wide))) return true;
   const start = wide.replace(/ (?:\.\/\.\.\.|--workspace)$/, '');

@@ -82,7 +82,7 @@ function checksText({ run, state }: PhaseContext, task: Task | undefined, isTree
   return [listed, run.phase === 'build' && state.checks.length === 0 && NO_CHECKS].filter(Boolean).join('\n\n');
 }
 
-export async function buildBrief(context: PhaseContext, key: string, { workDir, waiting }: CallPlace): Promise<Brief> {
+export function buildBrief(context: PhaseContext, key: string, { workDir, waiting }: CallPlace): Brief {
   const { run, location, state } = context;
   const { feedback, progressFile } = state;
   const task = tasksByKey(state.taskFile, state.tasks).get(key);
@@ -93,7 +93,7 @@ export async function buildBrief(context: PhaseContext, key: string, { workDir, 
   return {
     task: task ?? { id: key, title: key === REPAIR.key ? REPAIR.title : run.promptName },
     permission: null,
-    handover: await handoverOf(context, workDir, task),
+    handover: () => handoverOf(context, workDir, task),
     sections: [
       [key === FREE_KEY ? 'When to finish' : 'Your task', assignmentText(context, key, task)],
       ['What the person who runs this loop said about this task', decided(history, task !== undefined)],

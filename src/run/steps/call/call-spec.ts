@@ -35,7 +35,7 @@ export async function callSpecFor(
   const { key } = turn.task;
   const judge = PHASE_RULES[run.phase].judgeOf(key);
   const { promptName } = judge;
-  const { sections, handover = [], task, permission: most, mayDo } = await judge.brief(context, key, place);
+  const { sections, handover, task, permission: most, mayDo } = await judge.brief(context, key, place);
   const source = promptSourceOf(run, promptName);
   const settings = run.settings(source.settings);
   const values = placeholdersOf(context, task, turn);
@@ -62,7 +62,7 @@ export async function callSpecFor(
     interactive,
     prompt: compose(body, [
       ...sections,
-      ...(isArgument ? [] : handover),
+      ...(handover && !isArgument ? await handover() : []),
       ['What you may do', mayDo ?? (!interactive && describePermission(permission, allowedCommands))],
       ['Guidance from the person who runs this loop', bullets(guidance)],
     ]),
