@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { beforeAll, describe, expect, test } from '@jest/globals';
@@ -34,12 +34,11 @@ test('-f follows lanes side by side and says each line once; with --iteration it
   const project = new Project(machine, { tasks: ['one', 'two'], agent });
   await project.cli(['start', '--detach', '--parallel', '2']);
   const all = following(project);
-  const [first, raw, json] = [
-    following(project, '--iteration', '1'),
-    following(project, '--raw'),
-    following(project, '--json'),
-  ];
-  await Promise.all([all.shows('#1   begin one'), all.shows('#2   begin two'), raw.shows('begin one')]);
+  const first = following(project, '--iteration', '1');
+  await Promise.all([all.shows('#1   begin one'), all.shows('#2   begin two')]);
+  // Either lane may begin first. Only a follower that finds both there is sure to take #1 before #2.
+  const [raw, json] = [following(project, '--raw'), following(project, '--json')];
+  await Promise.all([raw.shows('begin one'), json.shows('begin two')]);
   project.release('one');
   expect((await first.ended).stdout).toMatch(/^#1 one\n#1 {3}begin one\n#1 {3}end one\n.*passed.*\n#1 done: .*$/);
   project.release('two');
@@ -49,6 +48,21 @@ test('-f follows lanes side by side and says each line once; with --iteration it
   expect((await raw.ended).stdout).toBe('begin one\nend one\nbegin two\nend two');
   const events = (await json.ended).stdout.split('\n').map((line) => JSON.parse(line));
   expect(events.filter(({ type }) => type === 'verdict').map(({ iteration }) => iteration)).toEqual([1, 2]);
+});
+
+test('-f --raw stays with the call that it finds first, and then shows one with a lower number', async () => {
+  const agent = 'echo "begin $TASK"; hold $TASK; echo "end $TASK"; work; tick';
+  const project = new Project(machine, { tasks: ['one', 'two'], agent });
+  await project.cli(['start', '--detach', '--parallel', '2']);
+  await Promise.all([project.held('one'), project.held('two')]);
+  const { workflowId: loop, run } = await project.status();
+  const assignment = join(machine.home, 'checkouts', loop, 'runs', run, 'calls/build-0001/assignment.json');
+  renameSync(assignment, `${assignment}.late`);
+  const raw = following(project, '--raw');
+  await raw.shows('begin two');
+  renameSync(`${assignment}.late`, assignment);
+  for (const task of ['one', 'two']) project.release(task);
+  expect((await raw.ended).stdout).toBe('begin two\nend two\nbegin one\nend one');
 });
 
 describe('with the runtime down', () => {
