@@ -1,5 +1,6 @@
 // The kinds of value a setting can take. Each reads the text of a flag or variable as well as a TOML value.
 import * as z from 'zod/mini';
+import { APP_PATH } from '../loop/app-path.js';
 
 export interface Kind<T> {
   schema: z.ZodMiniType<T>;
@@ -121,6 +122,12 @@ export const patterns = list(
   'regex',
   () => z.string().check(z.minLength(1), z.refine(compiles)),
   'a regular expression',
+);
+
+export const appPaths = list(
+  'path',
+  () => z.string().check(z.regex(APP_PATH)),
+  'a path that starts with one /, such as /about',
 );
 
 function variablesSchema(): z.ZodMiniType<Record<string, string>> {

@@ -1,6 +1,7 @@
 // Every setting, once. Its flag, variable, TOML key, help line and docs row all derive from its row here.
 import { AGENT_NAMES } from './agent-names.js';
 import {
+  appPaths,
   choice,
   count,
   duration,
@@ -78,6 +79,9 @@ export const GROUPS = {
     'skip-held': flag('leave alone what earlier runs set aside, until it is answered, retried or reworded; schedules do'),
     validate: many(list('command'), 'a check that work must pass; by default they are found'),
     'hidden-check': many(list('command'), 'a check of which the agent sees only the names of failing tests'),
+    app: setting(text('command'), 'command that serves the app on $PORT, to try it after each task; by default from AGENTS.md'),
+    'app-path': many(appPaths, 'a path of the app to load; by default /'),
+    acceptance: flag('have a second agent write scenarios from each task and the specs, and run them on the work'),
     'require-green': flag('refuse to start unless every check passes'),
     'check-in-place': flag('run the checks in your checkout instead of a worktree; no task is then proven'),
     'no-proof': flag("do not run a task's new tests without its other changes"),

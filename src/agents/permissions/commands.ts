@@ -36,8 +36,14 @@ const TOOLCHAINS = words(`
   shellcheck shfmt bats protoc buf
 `);
 
+/** For starting an app and looking at it. */
+const SERVERS_AND_BROWSERS = words(`
+  next nuxt astro serve http-server gunicorn hypercorn fastapi streamlit puma rackup hugo jekyll setsid ss netstat
+  chromium chromium-browser chrome google-chrome google-chrome-stable firefox
+`);
+
 /** The programs that permission `develop` allows, beside the project's own scripts. */
-export const DEVELOP_PROGRAMS = [...BUILT_INS, ...SHELL_TOOLS, ...TOOLCHAINS];
+export const DEVELOP_PROGRAMS = [...BUILT_INS, ...SHELL_TOOLS, ...TOOLCHAINS, ...SERVERS_AND_BROWSERS];
 
 /** What `develop` denies even so: becoming root, pushing and publishing. */
 export const FORBIDDEN = phrases(`

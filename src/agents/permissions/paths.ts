@@ -1,5 +1,6 @@
 // Which files a shell command changes, and where they are. Paths are compared as written: links are not followed.
 import { posix } from 'node:path';
+import { artifactsIn, scenariosIn } from '../scratch-folders.js';
 import { programName } from './wrappers.js';
 
 export interface Places {
@@ -26,6 +27,8 @@ export class ShellState {
     this.variables = new Map([
       ['HOME', places.homeDir],
       ['TMPDIR', places.tempDir],
+      ['RALPH_ARTIFACTS', artifactsIn(places.scratchDir)],
+      ['RALPH_SCENARIOS', scenariosIn(places.scratchDir)],
     ]);
   }
 

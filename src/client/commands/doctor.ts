@@ -6,7 +6,7 @@ import type { Settings } from '../../settings/table.js';
 import { findTarget } from '../../worker/target.js';
 import { problemFrom, warning, type Finding } from '../doctor/finding.js';
 import { checkAgent, checkGit, checkHome, checkNode } from '../doctor/machine.js';
-import { checkChecks, checkConfig, checkOldRuns, checkStart, checkTasks } from '../doctor/project.js';
+import { checkApp, checkChecks, checkConfig, checkOldRuns, checkStart, checkTasks } from '../doctor/project.js';
 import { checkCluster, checkRuntime, checkServerBinary } from '../doctor/temporal.js';
 import type { Invocation } from '../invocation.js';
 import { print, printJson, say, type Style } from '../terminal.js';
@@ -52,6 +52,7 @@ async function examine(invocation: Invocation): Promise<Row[]> {
     await look('agent', 'Name an agent with --agent.', () => checkAgent(known, dir, own));
     await look('tasks', 'Repair the file, or name another with --task-file.', () => checkTasks(known, dir, env));
     await look('checks', 'Repair the file, or give the checks with --validate.', () => checkChecks(known, dir, own));
+    await look('app', 'Repair AGENTS.md, or give the command with --app.', () => checkApp(known, dir, own));
   }
   // It would only repeat an earlier problem.
   if (rows.every(({ level }) => level !== 'problem')) {

@@ -1,5 +1,7 @@
 // What a loop needs of the project.
+import { BROWSER_REMEDY, findBrowser, NO_BROWSER } from '../../host/browser.js';
 import { findRepository } from '../../host/git/repository.js';
+import { findApp } from '../../run/plan/guide.js';
 import { describeUnchecked, findChecks } from '../../run/plan/project-files.js';
 import { readProjectTasks } from '../../run/plan/project-tasks.js';
 import { findTaskFile, noTaskFileRemedy, PLAN_FIRST, readTaskText } from '../../run/plan/task-source.js';
@@ -55,6 +57,15 @@ export function checkChecks(settings: Settings, dir: string, env: NodeJS.Process
       : problem(text, `Install ${missing}, or correct the check in ${source}.`);
   });
   return [...findings, ...unchecked];
+}
+
+export function checkApp(settings: Settings, dir: string, env: NodeJS.ProcessEnv): Finding[] {
+  const [app, browser] = [findApp([dir], settings), findBrowser(env)];
+  if (!app) return [];
+  const pages = browser
+    ? ok(`Pages are opened in ${browser}.`)
+    : warning(`${NO_BROWSER}, so pages would be tried by HTTP alone.`, BROWSER_REMEDY);
+  return [ok(`${app.command} (${app.paths.join(', ')})`), pages];
 }
 
 /** Whatever else `start` would refuse. */

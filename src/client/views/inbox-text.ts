@@ -1,4 +1,5 @@
 import { clip, formatTime, listSome, oneLine, plural } from '../../loop/format.js';
+import { describeArtifact } from '../../run/report/artifacts.js';
 import type { InboxItem } from '../../run/report/inbox-item.js';
 import type { Style } from '../terminal.js';
 import type { Line } from './status-text.js';
@@ -18,6 +19,7 @@ const HEADINGS: Record<InboxItem['kind'], [string, Style]> = {
 };
 
 const MOST_LANDED = 20;
+const MOST_ARTIFACTS = 4;
 const SAID_CHARS = 400;
 
 const nameOf = ({ project, task }: InboxItem): string =>
@@ -33,6 +35,14 @@ const quoted = (text: string): Line[] =>
     .split('\n')
     .map((line) => [`  | ${line}`.trimEnd()]);
 
+function artifactLines({ artifacts }: InboxItem): Line[] {
+  const more = artifacts.length - MOST_ARTIFACTS;
+  return [
+    ...artifacts.slice(0, MOST_ARTIFACTS).map((each): Line => [`  ${oneLine(describeArtifact(each))}`, 'dim']),
+    ...(more > 0 ? [[`  and ${plural(more, 'more file')}, which the report lists`, 'dim'] as Line] : []),
+  ];
+}
+
 export function itemLines(item: InboxItem): Line[] {
   const { id, kind, at, text, failingTests, hookOutput, closingMessage, ref, command, alternatives } = item;
   const [heading, style] = HEADINGS[kind];
@@ -41,12 +51,14 @@ export function itemLines(item: InboxItem): Line[] {
     closingMessage && `The agent said: ${clip(oneLine(closingMessage), SAID_CHARS)}`,
     ref && `Its work is on ${ref}`,
     workOf(item) && `Landed: ${workOf(item)}`,
+    item.shown.length > 0 && `Shown: ${item.shown.join(' ')}`,
   ];
   return [
     [`${heading}: ${nameOf(item)}  [${id}, ${formatTime(at).slice(0, -3)}]`, style],
     ...quoted(text),
     ...(hookOutput ? [['  A git hook said:'] as Line, ...quoted(hookOutput)] : []),
     ...details.flatMap((detail): Line[] => (detail ? [[`  ${oneLine(detail)}`]] : [])),
+    ...artifactLines(item),
     ...alternatives.map((other): Line => [`  Also possible: ${other}`, 'dim']),
     [`  $ ${command}`, 'bold'],
   ];
@@ -62,10 +74,13 @@ export function inboxLines(items: InboxItem[]): Line[] {
     [needs.length > 0 ? title : 'Nothing needs you.', 'bold'],
     ...needs.flatMap((item): Line[] => [[''], ...itemLines(item)]),
     ...(landed.length > 0 ? ([[''], ['Landed in the last three days', 'bold']] as Line[]) : []),
-    ...landed.slice(0, MOST_LANDED).flatMap((item): Line[] => [
-      [`${nameOf(item)} (${workOf(item)})  [${item.id}]`, 'green'],
-      [`  $ ${item.command}`, 'dim'],
-    ]),
+    ...landed
+      .slice(0, MOST_LANDED)
+      .flatMap((item): Line[] => [
+        [`${nameOf(item)} (${workOf(item)})  [${item.id}]`, 'green'],
+        ...artifactLines(item),
+        [`  $ ${item.command}`, 'dim'],
+      ]),
     ...(more > 0 ? [[`and ${more} more, which \`ralph-client inbox --json\` lists.`] as Line] : []),
   ];
 }

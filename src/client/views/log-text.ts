@@ -37,7 +37,10 @@ function linesOf(event: LogEvent): Line[] {
     }
     default: {
       const [mark, style] = SAID[event.type];
-      return indented(event.text, `${event.role === 'review' ? 'review: ' : ''}${mark}`).map((line) => [line, style]);
+      return indented(event.text, `${event.role === 'work' ? '' : `${event.role}: `}${mark}`).map((line) => [
+        line,
+        style,
+      ]);
     }
   }
 }

@@ -1,6 +1,7 @@
 import { createReadStream, createWriteStream, existsSync, mkdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { artifactsIn } from '../../agents/scratch-folders.js';
 import { openTranscript } from '../../agents/transcript.js';
 import type { CallReport, Transcript } from '../../agents/types.js';
 import { requireDiskSpace } from '../../host/disk.js';
@@ -12,7 +13,14 @@ import { once, readRecord, writeRecord } from '../../host/records.js';
 import { isRefundable, type Assignment, type RunRef } from '../../loop/facts.js';
 import type { WorkDir } from '../workspace/work-dir.js';
 import { logFileOf } from '../plan/project-files.js';
-import { ATTACH_FILE, callResultSchema, RESULT_FILE, type CallResult, type CallSpec } from '../store/calls.js';
+import {
+  ATTACH_FILE,
+  callDirsOf,
+  callResultSchema,
+  RESULT_FILE,
+  type CallResult,
+  type CallSpec,
+} from '../store/calls.js';
 import { listIterations } from '../store/iterations.js';
 import { Ledger, type LedgerRow } from '../store/ledger.js';
 import { checkoutPath } from '../store/paths.js';
@@ -46,7 +54,7 @@ export function callAgent(
 ): Promise<CallResult> {
   return once(join(dir, RESULT_FILE), callResultSchema, async () => {
     if (!isClaimed(dir)) requireDiskSpace([run.path(), workDir.dir]);
-    makePrivateDir(scratchOf(dir));
+    makePrivateDir(artifactsIn(scratchOf(dir)));
     makeStateDirs(run, spec);
     const transcript = transcriptFor(run, workDir.dir, dir, spec);
     const ledger = Ledger.of(run.ref.loop);
@@ -103,7 +111,7 @@ export function callAgent(
 /** Enters again the calls of a run whose rows a power cut tore. */
 export function mendLedger(ref: RunRef): void {
   const ledger = Ledger.of(ref.loop);
-  for (const dir of listIterations(ref).flatMap((stored) => [stored.dir, join(stored.dir, 'review')])) {
+  for (const dir of listIterations(ref).flatMap((stored) => callDirsOf(stored.dir))) {
     if (ledger.has(relativePath(checkoutPath(ref.loop, 'runs'), dir))) continue;
     const row = readRecord(join(dir, RESULT_FILE), callResultSchema)?.row;
     if (row) ledger.add(row);

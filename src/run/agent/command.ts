@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { artifactsIn } from '../../agents/scratch-folders.js';
 import type { Command } from '../../host/process/supervise.js';
 import { remainingUsd } from '../../loop/limits.js';
 import { sandboxed, type Place } from '../exec/sandbox.js';
@@ -16,7 +17,13 @@ export function agentCommand(run: Run, place: Place, callDir: string, spec: Call
   const limits = limitsOf(run, settings);
   const adapter = adapterOf(spec.agent.name);
   const budgetUsd = Math.min(remainingUsd(limits, totalsOf(run)), settings['max-call-cost'] || Infinity);
-  const env = { ...run.env, ...place.variables, ...spec.variables, PWD: place.dir };
+  const env = {
+    ...run.env,
+    ...place.variables,
+    ...spec.variables,
+    PWD: place.dir,
+    RALPH_ARTIFACTS: artifactsIn(scratchOf(callDir)),
+  };
   const invocation = adapter[spec.interactive ? 'interactive' : 'headless']({
     ...spec.agent,
     prompt: spec.prompt,

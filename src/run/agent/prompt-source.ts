@@ -10,7 +10,7 @@ import type { Settings } from '../../settings/table.js';
 import type { Run } from '../store/run.js';
 
 export const MAX_PROMPT_BYTES = 2 * 2 ** 20;
-export const BUILT_IN_PROMPTS = ['specs', 'plan', 'build', 'review', 'audit'];
+export const BUILT_IN_PROMPTS = ['specs', 'plan', 'build', 'review', 'audit', 'acceptance'];
 export const PROJECT_PROMPTS_DIR = '.ralph/prompts';
 export const BUILT_IN = 'built in';
 

@@ -14,13 +14,14 @@ import { checkoutPath, runPath } from '../store/paths.js';
 import { findRun, readCheckout, startedRuns } from '../store/run-record.js';
 import { Run } from '../store/run.js';
 import { SAVED_CANDIDATES_FILE } from '../store/saved-candidates.js';
+import { SCENARIOS_DIR } from '../store/scenarios.js';
 import { listUnwound, unwoundListPath } from '../store/unwound.js';
 import { takeOverCheckout } from '../upgrade/running.js';
 import { claimPath, requireUnclaimed } from '../workspace/claim.js';
 import { closePhase, contextOrBlank, leaveLocation, tidily, windUp } from './wind-up.js';
 
 /** What goes with a checkout when it moves. */
-const WAITING_WORK = ['leftover.json', 'kept-calls.json', SAVED_CANDIDATES_FILE, 'yours'];
+const WAITING_WORK = ['leftover.json', 'kept-calls.json', SAVED_CANDIDATES_FILE, SCENARIOS_DIR, 'yours'];
 
 /** A loop is named after its folder, so the repository itself remembers which loop it last had. */
 function movedFrom(run: Run, repo: Repository): string | null {

@@ -8,6 +8,7 @@ import { Git } from '../../host/git/git.js';
 import { DISK_WAS_FULL } from '../../host/process/call-folder.js';
 import { supervise, type Command } from '../../host/process/supervise.js';
 import { formatDuration } from '../../loop/format.js';
+import { lowerCap } from '../store/budget.js';
 import { boolean, number, text } from '../store/fact-schemas.js';
 import { mustEnd } from '../store/halt.js';
 import { readEnd } from '../store/run-record.js';
@@ -71,21 +72,29 @@ export function runCommand(
   run: Run,
   logDir: string,
   command: Omit<Command, 'timeoutMs'>,
-  { isDone, windsUp = false }: Pick<Watch, 'isDone'> & { windsUp?: boolean } = {},
+  { isDone, windsUp = false, timeoutMs = 0 }: Pick<Watch, 'isDone'> & { windsUp?: boolean; timeoutMs?: number } = {},
 ): Promise<CommandResult> {
   const earliestMs = Date.now() + (windsUp ? WIND_UP_MS : 0);
   const shouldStop = (): boolean => Date.now() >= earliestMs && mustEnd(run);
-  return runToEnd(logDir, { ...command, timeoutMs: run.settings()['check-timeout'] }, { shouldStop, isDone });
+  return runToEnd(
+    logDir,
+    { ...command, timeoutMs: lowerCap(timeoutMs, run.settings()['check-timeout']) },
+    { shouldStop, isDone },
+  );
 }
 
 export const shellArgv = (line: string): string[] => ['/bin/sh', '-c', line];
 
-export function shellCommand(run: Run, place: Place, line: string): Command {
+/** `reaches` are further folders that it may write to in the sandbox. */
+export function projectCommand(run: Run, place: Place, argv: string[], reaches: string[] = []): Command {
   // CI keeps test runners out of their watch modes.
   // Python's cache misses an edit of the same size in the same second, and the checks would then run the old code.
   const env = { CI: 'true', PYTHONDONTWRITEBYTECODE: '1', ...run.env, ...NO_AGENT, ...place.variables };
-  return sandboxed(run, place, { argv: shellArgv(line), cwd: place.dir, env, timeoutMs: 0 });
+  return sandboxed(run, place, { argv, cwd: place.dir, env, timeoutMs: 0 }, reaches);
 }
+
+export const shellCommand = (run: Run, place: Place, line: string): Command =>
+  projectCommand(run, place, shellArgv(line));
 
 export const runShell = (run: Run, place: Place, logDir: string, line: string): Promise<CommandResult> =>
   runCommand(run, logDir, shellCommand(run, place, line));

@@ -8,6 +8,7 @@ import { survey } from '../../tasks/select.js';
 import type { Plan } from '../../tasks/types.js';
 import { describeFailure, lastWords, wasInterrupted } from '../agent/call-ending.js';
 import { bullets, fenced, specsPointer } from '../agent/prompt-text.js';
+import { findApp } from '../plan/guide.js';
 import { notePlanned, specsChangedSincePlan } from '../plan/planned.js';
 import { listSpecs } from '../plan/project-files.js';
 import { DEFAULT_TASK_FILE, readTaskText, taskFileOf, writeTaskText } from '../plan/task-source.js';
@@ -88,13 +89,19 @@ const judge: Judge = {
         : isShown
           ? `It holds:\n\n${fenced(splitSetting(text).text.trim())}`
           : 'It exists: read it first.';
+    const app = findApp([location.dir], settings);
     const answers = questionsAndAnswers(readInterview(location.dir)).slice(-ANSWERS_CHARS);
     return {
       task: { id: TASK.key, title: TASK.title },
       permission: null,
-      mayDo: `You may read anything, and change ${state.taskFile} alone. Install nothing, and make no commit.`,
+      mayDo: `You may read anything, change ${state.taskFile}, and add an App section to AGENTS.md. Install nothing, and make no commit.`,
       sections: [
         ['The plan file', `${state.taskFile}. ${standing}`],
+        [
+          'The app',
+          app &&
+            `The runner knows how to start it, so add no App section: \`${app.command}\`. It serves HTTP on the port in PORT.`,
+        ],
         ['Scope', run.record.scope],
         ['Specs', [specsPointer(location.dir, settings), listed].filter(Boolean).join(' ')],
         [

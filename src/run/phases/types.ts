@@ -3,6 +3,7 @@ import type { Permission } from '../../agents/types.js';
 import { RalphError } from '../../loop/errors.js';
 import type { TaskQueue } from '../../loop/facts.js';
 import type { Section } from '../agent/prompt-text.js';
+import { artifactsSchema } from '../store/artifacts.js';
 import type { CallRecord } from '../store/call-record.js';
 import type { CallResult } from '../store/calls.js';
 import {
@@ -72,6 +73,8 @@ const optionalFacts = z.object({
   ref: maybeText,
   taskId: maybeText,
   flags: texts,
+  shown: texts,
+  artifacts: artifactsSchema,
   hookOutput: maybeText,
 });
 
@@ -118,6 +121,12 @@ export function byReply(conclude: (reply: Reply) => Conclusion | Promise<Conclus
   };
 }
 
+export interface Confirmation {
+  state: PhaseState;
+  /** What keeps the phase from ending `complete`. */
+  doubt: string | null;
+}
+
 /** What sets one phase apart from the others. The loop and its steps are the same for all. */
 export interface PhaseRules {
   /** Whether work that is not accepted stays in the folder for the next iteration. */
@@ -128,8 +137,8 @@ export interface PhaseRules {
   open?(context: PhaseContext): Promise<{ state: PhaseState; intro: string[] }>;
   /** Takes in what a person has changed or approved between iterations. */
   refresh?(context: PhaseContext): PhaseState | Promise<PhaseState>;
-  /** The last look before the phase ends `complete`. `doubt` keeps it from that. */
-  confirm?(context: PhaseContext): Promise<{ state: PhaseState; doubt: string | null }>;
+  /** The last look before the phase ends `complete`. */
+  confirm?(context: PhaseContext): Promise<Confirmation>;
   queue(context: PhaseContext): TaskQueue;
   /** What waits for approval, where the state's own is not it. */
   approval?(context: PhaseContext): Approval | null;

@@ -4,6 +4,7 @@ import { statEntry } from '../../host/entries.js';
 import { readRecord, writeRecord } from '../../host/records.js';
 import type { RunRef } from '../../loop/facts.js';
 import { clip } from '../../loop/format.js';
+import { artifactsSchema } from '../store/artifacts.js';
 import { taskNameSchema } from '../store/decisions.js';
 import { added, boolean, endingSchema, evidenceLevel, maybeText, number } from '../store/fact-schemas.js';
 import { text, texts, verdict } from '../store/fact-schemas.js';
@@ -29,6 +30,8 @@ const attemptSchema = z.object({
   commits: z.optional(texts),
   evidence: z.nullable(evidenceLevel),
   flags: texts,
+  shown: added(texts, []),
+  artifacts: added(artifactsSchema, []),
   ref: maybeText,
   question: maybeText,
   failingTests: texts,
@@ -88,7 +91,7 @@ export const failingTestsOf = ({ checks }: IterationRecord): string[] => [
 ];
 
 function attemptOf(run: string, record: IterationRecord): Attempt {
-  const { facts, endedAtMs, flags, ref, hookOutput, closingMessage } = record;
+  const { facts, endedAtMs, flags, shown, artifacts, ref, hookOutput, closingMessage } = record;
   const { seq, verdict: said, summary, commit, evidence = null } = facts;
   return {
     task: { id: record.taskId, title: facts.task.title },
@@ -100,6 +103,8 @@ function attemptOf(run: string, record: IterationRecord): Attempt {
     commit,
     evidence,
     flags,
+    shown,
+    artifacts,
     ref,
     question: record.question ?? facts.needsHuman,
     commits: record.commits,

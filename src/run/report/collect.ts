@@ -6,6 +6,7 @@ import { addSpend, addUsd, NO_SPEND, type Spend } from '../../loop/spend.js';
 import { blankStatus, type LoopStatus } from '../../loop/status.js';
 import { addTime, NO_TIME, type TimeSpent } from '../../loop/time-spent.js';
 import { failingTestsOf } from '../plan/run-history.js';
+import type { Artifact } from '../store/artifacts.js';
 import { makeRedactor } from '../store/redact.js';
 import { listIterations, type StoredIteration } from '../store/iterations.js';
 import { Ledger, type LedgerRow } from '../store/ledger.js';
@@ -27,6 +28,9 @@ export interface ReportIteration extends Spend {
   commit: string | null;
   checks: { command: string; passed: boolean }[];
   failingTests: string[];
+  /** What was shown of the work, in sentences. */
+  shown: string[];
+  artifacts: Artifact[];
   /** The rung of `--escalate` that chose the agent. */
   rung: string | null;
   hookOutput: string | null;
@@ -116,6 +120,8 @@ function workOf(
         ...total(own),
         checks: record.checks.map(({ command, passed }) => ({ command: redact(command), passed })),
         failingTests: failingTestsOf(record).map(redact),
+        shown: record.shown,
+        artifacts: record.artifacts,
         rung: record.rung,
         hookOutput: record.hookOutput,
         closingMessage: record.closingMessage,

@@ -1,5 +1,7 @@
 // The report as one page that needs no script, no other file and no network.
 import { formatTime } from '../../loop/format.js';
+import type { Artifact } from '../store/artifacts.js';
+import { artifactsBlock, embedPictures } from './artifacts.js';
 import { anchorOf, charts } from './charts.js';
 import type { Report, ReportIteration, ReportTask } from './collect.js';
 import { Markup, markup } from './markup.js';
@@ -19,19 +21,19 @@ import {
 const recovery = (command: string | null): Markup | null =>
   command ? markup`<p class="soft">Recover: <code class="command">${command}</code></p>` : null;
 
-function attemptBlock(attempt: ReportIteration, task: ReportTask): Markup {
+function attemptBlock(attempt: ReportIteration, task: ReportTask, pictures: Map<Artifact, string>): Markup {
   const { iteration, verdict, summary, commit, notes, recover } = attempt;
   return markup`<div class="attempt" id="${anchorOf(attempt)}">
 <p>#${iteration} <span class="tag ${verdict}">${verdict}</span> ${summary}</p>
 <p class="soft">${commit && markup`<code>${commit.slice(0, 7)}</code> · `}${attemptDetails(attempt)}</p>
-${quotesOf(attempt, task).map((quote) => markup`<p>${quote}</p>`)}${notes.map((note) => markup`<p>Note: ${note}</p>`)}${recovery(recover)}
+${quotesOf(attempt, task).map((quote) => markup`<p>${quote}</p>`)}${notes.map((note) => markup`<p>Note: ${note}</p>`)}${recovery(recover)}${artifactsBlock(attempt.artifacts, pictures)}
 </div>`;
 }
 
-function taskCard(task: ReportTask): Markup {
+function taskCard(task: ReportTask, pictures: Map<Artifact, string>): Markup {
   return markup`<section class="card">
 <h3>${titleOf(task)} <span class="soft">${standing(task)}</span></h3>
-${task.why && markup`<p>Set aside: ${task.why}</p>`}${recovery(task.recover)}${task.iterations.map((attempt) => attemptBlock(attempt, task))}
+${task.why && markup`<p>Set aside: ${task.why}</p>`}${recovery(task.recover)}${task.iterations.map((attempt) => attemptBlock(attempt, task, pictures))}
 </section>\n`;
 }
 
@@ -48,13 +50,14 @@ const link = (url: string): Markup | string => (/^https?:\/\//.test(url) ? marku
 export function reportHtml(report: Report): string {
   const { project, outcome, run, startedAt, pullRequest, attention, work, notStarted } = report;
   const reason = shortReason(report);
+  const pictures = embedPictures(report);
   const state = outcome ?? 'still running';
   return markup`<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <title>${project}: ${state}</title>
 <style>${new Markup(STYLE)}</style>
 </head>
@@ -66,7 +69,7 @@ ${pullRequest && markup`<p>Pull request: ${link(pullRequest)}</p>`}
 <p class="soft">Run ${run}, started ${formatTime(startedAt)} (${Intl.DateTimeFormat().resolvedOptions().timeZone}). ${whereTimeWent(report)}</p>
 ${attention.length > 0 && markup`<h2>Needs your attention</h2><ul class="card attention">${attention.map((item) => markup`<li>${item}</li>`)}</ul>`}
 ${charts(report)}
-${work.length > 0 && markup`<h2>Tasks</h2>${work.map(taskCard)}`}
+${work.length > 0 && markup`<h2>Tasks</h2>${work.map((task) => taskCard(task, pictures))}`}
 ${notStarted.length > 0 && markup`<h2>Open, and not started</h2><ul class="card">${notStarted.map((task) => markup`<li>${describeOpen(task)}</li>`)}</ul>`}
 ${costTables(report).map(costs)}
 </body>

@@ -1,5 +1,6 @@
 import { shortHash } from '../../host/home.js';
 import type { EvidenceLevel } from '../../loop/evidence.js';
+import type { Artifact } from '../store/artifacts.js';
 
 /** The most pressing first. */
 export const ITEM_KINDS = [
@@ -31,6 +32,9 @@ export interface InboxItem {
   hookOutput: string | null;
   closingMessage: string;
   evidence: EvidenceLevel | null;
+  /** What was shown of the work, in sentences, and the files that are kept with it. */
+  shown: string[];
+  artifacts: Artifact[];
   /** The work: commits that landed, or the ref that holds what did not. */
   commits: string[];
   ref: string | null;

@@ -5,6 +5,7 @@ import { commandLine, projectOf } from '../../loop/command-line.js';
 import { listSome } from '../../loop/format.js';
 import { shellWord } from '../../loop/shell-words.js';
 import { currentHold, readProjectTasks, type KnownTask, type ProjectTasks } from '../plan/project-tasks.js';
+import type { Attempt } from '../plan/run-history.js';
 import { keptWork, landedAttempts } from '../plan/task-history.js';
 import { listDismissed } from '../store/decisions.js';
 import { dayOf, monthOf } from '../store/ledger.js';
@@ -25,6 +26,8 @@ const NO_DETAILS = {
   hookOutput: null,
   closingMessage: '',
   evidence: null,
+  shown: [],
+  artifacts: [],
   commits: [],
   ref: null,
   replies: [],
@@ -46,6 +49,12 @@ const taskOf = ({ id, name, task }: KnownTask): InboxItem['task'] => ({
   hasOwnId: task?.hasOwnId ?? name.id === id,
 });
 
+/** `clean` takes the files with their run. */
+const seenIn = (attempt?: Attempt): Pick<InboxItem, 'shown' | 'artifacts'> => ({
+  shown: attempt?.shown ?? [],
+  artifacts: attempt?.artifacts.filter(({ path }) => path && existsSync(path)) ?? [],
+});
+
 function heldItems(project: Project, known: KnownTask): Found[] {
   const hold = currentHold(known, project);
   if (!hold) return [];
@@ -59,6 +68,7 @@ function heldItems(project: Project, known: KnownTask): Found[] {
     atMs: last?.endedAtMs ?? hold.promptedAtMs,
     task: taskOf(known),
     ref,
+    ...seenIn(last),
   };
   if (hold.isHeldByStrict) {
     const commands = { command: `${retry} --accept`, alternatives: [answer] };
@@ -77,18 +87,25 @@ function landedItems({ loop, name }: Project, known: KnownTask): Found[] {
   if (!last) return [];
   const commits = landed.flatMap(({ commit }) => commit ?? []);
   const undo = commits.length > 0 ? [commandLine('undo', known.id, '--loop', name)] : [];
-  const flagged = landed.flatMap(({ run, seq, endedAtMs, flags, commit, evidence }): Found[] => {
+  const flagged = landed.flatMap((attempt): Found[] => {
+    const { run, seq, endedAtMs, flags, commit, evidence } = attempt;
     if (flags.length === 0) return [];
     const key = `flag ${run} ${seq}`;
     const command = commandLine('inbox', '--dismiss', idOf(loop, key));
-    const work = { task: taskOf(known), commits: commit ? [commit] : [], evidence, alternatives: undo };
+    const work = {
+      task: taskOf(known),
+      commits: commit ? [commit] : [],
+      evidence,
+      alternatives: undo,
+      ...seenIn(attempt),
+    };
     return [{ key, kind: 'flag', atMs: endedAtMs, text: flags.join('\n'), command, ...work }];
   });
   const [command] = undo;
   if (flagged.length > 0 || !command || last.verdict !== 'done' || Date.now() - last.endedAtMs > LANDED_MS)
     return flagged;
   const { run, seq, endedAtMs, summary, evidence } = last;
-  const work = { task: taskOf(known), commits, evidence };
+  const work = { task: taskOf(known), commits, evidence, ...seenIn(last) };
   return [{ key: `landed ${run} ${seq}`, kind: 'landed', atMs: endedAtMs, text: summary, command, ...work }];
 }
 

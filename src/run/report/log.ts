@@ -1,10 +1,11 @@
-// An iteration's log: the agent's call, the review, the checks and the verdict.
+// An iteration's log: the agents' calls, the checks and the verdict.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { listNames } from '../../host/files.js';
 import { relativePath } from '../../host/paths.js';
 import type { Phase, Verdict } from '../../loop/facts.js';
 import { excerptOf } from '../exec/excerpt.js';
+import { CALL_ROLES, callDirOf, type CallRole } from '../store/calls.js';
 import { findLocation } from '../store/location.js';
 import { Run } from '../store/run.js';
 import type { IterationRecord, StoredIteration } from '../store/iterations.js';
@@ -13,7 +14,7 @@ import type { Reader } from './tail.js';
 
 type Entry =
   | { type: 'start'; text: string }
-  | (Said & { role: 'work' | 'review' })
+  | (Said & { role: CallRole })
   | { type: 'check'; text: string; passed: boolean; output: string }
   | { type: 'verdict'; text: string; verdict: Verdict; commit: string | null; notes: string[] };
 
@@ -53,10 +54,12 @@ export function openLog({ dir, assignment }: StoredIteration): Reader<LogEvent[]
   const cwd = folderOf(run, lane);
   const events = (entries: Entry[]): LogEvent[] =>
     entries.map((entry) => ({ phase, iteration, ...entry, text: run.redact(entry.text) }));
-  const calls = [
-    { role: 'work' as const, dir, log: null as CallLog | null, over: false },
-    { role: 'review' as const, dir: join(dir, 'review'), log: null, over: false },
-  ];
+  const calls = CALL_ROLES.map((role) => ({
+    role,
+    dir: callDirOf(dir, role),
+    log: null as CallLog | null,
+    over: false,
+  }));
   let begun = false;
 
   return async function* (record) {

@@ -1,4 +1,5 @@
 import { escapeMarkdown, oneLine } from '../../loop/format.js';
+import { captionOf } from './artifacts.js';
 import type { Report, ReportIteration, ReportTask } from './collect.js';
 import {
   costTables,
@@ -20,11 +21,13 @@ const block = (raw: string): string => text(raw).replace(/^([-+])|^(\d+)([.)])(?
 function iterationLine(iteration: ReportIteration, task: ReportTask): string {
   const { verdict, summary, commit, recover } = iteration;
   const checks = describeChecks(iteration);
+  const kept = iteration.artifacts.filter(({ path }) => path);
   const details = [
     commit && `Commit ${commit.slice(0, 7)}.`,
     checks && `Checks: ${text(checks)}.`,
     recover && `Recover: \`${recover}\``,
     ...quotesOf(iteration, task).map(text),
+    kept.length > 0 && `Kept: ${text(kept.map(captionOf).join(', '))}.`,
   ];
   return [`- Iteration ${iteration.iteration}, ${verdict}: ${text(summary)}`, ...details].filter(Boolean).join(' ');
 }

@@ -2,6 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
 import { sizeOf } from '../../host/files.js';
+import { callDirsOf } from '../store/calls.js';
 import type { StoredIteration } from '../store/iterations.js';
 import type { Reader } from './tail.js';
 
@@ -13,7 +14,7 @@ export interface RawChunk {
 const NEWLINE = Buffer.from('\n');
 
 export function openRawLog({ dir }: StoredIteration): Reader<RawChunk> {
-  const files = [dir, join(dir, 'review')].flatMap((folder) =>
+  const files = callDirsOf(dir).flatMap((folder) =>
     (['stdout', 'stderr'] as const).map((stream) => ({ stream, path: join(folder, stream), offset: 0 })),
   );
   /** By stream, the file whose last line is still open. The next call's output must not run on from it. */

@@ -39,6 +39,11 @@ svg { width: 100%; height: 5rem; margin-top: .4rem; border: solid var(--rule); b
 .legend { text-align: right; }
 .attempt { margin-top: .5rem; padding-top: .5rem; border-top: 1px solid var(--rule); }
 .attempt:target { outline: 2px solid var(--info); outline-offset: 3px; }
+.pictures { display: flex; flex-wrap: wrap; gap: .6rem; align-items: flex-start; margin: .5rem 0; }
+figure { max-width: 100%; margin: 0; color: var(--soft); font-size: .8rem; cursor: zoom-in; }
+figure img { display: block; max-width: 100%; max-height: 14rem; border: 1px solid var(--rule); border-radius: 4px; }
+figure:focus { cursor: default; }
+figure:focus img { max-height: none; }
 table { width: 100%; border-collapse: collapse; }
 th, td { padding: .2rem .4rem; text-align: left; }
 tr > :nth-child(n + 3) { text-align: right; font-variant-numeric: tabular-nums; overflow-wrap: normal; }

@@ -54,9 +54,10 @@ export const describeOpen = (task: OpenTask): string => `${titleOf(task)}${task.
 
 /** What others had to say about an attempt, each on one line. The agent is quoted for a task's last attempt. */
 export function quotesOf(attempt: ReportIteration, { iterations, question }: ReportTask): string[] {
-  const { failingTests, hookOutput, closingMessage } = attempt;
+  const { shown, failingTests, hookOutput, closingMessage } = attempt;
   const spoken = closingMessage.replace(/<commit-message>[^]*?<\/commit-message>/g, '').trim();
   const quotes = [
+    shown.length > 0 && `Shown: ${shown.join(' ')}`,
     failingTests.length > 0 && `Failing tests: ${listSome(failingTests, 10)}`,
     hookOutput && `A git hook said: ${hookOutput}`,
     attempt === iterations.at(-1) && !question && spoken && `The agent said: ${spoken}`,

@@ -26,7 +26,7 @@ function checkPhase(run: Run): PhaseAgents {
   const roles: AgentRole[] = [
     'main',
     ...(hasFallback ? (['fallback'] as const) : []),
-    ...(review || settings.audit ? (['review'] as const) : []),
+    ...(review || settings.audit || settings.acceptance ? (['review'] as const) : []),
   ];
   const chosen = roles.map((role) => ({ role, ...chooseAgent(settings, role, run.env, run.record.dir) }));
   const rungs = settings.escalate.map((_, index) => chooseRung(settings, index + 1, run.env, run.record.dir).agent);

@@ -7,16 +7,20 @@ import { pushRemote, unfinishedOperation, type Repository } from '../../host/git
 import { findProgram } from '../../host/install.js';
 import { relativePath } from '../../host/paths.js';
 import { requireSandbox } from '../../host/process/sandbox.js';
+import { shellFinds } from '../../host/shell.js';
+import { MOST_APP_PATHS } from '../../loop/app-path.js';
 import { commandLine } from '../../loop/command-line.js';
 import { RalphError, UsageError } from '../../loop/errors.js';
 import { clip, listSome, oneLine, plural } from '../../loop/format.js';
 import type { Settings } from '../../settings/table.js';
+import { GUIDE_FILE } from '../../tasks/app-section.js';
 import type { Task } from '../../tasks/types.js';
 import { withDoneElsewhere } from '../phases/build/done-elsewhere.js';
 import { earlierDeadEnds } from '../phases/build/held.js';
 import { chosenIds, withSubtasks } from '../phases/build/only.js';
 import { whyUnverifiable } from '../phases/build/own-check.js';
 import { PHASE_RULES } from '../phases/registry.js';
+import { findApp } from '../plan/guide.js';
 import { describeUnchecked, findChecks } from '../plan/project-files.js';
 import { unknownTask, withId } from '../plan/project-tasks.js';
 import { findStopFiles } from '../plan/stop-file.js';
@@ -24,7 +28,7 @@ import { planOf, taskName, tasksByKey, tasksOf } from '../plan/tracking.js';
 import type { PhaseContext } from '../store/phase-state.js';
 import { Run } from '../store/run.js';
 import { configuredChecks } from '../verify/baseline.js';
-import { requirePrograms } from '../verify/programs.js';
+import { programsIn, requirePrograms } from '../verify/programs.js';
 import { workBranch } from '../workspace/branch.js';
 import { plainLocation } from '../workspace/location.js';
 import { checkAgents } from './agents.js';
@@ -44,7 +48,7 @@ export async function firstContext({ record, repo }: PlannedRun): Promise<PhaseC
 
 async function checkGit(run: Run, repo: Repository | null, settings: Settings): Promise<string[]> {
   const needsGit =
-    (['push', 'pr', 'worktree', 'branch'] as const).find((key) => settings[key]) ??
+    (['push', 'pr', 'worktree', 'branch', 'acceptance'] as const).find((key) => settings[key]) ??
     (settings.parallel > 1 && 'parallel');
   if (!repo && needsGit) throw new RalphError(`--${needsGit} needs a git repository. Run \`git init\` first.`);
   if (!repo) return ['No git here: the work is checked, but it cannot be committed or rolled back.'];
@@ -89,6 +93,10 @@ function checkCombinations({ record }: Run, settings: Settings): void {
   }
   if (settings.only.length > 0 && !record.phases.includes('build'))
     throw new UsageError('--only chooses among the tasks of a plan, so it goes with `start build`.');
+  if (settings['app-path'].length > MOST_APP_PATHS)
+    throw new UsageError(
+      `--app-path: at most ${MOST_APP_PATHS} paths are loaded, and ${settings['app-path'].length} were given.`,
+    );
   const [stopFile] = findStopFiles(settings, [record.dir]);
   if (stopFile) {
     const said = clip(oneLine(readSlice(stopFile, 0, 1000)), 200);
@@ -151,6 +159,19 @@ function describeUnverifiable(run: Run, tasks: Task[]): string[] {
   return lines.slice(0, 5);
 }
 
+/** Throws where the command that the user gave needs a program that no agent can supply. */
+function describeApp({ run, location }: PhaseContext): string[] {
+  const settings = run.settings();
+  const app = findApp([location.dir], settings);
+  if (!app && settings['app-path'].length > 0 && settings.app === undefined && run.record.phases.length === 1)
+    throw new UsageError(`--app-path needs an app. Give its command with --app, or under "App" in ${GUIDE_FILE}.`);
+  if (!app) return [];
+  const missing = settings.app && programsIn(app.command).find((name) => !shellFinds(name, run.env, location.dir));
+  if (missing)
+    throw new RalphError(`--app needs ${missing}, which is not on PATH. Install it, or give another command.`);
+  return [`App, from ${settings.app ? 'the app setting' : GUIDE_FILE}: ${app.command} (${app.paths.join(', ')})`];
+}
+
 function describeWork(context: PhaseContext): string[] {
   const { run, location, state } = context;
   if (!PHASE_RULES[run.phase].keepsWork) return [];
@@ -167,6 +188,9 @@ function describeWork(context: PhaseContext): string[] {
   return [
     ...(state.taskFile
       ? [plan.reading === 'tasks' ? `Tasks: ${state.taskFile}, ${open} open of ${total}` : freeForm]
+      : []),
+    ...(settings.acceptance && plan.reading !== 'tasks'
+      ? ['--acceptance needs a list of tasks, so no tester is called.']
       : []),
     ...describeChoice(context),
     ...describeDeadEnds(context),
@@ -202,6 +226,7 @@ export async function preflight(planned: PlannedRun): Promise<string[]> {
     ...agents.lines,
     ...(namesFile ? [`--prompt takes the text itself. To use the file ${inline}, pass --prompt-file.`] : []),
     ...describeWork(context),
+    ...(record.phases.some((phase) => PHASE_RULES[phase].keepsWork) ? describeApp(context) : []),
     ...(await checkGit(run, repo, settings)),
     ...agents.limits,
   ].map(run.redact);

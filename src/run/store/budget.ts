@@ -10,7 +10,7 @@ import type { Run } from './run.js';
 const EVIDENCE_RUNS = 2;
 
 /** A cap of 0 is none. */
-const lowerCap = (one: number, other: number): number => (one && other ? Math.min(one, other) : one || other);
+export const lowerCap = (one: number, other: number): number => (one && other ? Math.min(one, other) : one || other);
 
 export function limitsOf(run: Run, settings = run.settings()): Limits {
   const parallel = run.phase === 'build' ? settings.parallel : 1;

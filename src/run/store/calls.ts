@@ -1,4 +1,5 @@
 // The records of one agent call.
+import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { added, boolean, callCut, environment, maybeText, number, spendFields } from './fact-schemas.js';
 import { text, texts, troubleSchema } from './fact-schemas.js';
@@ -6,6 +7,15 @@ import { text, texts, troubleSchema } from './fact-schemas.js';
 export const RESULT_FILE = 'result.json';
 /** The command that the user's terminal runs under `--interactive`. */
 export const ATTACH_FILE = 'attach.json';
+
+/** The builder, and the two agents who may be called in the same iteration. */
+export const CALL_ROLES = ['work', 'test', 'review'] as const;
+export type CallRole = (typeof CALL_ROLES)[number];
+
+export const callDirOf = (iterationDir: string, role: CallRole): string =>
+  role === 'work' ? iterationDir : join(iterationDir, role);
+
+export const callDirsOf = (iterationDir: string): string[] => CALL_ROLES.map((role) => callDirOf(iterationDir, role));
 
 export const attachSchema = z.object({
   argv: texts,
@@ -16,7 +26,7 @@ export const attachSchema = z.object({
 });
 
 export const callSpecSchema = z.object({
-  role: z.enum(['work', 'review']),
+  role: z.enum(CALL_ROLES),
   agent: z.object({
     name: text,
     outputAs: text,

@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { listNames } from '../../host/files.js';
 import { readRecord } from '../../host/records.js';
 import { PHASES, type Assignment, type RunRef } from '../../loop/facts.js';
+import { artifactsSchema } from './artifacts.js';
 import { added, assignmentSchema, boolean, iterationFactsSchema, maybeText, number } from './fact-schemas.js';
 import { text, texts } from './fact-schemas.js';
 import { runPath } from './paths.js';
@@ -30,6 +31,9 @@ export const iterationRecordSchema = z.object({
   /** The id that the plan gives the task, if it has one. */
   taskId: added(maybeText, null),
   flags: added(texts, []),
+  /** What was shown of the work, in sentences, and the files that are kept with it. */
+  shown: added(texts, []),
+  artifacts: added(artifactsSchema, []),
   rung: added(maybeText, null),
   /** In full, where the facts have a line: what the agent asks, what a hook said, and the agent's last message. */
   question: added(maybeText, null),

@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { readSlice, sizeOf, syncFile } from '../../host/files.js';
 import { FORMAT_VERSION } from '../../host/records.js';
 import { addSpend, addUsd, NO_SPEND } from '../../loop/spend.js';
+import { CALL_ROLES } from './calls.js';
 import { boolean, callCut, maybeText, number, phase, spendFields, text } from './fact-schemas.js';
 import { checkoutPath } from './paths.js';
 
@@ -13,7 +14,7 @@ const rowSchema = z.object({
   time: text,
   run: text,
   phase,
-  role: z.enum(['work', 'review']),
+  role: z.enum(CALL_ROLES),
   seq: number,
   iteration: number,
   task: text,

@@ -4,6 +4,7 @@ import { readRecord, writeRecord } from '../../host/records.js';
 import { RalphError } from '../../loop/errors.js';
 import { NO_EVIDENCE } from '../../loop/evidence.js';
 import type { PhaseRef } from '../../loop/facts.js';
+import { appSchema } from './app.js';
 import { added, boolean, evidenceLevel, maybeText, number, text, texts } from './fact-schemas.js';
 import { locationOf, type RunLocation } from './location.js';
 import { runPath } from './paths.js';
@@ -70,6 +71,14 @@ export const phaseStateSchema = z.object({
   isCheckedClean: added(boolean, false),
   /** Whether they run in the folder that has the branch. A run of an earlier release has not decided yet. */
   checksInPlace: z.optional(boolean),
+  app: added(z.nullable(appSchema), null),
+  /** The one that AGENTS.md names cannot be tried. */
+  isAppOff: added(boolean, false),
+  /** The committed AGENTS.md, if all that the folder's adds to it is the App section. */
+  guideWithoutApp: added(maybeText, null),
+  /** For a prompt: what the last try of the whole product found, until its repair has landed. A run makes one. */
+  toRepair: added(maybeText, null),
+  hasHadRepair: added(boolean, false),
   /** For a task that an agent's landed notes changed: by the hash of what it asks now, the hash from before. */
   annotated: added(z.record(text, text), {}),
   /** By key, the open tasks that are done on a branch which waits to be landed, and that branch. */

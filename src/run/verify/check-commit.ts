@@ -88,7 +88,7 @@ export async function supplyFor(
 }
 
 /** Names what a commit holds apart from the plan and the progress file, which every landing changes. */
-async function codeOf(context: PhaseContext, commit: string): Promise<string> {
+export async function codeOf(context: PhaseContext, commit: string): Promise<string> {
   const main = mainOf(context);
   const files = planFilesOf(main, context.state);
   const folders = [files.taskFile, files.progressFile].flatMap((file) => {

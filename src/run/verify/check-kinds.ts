@@ -26,3 +26,7 @@ export function withBuilds<T extends Check>(
     (check, index) => wanted.includes(check) || (index < last && mayBuild(check.command) && isNeeded(check.command)),
   );
 }
+
+/** The project's checks that only build. */
+export const buildsAmong = (checks: Check[]): Check[] =>
+  checks.filter(({ command, own }) => !own && mayBuild(command) && !runsTests(command));

@@ -5,6 +5,7 @@ import { commandLabel, listSome } from '../../loop/format.js';
 import { TestResults } from '../../tasks/checks/test-names.js';
 import { bullets, fenced } from '../agent/prompt-text.js';
 import { commandResultSchema, logFilesIn } from '../exec/command.js';
+import { artifactsSchema } from '../store/artifacts.js';
 import { boolean, text, texts } from '../store/fact-schemas.js';
 
 export const checkSchema = z.object({
@@ -20,10 +21,13 @@ export const checkResultSchema = z.object({
   ...checkSchema.shape,
   ...commandResultSchema.shape,
   failingTests: texts,
+  artifacts: z.optional(artifactsSchema),
   /** The set-up command failed, so the check never ran. */
   inSetUp: z.optional(boolean),
   /** Set when it failed twice: whether it did so in the same way. */
   failsAlike: z.optional(boolean),
+  /** Set when it failed twice and named tests: whether one of them failed both times. */
+  sharesFailure: z.optional(boolean),
   /** Set when it failed and then passed on the same tree: `alongside` if other checks ran beside the first try. */
   flake: z.optional(z.object({ failingTests: texts, alongside: boolean })),
 });

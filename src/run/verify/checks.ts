@@ -1,9 +1,12 @@
 // Runs a list of checks on one commit, and once more from a clean start before anything is blamed on it.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { makePrivateDir } from '../../host/files.js';
 import { once } from '../../host/records.js';
-import { runShell, type CommandResult } from '../exec/command.js';
+import { projectCommand, runCommand, shellArgv, type CommandResult } from '../exec/command.js';
 import type { Place } from '../exec/sandbox.js';
+import { removeWhole } from '../git/worktrees.js';
+import { listArtifacts, withinLimit } from '../store/artifacts.js';
 import { boolean } from '../store/fact-schemas.js';
 import { changesSchema } from '../store/pending-landing.js';
 import type { PhaseContext } from '../store/phase-state.js';
@@ -29,10 +32,19 @@ export const checkRunSchema = z.object({
 });
 export type CheckRun = z.infer<typeof checkRunSchema>;
 
+export interface RunnableCheck extends Check {
+  /** A program of ours, for which `command` is only a name. */
+  argv?: string[];
+  /** Where that is less than `--check-timeout`. */
+  timeoutMs?: number;
+}
+
 export interface CheckRequest extends Omit<WorktreeJob, 'commit'> {
   /** Null without git. */
   commit: string | null;
-  checks: Check[];
+  checks: RunnableCheck[];
+  /** Folders that they may use even in the sandbox. */
+  reaches?: string[];
   /** Whether a failure matters, and so gets a second try. By default every one does. */
   matters?: (failure: CheckResult, first: CheckRun) => boolean | Promise<boolean>;
 }
@@ -40,16 +52,38 @@ export interface CheckRequest extends Omit<WorktreeJob, 'commit'> {
 const MOST_NAMES = 200;
 const NO_RUN: CheckRun = { results: [], written: [], isClean: true, isExact: true, alongside: false };
 
+/** What a changed copy of the work leaves shows nothing of the work itself. */
+const KEEPS_ARTIFACTS: WorktreeJob['purpose'][] = ['checks', 'app'];
+
+async function runOne(
+  run: Run,
+  place: Place,
+  { purpose, reaches = [] }: CheckRequest,
+  { command, argv = shellArgv(command), timeoutMs }: RunnableCheck,
+  logDir: string,
+): Promise<CommandResult & Pick<CheckResult, 'artifacts'>> {
+  const folder = makePrivateDir(`${logDir}-artifacts`);
+  const variables = { ...place.variables, RALPH_ARTIFACTS: folder };
+  const started = projectCommand(run, { ...place, variables }, argv, [folder, ...reaches]);
+  const result = await runCommand(run, logDir, started, { timeoutMs });
+  const artifacts = KEEPS_ARTIFACTS.includes(purpose) ? withinLimit(listArtifacts(folder, 'check')) : [];
+  if (artifacts.length > 0) return { ...result, artifacts };
+  await removeWhole(folder);
+  return result;
+}
+
 /** They run in their order, since one may need what another builds, and all of them, so that one call can mend all. */
 async function runAll(
   run: Run,
   place: Place,
-  { checks, logDir }: CheckRequest,
+  request: CheckRequest,
   failedSetUp: CommandResult | null,
 ): Promise<CheckResult[]> {
   const results: CheckResult[] = [];
-  for (const [index, { command, hidden, own }] of checks.entries()) {
-    const result = failedSetUp ?? (await runShell(run, place, join(logDir, `check-${index + 1}`), command));
+  for (const [index, check] of request.checks.entries()) {
+    const { command, hidden, own } = check;
+    const result =
+      failedSetUp ?? (await runOne(run, place, request, check, join(request.logDir, `check-${index + 1}`)));
     const failingTests = result.passed ? [] : (await testsIn(result.logDir)).failing().slice(0, MOST_NAMES);
     const excerpt = hidden ? '' : result.excerpt;
     results.push({ ...result, command, hidden, own, failingTests, excerpt, ...(failedSetUp && { inSetUp: true }) });
@@ -86,8 +120,10 @@ async function inPlace(context: PhaseContext, request: CheckRequest): Promise<Ra
   return { results, written: [], isClean: true, isExact: wasExact && (await holdsCommit(workDir, request.commit)) };
 }
 
-function tryOnce(context: PhaseContext, request: CheckRequest, isSecond: boolean): Promise<CheckRun> {
-  const { commit, checks, logDir } = request;
+/** One try. A second one starts clean, and runs alone. */
+export function runChecksOnce(context: PhaseContext, given: CheckRequest & { isSecond?: boolean }): Promise<CheckRun> {
+  const { commit, checks, logDir, isSecond = false } = given;
+  const request = { ...given, startsClean: isSecond || given.startsClean };
   const commands = checks.map(({ command }) => command);
   const work = (): Promise<Ran> =>
     commit && !context.state.checksInPlace ? inWorktree(context, request, commit) : inPlace(context, request);
@@ -98,11 +134,16 @@ function tryOnce(context: PhaseContext, request: CheckRequest, isSecond: boolean
 export const causeOf = ({ command, failingTests, excerpt }: CheckResult): string =>
   `${command} ${failingTests.join() || excerpt.replace(/\d+/g, '')}`;
 
+function sharedBy(one: CheckResult, other: CheckResult): Pick<CheckResult, 'sharesFailure'> {
+  if (one.failingTests.length === 0 || other.failingTests.length === 0) return {};
+  return { sharesFailure: one.failingTests.some((name) => other.failingTests.includes(name)) };
+}
+
 /** The results are on record under `logDir`, so asking again runs nothing. */
 export async function runChecks(context: PhaseContext, request: CheckRequest): Promise<CheckRun> {
   const { checks, logDir, matters = () => true } = request;
   if (checks.length === 0) return NO_RUN;
-  const first = await tryOnce(context, request, false);
+  const first = await runChecksOnce(context, request);
   if (wasHalted(first.results)) return first;
   const doubted: CheckResult[] = [];
   for (const result of first.results) if (!result.passed && (await matters(result, first))) doubted.push(result);
@@ -110,17 +151,13 @@ export async function runChecks(context: PhaseContext, request: CheckRequest): P
 
   // A clean start has lost what the earlier checks built.
   const again = context.state.checksInPlace ? doubted : withBuilds(first.results, doubted, () => true);
-  const second = await tryOnce(
-    context,
-    { ...request, checks: again, logDir: `${logDir}-again`, startsClean: true },
-    true,
-  );
+  const second = await runChecksOnce(context, { ...request, checks: again, logDir: `${logDir}-again`, isSecond: true });
   const slots = CheckSlots.of(context.run);
   const results = first.results.map((before) => {
     const now = second.results[again.indexOf(before)];
     if (!now || (!doubted.includes(before) && !now.halted)) return before;
     if (now.passed && first.alongside && !second.alongside) slots.noteCollision();
-    if (!now.passed) return { ...now, failsAlike: causeOf(now) === causeOf(before) };
+    if (!now.passed) return { ...now, failsAlike: causeOf(now) === causeOf(before), ...sharedBy(before, now) };
     return { ...now, flake: { failingTests: before.failingTests, alongside: first.alongside } };
   });
   return { ...first, results, written: [], isExact: first.isExact && second.isExact };

@@ -4,11 +4,10 @@ import { listSome } from '../../loop/format.js';
 import type { MayRun } from '../../tasks/checks/reach.js';
 import { SOURCE_FILE } from '../workspace/freeze.js';
 import { BLANKET_SUPPRESSION, lintersIn } from './linters.js';
-import { gain, type SidedChange } from './test-side.js';
+import { gain, TEST_CASE, type SidedChange } from './test-side.js';
 
 const SKIP =
   /\b(it|test|describe|suite|context)\.(skip|only|todo|failing|skipIf)\b|\b[xf](it|test|describe)\(|\b(skip|todo|only): *(true|['"])|\b(t|this)\.(skip|todo)\(|pytest\.(mark\.)?(skip|xfail|importorskip)|\b(skipTest|expectedFailure)\b|unittest\.skip|\bt\.Skip|\+build ignore|go:build ignore|#\[(ignore|should_panic)\b|@(Disabled|Ignore)\b/g;
-const CASE = /(?<![.\w])(it|test)(\.\w+)?\s*\(|\bdef test_|\bfunc Test|#\[(\w+::)?test\]|@Test\b/g;
 const ASSERTION = /^(?!\s*(\/\/|#|\*)).*?(\bassert|\bexpect\s*\(|\bt\.(Error|Fatal)|\.should\b|\brequire\.\w+\()/gm;
 const STUB =
   /\b(throw|raise|panic)\b.{0,40}\b(not\W?(yet\W?)?implemented|unimplemented|todo|stub)|\b(todo|unimplemented)!\(|(\/\/|#|\/\*) *(TODO|FIXME)\b.{0,20}\b(implement|stub|placeholder|real)|(\/\/|#) *(stub|placeholder)\b/gi;
@@ -40,7 +39,7 @@ export function findFlags(
   const gaining = (files: SidedChange[], pattern: RegExp): SidedChange[] =>
     files.filter((file) => gain(file, pattern) > 0);
   const replaced = tests.some(({ from }) => !from);
-  const deleted = [...new Set([...losing(tests, CASE), ...tests.filter(({ to }) => !to && !replaced)])];
+  const deleted = [...new Set([...losing(tests, TEST_CASE), ...tests.filter(({ to }) => !to && !replaced)])];
   const suppressions = [BLANKET_SUPPRESSION, ...lintersIn(mayRun).flatMap(({ suppression }) => suppression ?? [])];
   const ofExpectations = describe({ 'Fewer assertions': deleted.length > 0 ? [] : losing(tests, ASSERTION) });
   const others = describe({

@@ -22,6 +22,11 @@ function toolSections(mayRun: MayRun): RegExp {
 }
 
 const INLINE_TESTS = /^[ \t]*#\[cfg\(test\)\]\s*(?:#\[.*\]\s*)*mod \w+ \{[^]*/m;
+export const inlineTestsIn = (text: string): string => INLINE_TESTS.exec(text)?.[0] ?? '';
+export const withoutInlineTests = (text: string): string => text.replace(INLINE_TESTS, '');
+
+export const isTestFile = (path: string): boolean => TEST_FILE.test(path) && !CI_FILE.test(path) && !PROSE.test(path);
+
 const LARGEST_BYTES = 2 ** 20;
 
 /** For a file that holds both sides: `code` with the test side of `tests`. */
@@ -77,6 +82,13 @@ const count = (text: string, pattern: RegExp): number => text.match(pattern)?.le
 export const gain = ({ before, after }: SidedChange, pattern: RegExp): number =>
   count(after, pattern) - count(before, pattern);
 
+export function rewritesATest({ side, existed, before, after }: SidedChange): boolean {
+  const kept = new Set(after.split('\n'));
+  return side === 'test' && existed && before.split('\n').some((line) => !kept.has(line));
+}
+
+export const TEST_CASE = /(?<![.\w])(it|test)(\.\w+)?\s*\(|\bdef test_|\bfunc Test|#\[(\w+::)?test\]|@Test\b/g;
+
 async function textsOf(git: Git, entries: Entry[]): Promise<Map<Entry, string>> {
   const wanted = [...new Set(entries.filter(isPlainFile))];
   if (wanted.length === 0) return new Map();
@@ -108,7 +120,7 @@ export async function sortBySide(
   function wholeSideOf(path: string): SidedChange['side'] {
     const name = basename(path);
     if (CHECK_CONFIG.test(name) || lintersIn(mayRun).some(({ config }) => config?.test(name))) return 'config';
-    if (TEST_FILE.test(path) && !CI_FILE.test(path) && !PROSE.test(path)) return 'test';
+    if (isTestFile(path)) return 'test';
     return isScript(path) ? 'config' : null;
   }
   const texts = await textsOf(

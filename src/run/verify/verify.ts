@@ -7,6 +7,9 @@ import { reachOf, type MayRun } from '../../tasks/checks/reach.js';
 import { scriptsIn } from '../../tasks/checks/stacks/node.js';
 import { OUR_MARKER } from '../git/move-work.js';
 import { filesIn } from '../plan/project-files.js';
+import { storedVisitSchema } from '../store/app.js';
+import { artifactsSchema } from '../store/artifacts.js';
+import { limitsOf } from '../store/budget.js';
 import { CUT_SHORT, interruptionSchema } from '../store/call-record.js';
 import { hasCode, type CandidateRecord } from '../store/candidates.js';
 import { added, boolean, evidenceLevel, maybeText, texts } from '../store/fact-schemas.js';
@@ -14,14 +17,18 @@ import type { PhaseContext } from '../store/phase-state.js';
 import { SOURCE_FILE } from '../workspace/freeze.js';
 import { isRebuilt } from '../workspace/junk.js';
 import { isSpec } from '../workspace/roles.js';
-import { workDirOf } from '../workspace/work-dir.js';
+import { mainOf, workDirOf } from '../workspace/work-dir.js';
+import { tryApp } from './app/index.js';
 import { checkCommit, checkedSchema, type Subject } from './check-commit.js';
 import { allPass, describeFlakes, type Check, type CheckResult } from './check-result.js';
 import { wasHalted } from './checks.js';
 import { gatherEvidence, type EvidenceRequest } from './evidence.js';
+import type { Findings } from './findings.js';
 import { findFlags } from './flags.js';
 import { joinMoves, originalTests } from './moved-files.js';
 import { objectionSchema, objectionToConflicts, objectionToSecrets } from './objection.js';
+import { findTestOnlyFunctions } from './proof/test-only.js';
+import { tryScenarios } from './scenarios/index.js';
 import { sortBySide } from './test-side.js';
 
 export const verdictSchema = z.object({
@@ -29,6 +36,15 @@ export const verdictSchema = z.object({
   tree: maybeText,
   checked: z.nullable(checkedSchema),
   evidence: evidenceLevel,
+  /** What was shown, in sentences for people. */
+  shown: added(texts, []),
+  /** For the reviewer: breakages that the tests missed, and new functions that only tests use. */
+  survivors: added(texts, []),
+  testOnly: added(texts, []),
+  /** The app as it was seen, the tester's scenarios that passed, and the files that are kept of all this. */
+  visit: added(z.nullable(storedVisitSchema), null),
+  passedScenarios: added(texts, []),
+  artifacts: added(artifactsSchema, []),
   flags: texts,
   /** Those among them that come of a declared change to what tests expect. A review that passes the work lifts them. */
   declared: added(texts, []),
@@ -47,6 +63,12 @@ export const NO_VERDICT: Verdict = {
   tree: null,
   checked: null,
   evidence: 'claimed',
+  shown: [],
+  survivors: [],
+  testOnly: [],
+  visit: null,
+  passedScenarios: [],
+  artifacts: [],
   flags: [],
   declared: [],
   notes: [],
@@ -113,8 +135,10 @@ function flagIgnoredCode({ newlyIgnored }: CandidateRecord): string[] {
   return hidden.length > 0 ? [`New code that git ignores, and the commit lacks: ${listSome(hidden)}.`] : [];
 }
 
-/** `subject.commit` is the candidate as it would land, with its tick and its notes. */
-export async function verify(context: PhaseContext, candidate: CandidateRecord, subject: Subject): Promise<Verdict> {
+const mayBeProven = ({ run }: PhaseContext, { mayAddFailing }: Subject): boolean =>
+  !run.settings()['no-proof'] && !mayAddFailing;
+
+async function verifyByChecks(context: PhaseContext, candidate: CandidateRecord, subject: Subject): Promise<Verdict> {
   if (candidate.secrets.length > 0) return { ...NO_VERDICT, objection: objectionToSecrets(candidate.secrets) };
   const mayRun = reachOf(
     subject.checks.map(({ command }) => command),
@@ -125,11 +149,16 @@ export async function verify(context: PhaseContext, candidate: CandidateRecord, 
   if (marked.length > 0) return { ...NO_VERDICT, objection: objectionToConflicts(pathsOf(marked)) };
 
   const main = checkCommit(context, subject);
-  const wantsProof = !context.run.settings()['no-proof'] && !subject.mayAddFailing;
+  const wantsProof = mayBeProven(context, subject);
   const request = { ...subject, ...work, wantsProof, expectationChange: candidate.expectationChange };
-  const { isProven, flags, declared, objection, halted } = await gatherEvidence(context, request, main);
+  const { isProven, shown, survivors, flags, declared, objection, halted } = await gatherEvidence(
+    context,
+    request,
+    main,
+  );
   const checked = await main;
-  const verdict = { ...NO_VERDICT, checked, notes: describeFlakes(checked.results) };
+  const artifacts = checked.results.flatMap((result) => result.artifacts ?? []);
+  const verdict = { ...NO_VERDICT, checked, artifacts, notes: describeFlakes(checked.results) };
   if (wasHalted(checked.results) || (halted && !checked.objection)) return { ...verdict, interruption: CUT_SHORT };
   if (checked.objection ?? objection) return { ...verdict, objection: checked.objection ?? objection };
   const isChecked = doubtAbout(candidate, checked) === null && hasCode(candidate);
@@ -137,8 +166,39 @@ export async function verify(context: PhaseContext, candidate: CandidateRecord, 
   const passed: Verdict = {
     ...verdict,
     evidence: isChecked ? (isProven && subject.commit ? 'proven' : 'checked') : 'claimed',
+    shown: isChecked ? ['The checks pass.', shown].filter(Boolean) : [],
+    survivors,
+    testOnly:
+      subject.commit && limitsOf(context.run).review
+        ? await findTestOnlyFunctions(mainOf(context).git, subject.commit, work)
+        : [],
     flags: [...candidate.flags, ...flags, ...found.all, ...flagIgnoredCode(candidate)],
     declared: candidate.expectationChange ? [...declared, ...found.ofExpectations] : [],
   };
   return candidate.isReviewed ? asReviewed(passed) : passed;
+}
+
+function withFindings(verdict: Verdict, { objection, flags, notes, shown, artifacts, halted }: Findings): Verdict {
+  return {
+    ...verdict,
+    objection,
+    interruption: halted ? CUT_SHORT : null,
+    flags: [...verdict.flags, ...flags],
+    notes: [...verdict.notes, ...notes],
+    shown: [...verdict.shown, ...shown],
+    artifacts: [...verdict.artifacts, ...artifacts],
+  };
+}
+
+/** `subject.commit` is the candidate as it would land, with its tick and its notes. The cheapest judge speaks first. */
+export async function verify(context: PhaseContext, candidate: CandidateRecord, subject: Subject): Promise<Verdict> {
+  const byChecks = await verifyByChecks(context, candidate, subject);
+  if (!hasPassed(byChecks)) return byChecks;
+  const { visit, ...ofApp } = await tryApp(context, subject);
+  const byApp = { ...withFindings(byChecks, ofApp), visit };
+  if (!hasPassed(byApp)) return byApp;
+  const wantsProof = mayBeProven(context, subject) && byApp.evidence === 'checked';
+  const { passed, isProven, ...ofScenarios } = await tryScenarios(context, subject, candidate, { visit, wantsProof });
+  const evidence = isProven ? 'proven' : byApp.evidence;
+  return { ...withFindings(byApp, ofScenarios), evidence, passedScenarios: passed };
 }

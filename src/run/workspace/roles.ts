@@ -1,6 +1,8 @@
 import { posix, resolve } from 'node:path';
+import type { Entry } from '../../host/git/trees.js';
 import { isWithin, relativePath } from '../../host/paths.js';
 import type { Settings } from '../../settings/table.js';
+import { GUIDE_FILE } from '../../tasks/app-section.js';
 import { INTERVIEW_FILE, logFileOf } from '../plan/project-files.js';
 import { stopFilesOf } from '../plan/stop-file.js';
 import type { FileState } from '../store/work.js';
@@ -22,9 +24,9 @@ export interface Roles {
 export const isSpec = (settings: Settings, prefix: string, path: string): boolean =>
   isWithin(path, posix.join(prefix, settings['specs-dir'], '.').replace(/\/$/, ''));
 
-/** Whether a file is one that the loop starts from. */
-export function isInput(settings: Settings, prefix: string, { path, head }: Listed): boolean {
-  const isNewGuide = path === posix.join(prefix, 'AGENTS.md') && head === null;
+/** Whether a file is one that the loop starts from. AGENTS.md is while it is new, or its commit has `oldGuide`. */
+export function isInput(settings: Settings, prefix: string, { path, head }: Listed, oldGuide: Entry = null): boolean {
+  const isNewGuide = path === posix.join(prefix, GUIDE_FILE) && (head === null || head === oldGuide);
   return isNewGuide || path === posix.join(prefix, INTERVIEW_FILE) || isSpec(settings, prefix, path);
 }
 
@@ -35,6 +37,7 @@ export function rolesFor(
   dir: string,
   plan: string | null,
   progress: string | null,
+  oldGuide: Entry = null,
 ): Roles {
   const ours = [...stopFilesOf(settings), PLAIN_CLAIM_FILE, settings['log-dir'], logFileOf(settings)];
   const ignored = ours.flatMap((path) => (path ? relativePath(root, resolve(dir, path)) : []));
@@ -44,7 +47,7 @@ export function rolesFor(
     places.some((place) => place && isWithin(path, place));
   return {
     isManaged: (path) => isIn(managed, path),
-    isInput: (file) => isInput(settings, relativePath(root, dir), file),
+    isInput: (file) => isInput(settings, relativePath(root, dir), file, oldGuide),
     isIgnored: (path) => isIn(ignored, path),
   };
 }

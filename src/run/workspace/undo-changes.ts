@@ -13,11 +13,12 @@ import type { EndedCall } from './put-right.js';
 import { takeOut, type Saved } from './take-out.js';
 import { hasGit, type WorkDir } from './work-dir.js';
 
-/** Undoes everything that the call in `dir` changed, and keeps it on a ref. Returns notes. */
+/** Undoes everything that the call in `dir` changed, and keeps it on a ref. Returns notes, which leave out `allowed`. */
 export function undoChanges(
   workDir: WorkDir,
   before: Snapshot,
   { dir, name }: Omit<EndedCall, 'endedAtMs'>,
+  allowed: string[] = [],
 ): Promise<string[]> {
   return once(join(dir, 'strays.json'), texts, async () => {
     const captured = await once(join(dir, 'captured.json'), captureSchema, () =>
@@ -33,7 +34,9 @@ export function undoChanges(
     }
     // The agent may run the checks, and they write these.
     const { outputs } = readOwnership(workDir);
-    const paths = listSome([...created, ...edited, ...deleted].filter((path) => !(path in outputs)));
+    const paths = listSome(
+      [...created, ...edited, ...deleted].filter((path) => !(path in outputs) && !allowed.includes(path)),
+    );
     const fate = saved ? `That is undone, and kept on ${saved.ref}.` : 'That cannot be undone.';
     return [...notes, ...(paths ? [`The agent changed ${paths}, which this step may not do. ${fate}`] : [])];
   });

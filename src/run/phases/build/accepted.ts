@@ -2,11 +2,13 @@ import { acceptedSummary, type TaskWork } from '../../landing/plan-files.js';
 import type { Landed } from '../../landing/queue.js';
 import { evidenceOf, isFinished } from '../../landing/task-change.js';
 import { askedBy } from '../../plan/judge-edit.js';
-import { FREE_KEY } from '../../plan/stand-ins.js';
+import { FREE_KEY, REPAIR } from '../../plan/stand-ins.js';
 import { marked, tasksByKey, tasksOf, track } from '../../plan/tracking.js';
 import { hasCode, type CandidateRecord } from '../../store/candidates.js';
 import { withAttempts, withFeedback, withWarnings, type PhaseState } from '../../store/phase-state.js';
 import { setSavedCandidate } from '../../store/saved-candidates.js';
+import { updateScenarios } from '../../store/scenarios.js';
+import { describeBrowserTrouble } from '../../verify/app/index.js';
 import { checksFor, withResults } from '../../verify/baseline.js';
 import { doubtAbout, type Verdict } from '../../verify/verify.js';
 import { installAdviceFor } from '../../workspace/lock-files.js';
@@ -73,13 +75,17 @@ export async function afterLanding(
   );
   const isIdle = candidate.planEdit.ticked && level === 'claimed' && !hasCode(candidate);
   const commits = await commitsOf(judged, candidate, landed);
-  const { flags } = verdict;
+  const { flags, visit, passedScenarios } = verdict;
+  if (finished && run.settings().acceptance)
+    updateScenarios(run.ref.loop, candidate.task, { kept: passedScenarios, commit: to, wasSentBack: false });
   return {
     verdict: finished ? 'done' : 'progress',
     summary: acceptedSummary(finished, doubt),
     changed: candidate.changed || finished,
     state: {
-      ...withWarnings(next, installAdvice(judged, candidate)),
+      ...withWarnings(next, [...installAdvice(judged, candidate), ...describeBrowserTrouble(visit)]),
+      app: state.app && { ...state.app, lastVisit: visit ?? state.app.lastVisit },
+      toRepair: key === REPAIR.key && finished ? null : state.toRepair,
       // The folder's plan is not read again if a person has switched branch by then.
       tasks:
         finished && state.taskFile ? marked(state.taskFile, state.tasks, [key], true, iteration.name) : state.tasks,
@@ -106,6 +112,7 @@ export async function afterLanding(
     commits,
     evidence: finished ? level : undefined,
     flags,
+    shown: finished ? verdict.shown : [],
     verified: doubt === null,
     attempt: !finished && key !== FREE_KEY,
   };

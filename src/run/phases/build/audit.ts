@@ -1,4 +1,4 @@
-// `--audit`: once the plan is done, a read-only agent compares the specs with the code, and its gaps become tasks.
+// `--audit`: once the plan is done, another agent compares the specs with the code, and its gaps become tasks.
 import { resolve } from 'node:path';
 import { clip, listSome, oneLine, plural } from '../../../loop/format.js';
 import { addTasks } from '../../../tasks/registry.js';
@@ -12,6 +12,7 @@ import { AUDIT } from '../../plan/stand-ins.js';
 import { writeTaskText } from '../../plan/task-source.js';
 import { planOf, taskName, tasksOf } from '../../plan/tracking.js';
 import type { PhaseContext } from '../../store/phase-state.js';
+import { appSection, onlookersRights } from '../../verify/app/prompt.js';
 import { byReply, type Brief, type CallPlace, type Conclusion, type Judge, type Reply } from '../types.js';
 import { caveatsOf } from './caveats.js';
 
@@ -112,7 +113,7 @@ async function brief(context: PhaseContext, _key: string, { workDir }: CallPlace
   const earlier = `Each became a task, which is marked as done. See first that it really is closed, and report it again only if not.\n\n${bullets(state.gaps)}`;
   return {
     task: { id: AUDIT.key, title: AUDIT.title },
-    permission: 'read',
+    ...onlookersRights(context),
     sections: [
       [
         'Specs',
@@ -120,6 +121,7 @@ async function brief(context: PhaseContext, _key: string, { workDir }: CallPlace
       ],
       ['The plan', describePlan(context)],
       ['Scope', run.record.scope],
+      appSection(context),
       [
         'What the builders said',
         caveats.length > 0 && `Look into what they left out or doubted.\n\n${fenced(caveats.join('\n'))}`,

@@ -24,13 +24,19 @@ export interface Baseline {
   results: CheckResult[];
 }
 
+/** The branch's tip, and the commit that the first task starts from. Both are null without git. */
+export async function branchCommit(context: PhaseContext): Promise<Record<'tip' | 'commit', string | null>> {
+  const workDir = workDirOf(context);
+  const tip = hasGit(workDir) ? await tipOf(workDir) : null;
+  const commit = hasGit(workDir) && !(await currentSurprise(workDir)) ? await tipWithInputs(context, tip) : tip;
+  return { tip, commit };
+}
+
 async function requestFor(
   context: PhaseContext,
   logDir: string,
 ): Promise<{ request: CheckRequest; tip: string | null }> {
-  const workDir = workDirOf(context);
-  const tip = hasGit(workDir) ? await tipOf(workDir) : null;
-  const commit = hasGit(workDir) && !(await currentSurprise(workDir)) ? await tipWithInputs(context, tip) : tip;
+  const { tip, commit } = await branchCommit(context);
   const supply = await supplyFor(context, { dependencies: null });
   return {
     tip,

@@ -8,6 +8,7 @@ import { FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
 import type { TaskHistory } from '../../plan/task-history.js';
 import { describeTask, tasksByKey } from '../../plan/tracking.js';
 import { attemptsAt, type PhaseContext } from '../../store/phase-state.js';
+import { appSection } from '../../verify/app/prompt.js';
 import type { Brief, CallPlace } from '../types.js';
 import { earlierFailure } from './earlier-failure.js';
 import { handoverOf, specSections } from './handover.js';
@@ -100,7 +101,9 @@ export function buildBrief(context: PhaseContext, key: string, { workDir, waitin
       ['Scope', run.record.scope],
       ...(run.phase === 'build' ? specSections(context, task) : []),
       ['Checks', checksText(context, task, waiting.paths.length === 0)],
+      appSection(context),
       [key === REPAIR.key ? 'Failing checks' : 'What fails before your work', state.failures],
+      ['What fails when the product is tried', key === REPAIR.key && state.toRepair],
       ['What happened last time', [feedback[key], earlier].filter(Boolean).join('\n\n')],
       [
         'Work already in the tree',

@@ -143,6 +143,7 @@ export async function concludeBuild(judged: Judged, found: Verdict | null): Prom
     checks: (checked?.results ?? []).map(({ command, hidden, passed, durationMs, logDir, failingTests }) => {
       return { command: hidden ? HIDDEN_LABEL : command, passed, durationMs, logDir, failingTests };
     }),
+    artifacts: verdict.artifacts,
     taskId: candidate.task?.hasOwnId ? candidate.task.id : null,
   };
 }

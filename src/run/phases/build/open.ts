@@ -11,6 +11,7 @@ import { copiedFiles } from '../../workspace/copied-files.js';
 import { readOwnership } from '../../workspace/ownership.js';
 import { takeOutWaitingWork } from '../../workspace/take-out.js';
 import { mainOf, workDirOf, type WorkDir } from '../../workspace/work-dir.js';
+import { visitFirst, withPlannedGuide } from './app.js';
 import { takeBaseline, type Baseline } from './baseline.js';
 import { withDoneElsewhere } from './done-elsewhere.js';
 import { matchEarlierWork } from './earlier-work.js';
@@ -67,7 +68,8 @@ function describeBaseline({ run }: PhaseContext, { results }: Baseline): string[
 export async function openBuild(found: PhaseContext): Promise<{ state: PhaseState; intro: string[] }> {
   const { run, location } = found;
   requirePrograms(found.state.checks, run.env, run.record.dir);
-  const matched = { ...(await matchEarlierWork(found)), subjects: await lastSubjects(workDirOf(found)) };
+  const guided = { ...found, state: await withPlannedGuide(found) };
+  const matched = { ...(await matchEarlierWork(guided)), subjects: await lastSubjects(workDirOf(found)) };
   const context = {
     ...found,
     state: await withDoneElsewhere({ ...found, state: matched }, location.repo?.branch ?? null),
@@ -82,8 +84,7 @@ export async function openBuild(found: PhaseContext): Promise<{ state: PhaseStat
     location.dir,
     found.state.checks.map(({ command }) => command),
   );
-  return {
-    state: withWarnings(baseline.state, [...warnings, ...unchecked]),
-    intro: [...notices, ...describeBaseline(context, baseline)],
-  };
+  const intro = [...notices, ...describeBaseline(context, baseline)];
+  const ofApp = await visitFirst({ ...context, state: withWarnings(baseline.state, [...warnings, ...unchecked]) });
+  return { state: ofApp.state, intro: [...intro, ...ofApp.intro] };
 }

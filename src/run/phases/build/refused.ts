@@ -17,7 +17,9 @@ import {
   setSavedCandidate,
   type SavedCandidate,
 } from '../../store/saved-candidates.js';
+import { updateScenarios } from '../../store/scenarios.js';
 import type { Objection } from '../../verify/objection.js';
+import { SCENARIO_CAUSE } from '../../verify/scenarios/index.js';
 import { doubtAbout, type Verdict } from '../../verify/verify.js';
 import { leaveWork, readOwnership } from '../../workspace/ownership.js';
 import { PUBLISHED_NOTE, revertPublished } from '../../workspace/published.js';
@@ -146,6 +148,10 @@ export async function afterRejection(
     ? await save(judged, work, verdict, { ...saving, state: cause === STRICT_CAUSE ? 'held' : 'finished' })
     : await save(judged, passOnNotes(judged, work), verdict, { ...saving, state: 'unfinished' });
 
+  // It happens once, and the tester may be wrong, so it costs the task no attempt.
+  const isByTester = cause === SCENARIO_CAUSE;
+  if (isByTester) updateScenarios(judged.run.ref.loop, work.candidate.task, { wasSentBack: true });
+
   const earlier = attemptsAt(state, key);
   const isAboutCode = findings === null && cause !== MESSAGE_CAUSE && !needsPerson && !isLostRace;
   // The count starts again once the work has been taken out.
@@ -161,7 +167,7 @@ export async function afterRejection(
     summary,
     changed,
     ref,
-    attempt: !isLostRace,
+    attempt: !isLostRace && !isByTester,
     byReview: findings !== null,
     state: withAttempts(withFeedback(state, key, feedback + afresh), key, attempts),
     notes: [...notesOf(judged, work, verdict), ...reverted],

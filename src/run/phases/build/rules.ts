@@ -6,21 +6,36 @@ import { findProgressFile } from '../../plan/project-files.js';
 import { AUDIT } from '../../plan/stand-ins.js';
 import { noTaskFileRemedy, PLAN_FIRST, readTaskText, taskFileOf } from '../../plan/task-source.js';
 import { planOf, track } from '../../plan/tracking.js';
-import { BLANK_STATE, withWarnings, type PhaseState } from '../../store/phase-state.js';
+import { BLANK_STATE, withWarnings, type PhaseContext, type PhaseState } from '../../store/phase-state.js';
 import { configuredChecks } from '../../verify/baseline.js';
 import { wasHalted } from '../../verify/checks.js';
 import { currentSurprise } from '../../workspace/surprise.js';
 import { hasGit, workDirOf } from '../../workspace/work-dir.js';
-import type { Judge, PhaseRules } from '../types.js';
+import type { Confirmation, Judge, PhaseRules } from '../types.js';
+import { appIn, withCurrentApp } from './app.js';
 import { audit } from './audit.js';
 import { checkBranch } from './baseline.js';
 import { buildBrief } from './brief.js';
 import { takeInUsersPlan } from './checkout-tasks.js';
 import { concludeBuild } from './conclude.js';
+import { tryTip } from './last-try.js';
 import { openBuild } from './open.js';
 import { buildQueue } from './task-queue.js';
 
 const work: Judge = { makesCandidates: true, brief: buildBrief, conclude: concludeBuild };
+
+async function checkTip(context: PhaseContext, tip: string | null): Promise<Confirmation> {
+  const { run, state } = context;
+  if (tip === state.checkedHead && (state.isCheckedClean || !tip)) return { state, doubt: null };
+  const surprise = await currentSurprise(workDirOf(context));
+  if (surprise && (tip !== state.checkedHead || state.checksInPlace))
+    return { state, doubt: `The branch has commits that are not checked. ${surprise}` };
+  const checked = await checkBranch(context, run.path(`confirm-${tip}`));
+  return {
+    state: checked.state,
+    doubt: wasHalted(checked.results) ? 'The run ended before the newest commit was checked.' : null,
+  };
+}
 
 export const build: PhaseRules = {
   keepsWork: true,
@@ -41,6 +56,7 @@ export const build: PhaseRules = {
       progressFile: findProgressFile(location.dir, settings, taskFile),
       tasks: track(taskFile, BLANK_STATE.tasks, text, 'task'),
       checks: configuredChecks(run, location.dir),
+      app: appIn({ run, location }),
     };
     if (!run.record.approvePlan) return state;
     const { open } = buildQueue({ run, location, state }).tasks;
@@ -52,7 +68,10 @@ export const build: PhaseRules = {
   async refresh(context) {
     const notes = await takeInUsersPlan(context);
     const { location } = context;
-    const state = notes.length > 0 ? withWarnings(context.state, notes) : context.state;
+    const state = withCurrentApp({
+      ...context,
+      state: notes.length > 0 ? withWarnings(context.state, notes) : context.state,
+    });
     const text = readTaskText(location.dir, state.taskFile);
     if (text === state.tasks.text) return state;
     if (text === null)
@@ -62,18 +81,11 @@ export const build: PhaseRules = {
   },
 
   async confirm(context) {
-    const { run, state } = context;
     const workDir = workDirOf(context);
     const tip = hasGit(workDir) ? await tipOf(workDir) : null;
-    if (tip === state.checkedHead && (state.isCheckedClean || !tip)) return { state, doubt: null };
-    const surprise = await currentSurprise(workDir);
-    if (surprise && (tip !== state.checkedHead || state.checksInPlace))
-      return { state, doubt: `The branch has commits that are not checked. ${surprise}` };
-    const checked = await checkBranch(context, run.path(`confirm-${tip}`));
-    return {
-      ...checked,
-      doubt: wasHalted(checked.results) ? 'The run ended before the newest commit was checked.' : null,
-    };
+    const { state, doubt } = await checkTip(context, tip);
+    const passes = doubt === null && state.checks.every(({ passing }) => passing);
+    return passes ? tryTip({ ...context, state }, tip) : { state, doubt };
   },
 
   queue: buildQueue,

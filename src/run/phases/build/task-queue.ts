@@ -88,8 +88,9 @@ export function buildQueue(context: PhaseContext): TaskQueue {
   const isPlanDone = !hasTasksReady && held.length === 0;
   const isAllDone = isPlanDone && (only.length === 0 || standing.required === 0);
   const isBuilt = isAllDone || (!hasTasksReady && leavesOnlyManual(all));
-  if (isAllDone && failing.length > 0 && !holds.has(REPAIR.key)) ready.push(REPAIR);
-  if (isBuilt && failing.length === 0 && isAuditDue(context) && !auditStands(context)) offer(AUDIT);
+  const isRepairDue = (failing.length > 0 || state.toRepair !== null) && !holds.has(REPAIR.key);
+  if (isPlanDone && isRepairDue && (isAllDone || failing.length === 0)) ready.push(REPAIR);
+  if (isBuilt && failing.length === 0 && !isRepairDue && isAuditDue(context) && !auditStands(context)) offer(AUDIT);
 
   const { total, done, open, blocked } = standing;
   const left = open > 0 ? ` (${open} ${only.length > 0 ? 'left out by --only' : 'optional left'})` : '';

@@ -63,7 +63,7 @@ export function wayOn(context: PhaseContext, { key, title }: TaskRef): WayOn {
 }
 
 /** Whether the task still asks what it did when the work was made. Notes that other tasks' agents added do not count. */
-export function asksTheSame({ annotated }: PhaseState, { asked }: CandidateRecord, task: Task): boolean {
+export function asksTheSame({ annotated }: PhaseState, { asked }: Pick<CandidateRecord, 'asked'>, task: Task): boolean {
   const versions = [askedBy(task)];
   for (const version of versions) {
     const earlier = annotated[version];

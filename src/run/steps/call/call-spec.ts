@@ -10,6 +10,7 @@ import type { CallPlace } from '../../phases/types.js';
 import { tasksByKey } from '../../plan/tracking.js';
 import type { CallSpec } from '../../store/calls.js';
 import type { PhaseContext } from '../../store/phase-state.js';
+import { appCommandsFor, permissionIn } from '../../verify/app/prompt.js';
 
 type Turn = Pick<Assignment, 'task' | 'iteration' | 'useFallback' | 'attempts'>;
 
@@ -48,9 +49,13 @@ export async function callSpecFor(
     COMPLETION_SIGNAL: settings['completion-phrase'],
   });
   const choice = agentFor(context, turn);
-  const permission = most ?? (settings.dangerous ? 'all' : settings.permission);
+  const permission = most ?? permissionIn(settings);
   const checks = [...state.checks.flatMap(({ command, hidden }) => (hidden ? [] : command)), ...(task.verify ?? [])];
-  const allowedCommands = [...checks, ...(most ? [] : settings['allow-command'])];
+  const allowedCommands = [
+    ...checks,
+    ...appCommandsFor(context, permission),
+    ...(most ? [] : settings['allow-command']),
+  ];
   const interactive = settings.interactive && most === null;
   // An argument has little room.
   const isArgument = interactive || choice.agent.promptAsArgument;

@@ -1,5 +1,6 @@
 // Puts an iteration on record, and reports it to the workflow in few and safe words.
 import { flagsToAllow } from '../../../agents/permissions/index.js';
+import { artifactsIn } from '../../../agents/scratch-folders.js';
 import { statEntry } from '../../../host/entries.js';
 import { endedAtMs } from '../../../host/process/call-folder.js';
 import { RalphError } from '../../../loop/errors.js';
@@ -7,11 +8,13 @@ import { isRefundable, type CallFacts, type IterationFacts } from '../../../loop
 import { clip, commandLabel } from '../../../loop/format.js';
 import type { TimeSpent } from '../../../loop/time-spent.js';
 import type { Trouble } from '../../../loop/trouble.js';
+import { scratchOf } from '../../agent/command.js';
 import { describeUnheldIn } from '../../agent/limits-held.js';
 import type { Conclusion, Judged } from '../../phases/types.js';
 import { stopFileEnding } from '../../plan/stop-file.js';
+import { listArtifacts, withinLimit, type Artifact } from '../../store/artifacts.js';
 import { CALL_FILE, type CallRecord } from '../../store/call-record.js';
-import type { CallResult } from '../../store/calls.js';
+import { CALL_ROLES, callDirOf, type CallResult } from '../../store/calls.js';
 import { markGuidanceUsed } from '../../store/control-requests.js';
 import type { Iteration, Skip } from '../../store/iteration.js';
 import { iterationRecordSchema, type IterationRecord } from '../../store/iterations.js';
@@ -121,6 +124,17 @@ function nextState(
   };
 }
 
+const AUTHORS = { work: 'builder', test: 'tester', review: 'reviewer' } as const;
+
+/** The runner's own screenshots come first, so that the limit never takes one: other attempts may show it too. */
+function artifactsOf({ dir }: Iteration, { artifacts = [] }: Conclusion): Artifact[] {
+  const isScreenshot = ({ source }: Artifact): number => Number(source === 'before' || source === 'after');
+  const ofAgents = CALL_ROLES.flatMap((role) =>
+    listArtifacts(artifactsIn(scratchOf(callDirOf(dir, role))), AUTHORS[role]),
+  );
+  return withinLimit([...artifacts.toSorted((a, b) => isScreenshot(b) - isScreenshot(a)), ...ofAgents]);
+}
+
 /** A plan that a person has half saved is read, and its fault named, before the next call. */
 function withReadableEdits(context: PhaseContext): Promise<PhaseContext> {
   return withEdits(context).catch((error: unknown) => {
@@ -174,6 +188,8 @@ export async function recordIteration(judged: Judged, conclusion: Conclusion): P
     commits: conclusion.commits,
     taskId: conclusion.taskId ?? null,
     flags: (conclusion.flags ?? []).map(run.redact),
+    shown: (conclusion.shown ?? []).map(run.redact),
+    artifacts: artifactsOf(iteration, conclusion),
     rung: called.spec.rung,
     question: needsHuman && run.redact(needsHuman),
     hookOutput: whole(conclusion.hookOutput),

@@ -1,20 +1,18 @@
-// The third step: a fresh, read-only agent compares finished work with its task.
+// The third step: a fresh agent compares finished work with its task.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { pathsOf } from '../../../host/git/trees.js';
-import { isClaimed } from '../../../host/process/call-folder.js';
 import { once } from '../../../host/records.js';
 import type { Candidate, Verified } from '../../../loop/facts.js';
 import { listSome } from '../../../loop/format.js';
-import { describeFailure, wasInterrupted } from '../../agent/call-ending.js';
+import { describeFailure } from '../../agent/call-ending.js';
 import { callAgent } from '../../agent/call.js';
 import { reviewVerdict } from '../../agent/claims.js';
-import { reserveOf } from '../../agent/reserve.js';
 import type { TaskWork } from '../../landing/plan-files.js';
 import { isFinished } from '../../landing/task-change.js';
 import { limitsOf } from '../../store/budget.js';
 import { candidateRecordOf, isOver } from '../../store/call-record.js';
-import { callSpecSchema, type CallResult } from '../../store/calls.js';
+import { callDirOf, callSpecSchema, type CallResult } from '../../store/calls.js';
 import { BEFORE_FILE, type Iteration } from '../../store/iteration.js';
 import { contextOf, type PhaseContext } from '../../store/phase-state.js';
 import { snapshotSchema } from '../../store/work.js';
@@ -22,12 +20,12 @@ import { supplyFor } from '../../verify/check-commit.js';
 import { inCheckWorktree } from '../../verify/check-worktrees.js';
 import { interruptedBy, readVerdict, REVIEWED_VERDICT_FILE } from '../../verify/verdicts.js';
 import { asReviewed, hasPassed, verdictSchema, type Verdict } from '../../verify/verify.js';
-import { listLocalFiles } from '../../workspace/local-files.js';
 import { takeSnapshot } from '../../workspace/snapshot.js';
 import { undoChanges } from '../../workspace/undo-changes.js';
 import { workDirAt, workDirOf, type WorkDir } from '../../workspace/work-dir.js';
+import { interruptionOf, reviewingAgent, untrackedFilesOf, waitForQuota } from '../second-agent.js';
 import { NOT_VERIFIED, summariseVerdict } from '../verified.js';
-import { reviewerOf, reviewSpec } from './review-spec.js';
+import { reviewSpec } from './review-spec.js';
 
 /** The reviewer gets a worktree that holds the commit, so whatever it changes there is gone afterwards. */
 async function callReviewer(
@@ -36,7 +34,7 @@ async function callReviewer(
   verdict: Verdict,
 ): Promise<{ call: CallResult; notes: string[] }> {
   const { iteration, candidate } = work;
-  const dir = iteration.path('review');
+  const dir = callDirOf(iteration.dir, 'review');
   async function callIn(folder: WorkDir): Promise<CallResult> {
     const { spec } = await once(join(dir, BEFORE_FILE), z.object({ spec: callSpecSchema }), async () => ({
       spec: await reviewSpec(context, work, verdict, folder),
@@ -51,13 +49,7 @@ async function callReviewer(
     return { call, notes: await undoChanges(folder, before, { dir, name: `review-${iteration.name}` }) };
   }
   const supply = await supplyFor(context, candidate);
-  // The agent's own settings are often in a file that git does not track.
-  const folder = workDirAt(context, supply.dependencies.root);
-  const local = folder ? await listLocalFiles(folder, candidate) : [];
-  const paths = pathsOf(
-    local.filter(({ kind, isTracked }) => !isTracked && (kind === 'ignored' || kind === 'uncommitted')),
-  );
-  const extra = folder && paths.length > 0 ? { root: folder.root, paths } : undefined;
+  const extra = await untrackedFilesOf(workDirAt(context, supply.dependencies.root), candidate);
   const job = { logDir: join(dir, 'worktree'), commit, purpose: 'review' as const, supply, extra };
   const { result, written } = await inCheckWorktree(context, job, (worktree) => callIn(worktree.folder));
   const note = `The reviewer changed ${listSome(pathsOf(written))}, which it may not do. None of that is kept.`;
@@ -65,21 +57,14 @@ async function callReviewer(
 }
 
 async function review(context: PhaseContext, work: TaskWork, verdict: Verdict): Promise<Verdict> {
-  const reserve = !isClaimed(work.iteration.path('review')) && reserveOf(context.run, reviewerOf(context.run));
-  if (reserve)
-    return {
-      ...verdict,
-      interruption: { summary: `The review waits: ${reserve.message}.`, trouble: reserve, ending: null },
-    };
+  const { run } = context;
+  const waiting = waitForQuota(run, reviewingAgent(run, 'review'), callDirOf(work.iteration.dir, 'review'), 'review');
+  if (waiting) return { ...verdict, interruption: waiting };
   const { call, notes: own } = await callReviewer(context, work, verdict);
   const notes = [...verdict.notes, ...own];
   const findings = reviewVerdict(call.finalText);
-  if (findings === null && wasInterrupted({ run: context.run, call })) {
-    const trouble =
-      call.trouble ?? (call.cut === 'lost' ? { kind: 'transient' as const, message: 'the review was killed' } : null);
-    const summary = `The review did not finish. ${describeFailure(call)}`;
-    return { ...verdict, notes, interruption: { summary, trouble, ending: null } };
-  }
+  const interruption = findings === null && interruptionOf(run, call, 'review');
+  if (interruption) return { ...verdict, notes, interruption };
   if (findings === null)
     return {
       ...verdict,

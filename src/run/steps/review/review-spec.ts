@@ -6,7 +6,6 @@ import { changesBetween } from '../../../host/git/trees.js';
 import { relativePath } from '../../../host/paths.js';
 import { listSome } from '../../../loop/format.js';
 import { callVariablesOf, placeholdersOf } from '../../agent/call-variables.js';
-import { chooseAgent, type AgentChoice } from '../../agent/choice.js';
 import { promptSourceOf } from '../../agent/prompt-source.js';
 import { bullets, compose, fenced } from '../../agent/prompt-text.js';
 import { diffOf } from '../../agent/work-diff.js';
@@ -16,22 +15,29 @@ import { describeTask } from '../../plan/tracking.js';
 import { type CallSpec } from '../../store/calls.js';
 import type { CandidateRecord } from '../../store/candidates.js';
 import { attemptsAt, type PhaseContext } from '../../store/phase-state.js';
-import type { Run } from '../../store/run.js';
+import { appCommandsFor, appSection, onlookersRights } from '../../verify/app/prompt.js';
 import { checksFor } from '../../verify/baseline.js';
 import { testsIn } from '../../verify/check-result.js';
 import { type Verdict } from '../../verify/verify.js';
 import { workDirOf, type WorkDir } from '../../workspace/work-dir.js';
+import { reviewingAgent } from '../second-agent.js';
 
 const DIFF_CHARS = 200_000;
 const JUDGE_THE_REASON =
   'The builder gave this reason for changing what existing tests expect. Pass the change only if the task or its spec ' +
   'calls for it: no person will look at it after you.';
 
-export function reviewerOf(run: Run): AgentChoice {
-  return chooseAgent(run.settings(promptSourceOf(run, 'review').settings), 'review', run.env, run.record.dir);
-}
+const ABOUT_SURVIVORS =
+  'The runner made each of these edits alone, and the new tests still passed. That is a finding only where it shows ' +
+  'that something the task asks for has no real test.';
+const ABOUT_TEST_ONLY =
+  'No other code calls these. That is right for a public interface, or where a later task joins the parts. If this ' +
+  'task was to make the product use them, it is not done.';
 
-async function describeResults({ checked, evidence }: Verdict): Promise<string> {
+const listedAfter = (text: string, items: string[]): string | false =>
+  items.length > 0 && `${text}\n\n${bullets(items)}`;
+
+async function describeResults({ checked, shown }: Verdict): Promise<string> {
   const lines: string[] = [];
   for (const { command, passed, how, logDir, failingTests } of checked?.results.filter(({ hidden }) => !hidden) ?? []) {
     const failing = failingTests.length > 0 ? ` Failing: ${listSome(failingTests, 10)}` : '';
@@ -41,9 +47,8 @@ async function describeResults({ checked, evidence }: Verdict): Promise<string> 
       `\`${command}\` ${passed ? `passes.${named}` : `fails (${how}), which the runner does not hold against this change.${failing}`}`,
     );
   }
-  const proof = evidence === 'proven' ? "\n\nWithout the change, a test or the task's own check fails." : '';
   return lines.length > 0
-    ? `The runner has run these on the change, so you need not:\n\n${bullets(lines)}${proof}`
+    ? `The runner has run these on the change, so you need not:\n\n${bullets(lines)}\n\n${shown.join(' ')}`
     : 'The runner has no check to show you.';
 }
 
@@ -63,8 +68,10 @@ export async function reviewSpec(
   const { run, state } = context;
   const { iteration, candidate } = work;
   const { task } = iteration.assignment;
-  const agent = reviewerOf(run);
-  const allowedCommands = checksFor(state, candidate).flatMap(({ command, hidden }) => (hidden ? [] : command));
+  const agent = reviewingAgent(run, 'review');
+  const { permission, mayDo } = onlookersRights(context);
+  const checks = checksFor(state, candidate).flatMap(({ command, hidden }) => (hidden ? [] : command));
+  const allowedCommands = [...checks, ...appCommandsFor(context, permission)];
   const asked = candidate.task
     ? describeTask(candidate.task)
     : (readText(iteration.path('stdin')) ?? promptSourceOf(run).body);
@@ -76,8 +83,11 @@ export async function reviewSpec(
     ['The task', asked],
     ...specSections(context, candidate.task),
     ['Checks', await describeResults(verdict)],
-    ['What you may do', describePermission('read', allowedCommands)],
+    appSection(context),
+    ['What you may do', mayDo ?? describePermission(permission, allowedCommands)],
     ['What the runner noticed', bullets(verdict.flags)],
+    ['Breakages that the new tests did not notice', listedAfter(ABOUT_SURVIVORS, verdict.survivors)],
+    ['New functions that only tests use', listedAfter(ABOUT_TEST_ONLY, verdict.testOnly)],
     ['A change to what tests expect', declared],
     ['What an earlier review found', attemptsAt(state, task.key).findings],
     ...handover,
@@ -89,7 +99,7 @@ export async function reviewSpec(
     agent,
     rung: null,
     prompt,
-    permission: 'read',
+    permission,
     allowedCommands,
     variables: { ...callVariablesOf(run, values, 'review'), GIT_REFLOG_ACTION: iteration.label('review') },
     interactive: false,

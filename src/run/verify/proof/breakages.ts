@@ -1,0 +1,99 @@
+// Small breakages of new lines. Each leaves code that still runs and gives a wrong result, so only a test that looks
+// at results notices it.
+import { clip } from '../../../loop/format.js';
+import type { NewLine } from './new-code.js';
+import { IN_STRING } from './source-text.js';
+
+export interface Breakage {
+  line: NewLine;
+  /** The whole file, broken. */
+  source: string;
+  /** As in "fees.js:3: `n + 1` as `n - 1`". */
+  label: string;
+}
+
+type Swap = [pattern: RegExp, broken: (found: string) => string];
+
+function swapping(pairs: Record<string, string>, around: (choices: string) => string): Swap {
+  const choices = Object.keys(pairs).map((each) => each.replace(/[*+|]/g, '\\$&'));
+  return [new RegExp(around(choices.join('|'))), (found) => pairs[found] ?? found];
+}
+
+const operators = (pairs: Record<string, string>): Swap => swapping(pairs, (any) => `(?<=\\S )(?:${any})(?= )`);
+const words = (pairs: Record<string, string>): Swap => swapping(pairs, (any) => `\\b(?:${any})\\b`);
+const calls = (pairs: Record<string, string>): Swap => swapping(pairs, (any) => `\\b(?:${any})(?=\\()`);
+const bothWays = (pairs: Record<string, string>): Record<string, string> => ({
+  ...pairs,
+  ...Object.fromEntries(Object.entries(pairs).map(([one, other]) => [other, one])),
+});
+
+/** A condition is turned round and not shifted by one, since a good test need not try every boundary. */
+const SWAPS: Swap[] = [
+  operators(bothWays({ '===': '!==', '==': '!=', '<=': '>', '>=': '<', '-eq': '-ne', '-le': '-gt', '-ge': '-lt' })),
+  operators({ '+': '-', '-': '+', '*': '+', '/': '*', '%': '*', '+=': '-=', '-=': '+=' }),
+  words(bothWays({ true: 'false', True: 'False' })),
+  [
+    /(?<![\w.[$&]|\w-)\d{1,9}(?:\.\d+)?(?![\w.>\]])/,
+    (found) => found.replace(/^\d+/, (whole) => String(Number(whole) + 1)),
+  ],
+  [/(?<=\bif \(?)(?:!(?=\w)|not )/, () => ''],
+  calls(bothWays({ min: 'max', floor: 'ceil', some: 'every', any: 'all', upper: 'lower', ToUpper: 'ToLower' })),
+  calls(bothWays({ toUpperCase: 'toLowerCase', startsWith: 'endsWith', startswith: 'endswith', push: 'unshift' })),
+  operators(bothWays({ '&&': '||', and: 'or' })),
+  // A string that is a result or a part of one. A changed key or file name would only crash.
+  [
+    new RegExp(
+      `(?<=(?:\\breturn|\\becho|=>|[\\w)] [=+?]|\\w:| :|(?:log|print|Print|Println|join)\\() ?f?["'\`])(?=${IN_STRING})`,
+    ),
+    () => 'X',
+  ],
+  [/(?<=\becho )(?=[a-z])/i, () => 'X'],
+];
+
+/** A broken loop may never end, and tests are not expected to watch logs or the wording of errors. */
+const NOT_WORTH_BREAKING =
+  /^\s*(?:while|for|@|#\[)|\b(?:log(?:ger|ging)?\.\w+|console\.(?:debug|info|warn|error)|sleep|setTimeout|__name__|throw|raise|panic|Errorf)\b/;
+/** The lines around these decide what is deleted or ended, perhaps outside the worktree. */
+const DESTROYS = /\b(?:rm|rmSync|rmdir\w*|rmtree|rimraf|unlink\w*|os\.[rR]emove\w*|remove_(?:dir|file)\w*|kill\w*)\b/;
+const LINES_AROUND = 10;
+const MOST_LINES = 300;
+const SHOWN_CHARS = 100;
+
+function breakagesOf(line: NewLine): Breakage[] {
+  const lines = line.source.split('\n');
+  const { path, index, code } = line;
+  const around = lines.slice(Math.max(0, index - LINES_AROUND), index + LINES_AROUND + 1);
+  if (NOT_WORTH_BREAKING.test(code) || around.some((each) => DESTROYS.test(each))) return [];
+  const whole = lines[index] ?? '';
+  return SWAPS.flatMap(([pattern, broken]) => {
+    const found = pattern.exec(code);
+    if (!found) return [];
+    const changed = whole.slice(0, found.index) + broken(found[0]) + whole.slice(found.index + found[0].length);
+    const [was, now] = [whole, changed].map((text) => clip(text.trim(), SHOWN_CHARS));
+    return {
+      line,
+      source: lines.with(index, changed).join('\n'),
+      label: `${path}:${index + 1}: \`${was}\` as \`${now}\``,
+    };
+  });
+}
+
+/** Up to `count` items from all over a list, in an order that reaches its first and second half alike. */
+function spread<T>(items: T[], count: number): T[] {
+  const size = Math.min(count, items.length);
+  const chosen = Array.from({ length: size }, (_, at) => items[Math.floor((at * items.length) / size)] as T);
+  return [...chosen.filter((_, at) => at % 2 === 0), ...chosen.filter((_, at) => at % 2 === 1)];
+}
+
+/** One for each line, as far as there are lines. The same lines always give the same breakages. */
+export function chooseBreakages(lines: NewLine[], count: number): Breakage[] {
+  const byLine = spread(lines, MOST_LINES)
+    .sort((a, b) => lines.indexOf(a) - lines.indexOf(b))
+    .map(breakagesOf);
+  const chosen: Breakage[] = [];
+  for (let round = 0; round < SWAPS.length; round++) {
+    const offered = byLine.flatMap((breakages) => breakages[round] ?? []);
+    chosen.push(...spread(offered, count - chosen.length));
+  }
+  return chosen;
+}
