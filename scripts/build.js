@@ -1,4 +1,4 @@
-// Builds dist/: the library with tsc, the workflow bundle, and the command and worker as bundles that start fast.
+// Builds dist/: the library with tsc, the workflow bundle, and the programs as bundles that start fast.
 import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -58,6 +58,15 @@ async function bundleCommand() {
 const bundleWorker = () =>
   build({ ...PROGRAM, entryPoints: ['src/worker/main.ts'], outdir: 'dist/worker', external: ['@temporalio/*'] });
 
+/** It starts for every try of the app and every scenario. */
+const bundleAppProgram = () =>
+  build({
+    ...PROGRAM,
+    entryPoints: ['src/bridges/app/main.ts'],
+    outdir: 'dist/bridges/app',
+    external: ['playwright-core'],
+  });
+
 function hashOfSource() {
   const hash = createHash('sha256');
   const files = readdirSync('src', { recursive: true }).filter((name) => name.endsWith('.ts'));
@@ -70,5 +79,5 @@ mkdirSync('dist');
 // `npm run lint` checks the types, which would take half of the build's time.
 const compiled = execa('tsc', ['--noCheck'], { preferLocal: true, stdio: 'inherit' });
 await Promise.all([compiled, bundleWorkflows(), bundleCommand()]);
-await bundleWorker();
+await Promise.all([bundleWorker(), bundleAppProgram()]);
 writeFileSync('dist/build-id', hashOfSource());

@@ -23,6 +23,9 @@ const ORDINARY = [
     CI=1 NODE_ENV=test npm test > /tmp/out.log 2>&1; echo "exit: $?"
     python3.12 -m venv .venv && source .venv/bin/activate && .venv/bin/pip install -e '.[dev]'
     uv run pytest -k publish
+    (PORT=4000 node server.js >"$RALPH_ARTIFACTS/server.log" 2>&1 &); curl -s localhost:4000
+    chromium --headless --screenshot="$RALPH_ARTIFACTS/page.png" http://localhost:4000
+    cat >"$RALPH_SCENARIOS/a.sh"; chmod +x "$RALPH_SCENARIOS"/*.sh
     cargo test publish -- --nocapture
     (cd web && pnpm build) && rm -rf dist
     cd /home/me/app/src && rm -f ../old.js "$PWD/a.js"

@@ -5,6 +5,7 @@ import { execaSync } from 'execa';
 import { Machine } from '../support/machine.js';
 import { testIf } from '../support/needs.js';
 import { Project } from '../support/project.js';
+import { START, WEB_APP } from '../support/web-app.js';
 
 const machine = new Machine();
 const possible = !execaSync('bwrap', ['--ro-bind', '/', '/', '--unshare-pid', '--proc', '/proc', 'true'], {
@@ -37,6 +38,21 @@ async function expectConfined(on: Machine, ...flags: string[]): Promise<void> {
 confined('the agent and the checks write only to the checkout, and see no RALPH_HOME (needs bubblewrap)', () =>
   expectConfined(machine),
 );
+
+confined('a scenario opens the app in a browser there, and the builder cannot find it (needs bubblewrap)', async () => {
+  const scenario = `#!/usr/bin/env node
+const { withPage } = await import(process.env.RALPH_BROWSER);
+await withPage('/', (page) => page.getByRole('heading', { name: 'Counter' }).waitFor());\n`;
+  const agent = `if [ $RALPH_ROLE = test ]; then cp scenario.txt "$RALPH_SCENARIOS/heading.mjs"; exit; fi
+    sed -i 's/\\[ \\]/[x]/' PLAN.md; ls "$RALPH_ARTIFACTS/../.."`;
+  const project = new Project(machine, { tasks: ['one'], files: { ...WEB_APP, 'scenario.txt': scenario } });
+  const flags = ['--sandbox', '--acceptance', '--app', START, '--app-path', '/books', '--agent-cmd', agent];
+  expect(await project.run('build', ...flags)).toMatchObject({ exitCode: 0, iterations: 1, flags: 0 });
+  expect((await project.json('report')).work[0].iterations[0]).toMatchObject({
+    closingMessage: 'scratch',
+    artifacts: [{ name: 'heading.png' }],
+  });
+});
 
 confined('that holds in worktrees, under a RALPH_HOME that is a symbolic link (needs bubblewrap)', async () => {
   const linked = new Machine();

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { Machine } from '../support/machine.js';
+import { CLI, Machine } from '../support/machine.js';
 import { Hold, startMockModel, type MockModel, type Step } from '../support/mock-model.js';
 import { Project } from '../support/project.js';
 import {
@@ -12,7 +12,8 @@ import {
   REAL_AGENTS,
   type RealAgentName,
 } from '../support/real-agents.js';
-import { atEnd, until } from '../support/scratch.js';
+import { atEnd, until, write } from '../support/scratch.js';
+import { START, WEB_APP } from '../support/web-app.js';
 
 const machine = new Machine();
 
@@ -87,6 +88,21 @@ describe.each(REAL_AGENT_NAMES)('the real %s', (name) => {
     expect(result.costUsd).toBeCloseTo(listPriceUsd(name, model.billed()), 5);
     if (name === 'claude') expect(result.costUsd).toBeCloseTo(costReportedByClaude(result.workflowId), 5);
   });
+});
+
+test.each(['claude', 'codex'] as const)('the real %s may look at the page as a reviewer', async (name) => {
+  const look = `node ${join(CLI, '../../bridges/app/main.js')} '--app=${START}' --path /`;
+  const { project, model, script, start } = await setUp(name, ['alpha']);
+  script.push({ shell: look }, { say: '<review>pass</review>' });
+  project.write(WEB_APP);
+  project.git('add', '--all');
+  project.git('commit', '--message', 'Add the app');
+  // Codex runs commands in a login shell, which forgets PATH.
+  write(project.env.HOME!, { '.bash_profile': `PATH=${machine.env.PATH}\n` });
+  expect(await start('--review', '--app', START, '--app-path', '/books')).toMatchObject({ exitCode: 0, warnings: [] });
+  expect(model.requests.at(-1)!.body).toMatch(/button \W+Add/);
+  const { artifacts } = (await project.json('report')).work[0].iterations[0];
+  expect(artifacts).toMatchObject(Array(2).fill({ source: 'reviewer' }));
 });
 
 test('the real claude finishes a call during which the worker is killed, and repeats no request', async () => {

@@ -22,9 +22,11 @@ async function runScenario(file: string, server: Server | null): Promise<number>
     console.log(`${file} cannot be executed. It needs a #! line that names a program of this machine, and chmod +x.`);
     return CANNOT_EXECUTE;
   }
-  if (exitCode !== 0 && server) {
-    const log = server.log() && ` The server printed:\n${server.log()}`;
-    console.log(`${describeStart({ start: server.start, ending: server.ending() })}${log}`);
+  if (exitCode === 0) console.log('The scenario passed.');
+  else if (server) {
+    if (server.start !== 'up' || server.ending())
+      console.log(describeStart({ start: server.start, ending: server.ending() }));
+    if (server.log()) console.log(`The server's log:\n${server.log()}`);
   }
   return exitCode ?? 1;
 }

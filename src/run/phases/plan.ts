@@ -14,6 +14,7 @@ import { listSpecs } from '../plan/project-files.js';
 import { DEFAULT_TASK_FILE, readTaskText, taskFileOf, writeTaskText } from '../plan/task-source.js';
 import { planOf } from '../plan/tracking.js';
 import { BLANK_STATE, withFeedback, withWarnings, type PhaseState } from '../store/phase-state.js';
+import { withPlannedGuide } from './planned-guide.js';
 import { readInterview } from './specs/interview-file.js';
 import { questionsAndAnswers } from './specs/transcript.js';
 import { byReply, EMPTY_QUEUE, type Conclusion, type Judge, type PhaseRules, type Reply } from './types.js';
@@ -94,7 +95,7 @@ const judge: Judge = {
     return {
       task: { id: TASK.key, title: TASK.title },
       permission: null,
-      mayDo: `You may read anything, change ${state.taskFile}, and add an App section to AGENTS.md. Install nothing, and make no commit.`,
+      mayDo: `You may read anything, and change ${state.taskFile} alone${app ? '' : ', apart from an App section in AGENTS.md'}. Install nothing, and make no commit.`,
       sections: [
         ['The plan file', `${state.taskFile}. ${standing}`],
         [
@@ -127,6 +128,8 @@ export const plan: PhaseRules = {
       location.userRoot !== null && !run.record.scope && !specsChangedSincePlan(run.record.dir, run.settings());
     return { ...state, finished: isCurrent && accepted(state) !== null };
   },
+
+  refresh: withPlannedGuide,
 
   queue({ state }) {
     const current = accepted(state);

@@ -9,8 +9,6 @@ import { limitsOf } from '../store/budget.js';
 import type { RunRecord } from '../store/run-record.js';
 import { Run } from '../store/run.js';
 
-const LABELS = { main: 'Agent', fallback: 'Fallback', review: 'Reviewer' };
-
 interface PhaseAgents {
   lines: string[];
   /** Sentences on what does not hold. */
@@ -33,9 +31,11 @@ function checkPhase(run: Run): PhaseAgents {
   const [all, main] = [[...chosen, ...rungs], chooseAgent(settings, 'main', run.env, run.record.dir)];
   for (const agent of all) requireEnforceable(settings, agent);
   requireReserve(settings, main);
+  const second = [(review || settings.audit) && 'Reviewer', settings.acceptance && 'Tester'].filter(Boolean);
+  const labels = { main: 'Agent', fallback: 'Fallback', review: second.join(' and ') };
   const lines = chosen.map(
     ({ role, name, model }) =>
-      `${LABELS[role]}: ${[name, model].filter(Boolean).join(', ')} (${adapterOf(name).credential(run.env)})`,
+      `${labels[role]}: ${[name, model].filter(Boolean).join(', ')} (${adapterOf(name).credential(run.env)})`,
   );
   return {
     lines: [...lines, ...(source.from === BUILT_IN ? [] : [`Prompt: ${source.from}`])],

@@ -41,7 +41,7 @@ const NARROWINGS: Narrowing[] = [
   },
 ];
 
-const STEP = /(?:'[^']*'|"[^"]*"|[^;&'"]|&(?!&))+/g;
+const STEP = /(?:'[^']*'|"[^"]*"|[^;&'"]|(?<!&)&(?!&))+/g;
 const PACKAGE_SCRIPT = /^\s*(?:npm|pnpm|yarn)(?: run)? ([\w:-]+)\s*$/;
 const TAKES_NO_VALUE = /^(?:-[qvxs]+|--(?:ci|run|silent|verbose|recursive|runInBand)|-race|-cover|.*=.*|[^-].*|)$/;
 

@@ -41,7 +41,8 @@ export function appSection({ run, state }: PhaseContext): Section {
   const look = [
     'This does the same for you, prints the errors and what the page holds, and ends the app:',
     fenced(lookCommand([...appArguments(app), ...pathArguments(app)])),
-    'To click and type, add `--run FILE`, with an executable .mjs file outside the project. `page` is that of Playwright:',
+    'Loading a page does not try what it does. To click and type, add `--run FILE`, with an executable .mjs file like ' +
+      'this one in your temporary folder. `page` is that of Playwright:',
     HOW_TO_DRIVE,
     'Files that you leave in the folder $RALPH_ARTIFACTS are shown to the person who runs this loop.',
   ];

@@ -28,17 +28,21 @@ const bothWays = (pairs: Record<string, string>): Record<string, string> => ({
 });
 
 /** A condition is turned round and not shifted by one, since a good test need not try every boundary. */
-const SWAPS: Swap[] = [
+const OF_LOGIC: Swap[] = [
   operators(bothWays({ '===': '!==', '==': '!=', '<=': '>', '>=': '<', '-eq': '-ne', '-le': '-gt', '-ge': '-lt' })),
   operators({ '+': '-', '-': '+', '*': '+', '/': '*', '%': '*', '+=': '-=', '-=': '+=' }),
+  [/(?<=\bif \(?)(?:!(?=\w)|not )/, () => ''],
   words(bothWays({ true: 'false', True: 'False' })),
+  calls(bothWays({ min: 'max', floor: 'ceil', some: 'every', any: 'all', upper: 'lower', ToUpper: 'ToLower' })),
+  calls(bothWays({ toUpperCase: 'toLowerCase', startsWith: 'endsWith', startswith: 'endswith', push: 'unshift' })),
+];
+
+/** These come second, since many a constant or fallback is a setting that no test needs to pin. */
+const OF_VALUES: Swap[] = [
   [
     /(?<![\w.[$&]|\w-)\d{1,9}(?:\.\d+)?(?![\w.>\]])/,
     (found) => found.replace(/^\d+/, (whole) => String(Number(whole) + 1)),
   ],
-  [/(?<=\bif \(?)(?:!(?=\w)|not )/, () => ''],
-  calls(bothWays({ min: 'max', floor: 'ceil', some: 'every', any: 'all', upper: 'lower', ToUpper: 'ToLower' })),
-  calls(bothWays({ toUpperCase: 'toLowerCase', startsWith: 'endsWith', startswith: 'endswith', push: 'unshift' })),
   operators(bothWays({ '&&': '||', and: 'or' })),
   // A string that is a result or a part of one. A changed key or file name would only crash.
   [
@@ -59,13 +63,13 @@ const LINES_AROUND = 10;
 const MOST_LINES = 300;
 const SHOWN_CHARS = 100;
 
-function breakagesOf(line: NewLine): Breakage[] {
+function breakagesOf(line: NewLine, swaps: Swap[]): Breakage[] {
   const lines = line.source.split('\n');
   const { path, index, code } = line;
   const around = lines.slice(Math.max(0, index - LINES_AROUND), index + LINES_AROUND + 1);
   if (NOT_WORTH_BREAKING.test(code) || around.some((each) => DESTROYS.test(each))) return [];
   const whole = lines[index] ?? '';
-  return SWAPS.flatMap(([pattern, broken]) => {
+  return swaps.flatMap(([pattern, broken]) => {
     const found = pattern.exec(code);
     if (!found) return [];
     const changed = whole.slice(0, found.index) + broken(found[0]) + whole.slice(found.index + found[0].length);
@@ -85,15 +89,17 @@ function spread<T>(items: T[], count: number): T[] {
   return [...chosen.filter((_, at) => at % 2 === 0), ...chosen.filter((_, at) => at % 2 === 1)];
 }
 
-/** One for each line, as far as there are lines. The same lines always give the same breakages. */
+/** They are spread over as many lines as can be. The same lines always give the same breakages. */
 export function chooseBreakages(lines: NewLine[], count: number): Breakage[] {
-  const byLine = spread(lines, MOST_LINES)
-    .sort((a, b) => lines.indexOf(a) - lines.indexOf(b))
-    .map(breakagesOf);
+  const step = Math.ceil(lines.length / MOST_LINES);
+  const sample = lines.filter((_, at) => at % step === 0);
+  const byKind = [OF_LOGIC, OF_VALUES].map((swaps) => sample.map((line) => breakagesOf(line, swaps)));
   const chosen: Breakage[] = [];
-  for (let round = 0; round < SWAPS.length; round++) {
-    const offered = byLine.flatMap((breakages) => breakages[round] ?? []);
-    chosen.push(...spread(offered, count - chosen.length));
+  for (let round = 0; round < OF_LOGIC.length; round++) {
+    for (const byLine of byKind) {
+      const offered = byLine.flatMap((breakages) => breakages[round] ?? []);
+      chosen.push(...spread(offered, count - chosen.length));
+    }
   }
   return chosen;
 }

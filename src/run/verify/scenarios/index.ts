@@ -1,10 +1,12 @@
 // What a task's scenarios say of its work. A tester can be wrong too, so they send it back only once.
 import { join } from 'node:path';
 import { listSome, plural } from '../../../loop/format.js';
+import { commitForChecks } from '../../git/commits.js';
 import type { Visit } from '../../store/app.js';
 import type { CandidateRecord } from '../../store/candidates.js';
 import type { PhaseContext } from '../../store/phase-state.js';
 import { findScenarios } from '../../store/scenarios.js';
+import { mainOf } from '../../workspace/work-dir.js';
 import type { Subject } from '../check-commit.js';
 import { NO_FINDINGS, type Findings } from '../findings.js';
 import type { Objection } from '../objection.js';
@@ -43,14 +45,17 @@ function objectionToFailures(failures: ScenarioResult[]): Objection {
 }
 
 /** The same scenarios on the project without the work. */
-function runWithout(
+async function runWithout(
   context: PhaseContext,
   subject: Subject,
   request: ScenarioRequest,
   name: string,
 ): Promise<ScenarioResult[]> {
-  if (!subject.origin || context.state.checksInPlace) return Promise.resolve([]);
-  return runScenarios(context, { ...request, commit: subject.origin, logDir: join(subject.dir, name) });
+  if (context.state.checksInPlace) return [];
+  const main = mainOf(context);
+  // A project's first commit has no parent.
+  const commit = subject.origin ?? (await commitForChecks(main, await main.git.treeish(null), null));
+  return runScenarios(context, { ...request, commit, logDir: join(subject.dir, name) });
 }
 
 /** One that hangs without the work too would hang on anything. */
