@@ -51,11 +51,17 @@ async function replayRange(source, range, check) {
     reject: false,
     variables: { RALPH_VALIDATE: undefined },
   });
-  const { iterations } = JSON.parse(stdout || '{}');
+  const { iterations, evidence } = JSON.parse(stdout || '{}');
   if (iterations === undefined) throw new Error(`${source} could not be replayed. ${stderr}`);
   const flagged = lines(await git('log', '--format=%h', '--grep=^Ralph-Flag:', `${commits[0]}^..HEAD`));
   const differences = await git('diff', '--name-only', tip, 'HEAD', '--', '.', `:!${PLAN}`, `:!${NOTES}`);
-  return { commits: commits.length, calls: iterations, flagged: flagged.length, unlike: differences ? 1 : 0 };
+  return {
+    commits: commits.length,
+    calls: iterations,
+    proven: evidence.proven,
+    flagged: flagged.length,
+    unlike: differences ? 1 : 0,
+  };
 }
 
 export async function* replay(folder) {
@@ -72,7 +78,7 @@ export async function* replay(folder) {
   const sum = (key) => results.reduce((total, result) => total + result[key], 0);
   yield [
     `${measure}: ${sum('commits')} of ${names.join(', ')}`,
-    `${sum('flagged')} flagged, ${sum('calls')} calls, ${sum('unlike')} of ${results.length} trees unlike the real one`,
+    `${sum('proven')} proven, ${sum('flagged')} flagged, ${sum('calls')} calls, ${sum('unlike')} of ${results.length} trees unlike the real one`,
     'at most 10 in 107 flagged, and no tree unlike',
   ];
 }

@@ -26,6 +26,8 @@ function reportWith(text: string): Report {
     checks: [{ command: text, passed: true }],
     recover: null,
     failingTests: [text],
+    shown: [text],
+    artifacts: [{ name: text, source: 'check', path: text, bytes: 1 }],
     rung: text,
     hookOutput: text,
     closingMessage: text,

@@ -26,7 +26,7 @@ test("the planner's App section joins a committed AGENTS.md, is used with no fla
     `# Mine\n\n## App\n\n- Start: \`${START}\`\n- Paths: \`/books\`\nA lesson.`,
   );
   expect(project.git('status', '--porcelain')).toBe('');
-  expect((await project.cli(['report'])).stdout).toContain('The app started, and /books answered 200, with no error.');
+  expect((await project.cli(['report'])).stdout).toContain('The app ran with no error: /books answered 200.');
 });
 
 test('an app that is being tried goes on through a crash of the worker, and ends with `stop --now`', async () => {

@@ -31,6 +31,17 @@ test.each([
   expect(breakagesOf(path, source).map((breakage) => breakage.source)).toEqual(expected);
 });
 
+test.each([
+  ['return words;', ['a', 'b']],
+  ['return words.join(); // all', 'a,b'],
+  ['return new Map(words.entries());', new Map(['a', 'b'].entries())],
+  ['return { words };', undefined],
+])('where nothing else can be broken, `%s` gives another result', (source, right) => {
+  const results = breakagesOf('a.js', source).map((each) => new Function('words', each.source)(['a', 'b']));
+  expect(results).toHaveLength(right ? 1 : 0);
+  expect(results).not.toContainEqual(right);
+});
+
 test('they are spread over the new lines, one to a line', () => {
   const source = Array.from({ length: 60 }, (_, at) => `sum += ${at};`).join('\n');
   expect(breakagesOf('a.js', source, 6).map(({ line }) => line.index)).toEqual([0, 20, 40, 10, 30, 50]);

@@ -37,7 +37,7 @@ describe('in a browser', () => {
 
       const report = collectReport(run.ref);
       const { artifacts, shown } = report.work[0]!.iterations[1]!;
-      expect(shown.at(-1)).toBe('The app started, and / loaded in a browser, with no error.');
+      expect(shown.at(-1)).toBe('The app ran with no error: / loaded in a browser.');
       expect(artifacts.map(({ source, name }) => `${source} ${name}`)).toEqual(
         ['before', 'after'].flatMap((source) => [`${source} home-desktop.png`, `${source} home-phone.png`]),
       );

@@ -33,6 +33,6 @@ test('files in RALPH_ARTIFACTS outlive the worktrees, up to the limit, and their
     'film.webm (from the builder): not kept, since the limit is 50 files and 25 MB',
   );
   expect(inboxLines(await collectInbox([run.ref.loop])).join()).toContain(
-    `shots/page.png (from a check): ${artifacts[0]!.path}`,
+    `shots/page.png (from a check): in ${join(artifacts[0]!.path!, '../..')}`,
   );
 });

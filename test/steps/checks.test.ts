@@ -71,7 +71,7 @@ test('of a hidden check the agent learns only the names of failing tests', async
   expect(JSON.stringify([facts, project.calls()])).not.toContain('needle');
 });
 
-test('a task that touches no test costs one run of the checks, and one that does costs three at once', async () => {
+test('a task that touches no test costs one run of the checks, and one that does costs three at once and one to confirm', async () => {
   const untilAllThree = 'while wc -l <"$CONTROL/runs" | grep -qw "[34]"; do sleep 0.05; done; sleep 0.5';
   const files = { 'check.sh': `echo >>"$CONTROL/runs"\n${untilAllThree}; sh tests/a.sh`, 'tests/a.sh': 'true\n' };
   const agent = 'work; tick; [ $TASK = one ] || echo "[ -e two.txt ]" >>tests/a.sh';
@@ -83,7 +83,7 @@ test('a task that touches no test costs one run of the checks, and one that does
     'checked',
     2,
     'proven',
-    5,
+    6,
   ]);
 });
 

@@ -46,7 +46,7 @@ test('a test that only fails to load proves the task once it notices breakages, 
 test('one that notices none proves nothing, and the reviewer hears of that and of a function that only tests use', async () => {
   const work = { 'fees.mjs': FEE + CAP, 'test/cap.test.mjs': EMPTY_CAP_TEST };
   const { project, evidence, shown } = await judge(work, { flags: { review: true } });
-  expect([evidence, shown]).toEqual(['checked', expect.stringContaining('but noticed only 0 of')]);
+  expect([evidence, shown]).toEqual(['checked', expect.stringContaining('but noticed 0 of')]);
   const { prompt } = project.calls()[1]!;
   expect(prompt).toContain(
     '- fees.mjs:2: `export const cap = (n) => (n > 9 ? 9 : n);` as `export const cap = (n) => (n <= 9',

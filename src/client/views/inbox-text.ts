@@ -1,5 +1,5 @@
 import { clip, formatTime, listSome, oneLine, plural } from '../../loop/format.js';
-import { describeArtifact } from '../../run/report/artifacts.js';
+import { describeArtifacts } from '../../run/report/artifacts.js';
 import type { InboxItem } from '../../run/report/inbox-item.js';
 import type { Style } from '../terminal.js';
 import type { Line } from './status-text.js';
@@ -19,7 +19,7 @@ const HEADINGS: Record<InboxItem['kind'], [string, Style]> = {
 };
 
 const MOST_LANDED = 20;
-const MOST_ARTIFACTS = 4;
+const ARTIFACT_LINES = 3;
 const SAID_CHARS = 400;
 
 const nameOf = ({ project, task }: InboxItem): string =>
@@ -35,13 +35,11 @@ const quoted = (text: string): Line[] =>
     .split('\n')
     .map((line) => [`  | ${line}`.trimEnd()]);
 
-function artifactLines({ artifacts }: InboxItem): Line[] {
-  const more = artifacts.length - MOST_ARTIFACTS;
-  return [
-    ...artifacts.slice(0, MOST_ARTIFACTS).map((each): Line => [`  ${oneLine(describeArtifact(each))}`, 'dim']),
-    ...(more > 0 ? [[`  and ${plural(more, 'more file')}, which the report lists`, 'dim'] as Line] : []),
-  ];
-}
+/** The screenshots come first, and the report has the rest. */
+const artifactLines = ({ artifacts }: InboxItem): Line[] =>
+  describeArtifacts(artifacts)
+    .slice(0, ARTIFACT_LINES)
+    .map((line): Line => [`  ${line}`, 'dim']);
 
 export function itemLines(item: InboxItem): Line[] {
   const { id, kind, at, text, failingTests, hookOutput, closingMessage, ref, command, alternatives } = item;

@@ -1,5 +1,5 @@
 import { formatCost, formatTime, oneLine } from '../../loop/format.js';
-import { describeArtifact } from '../../run/report/artifacts.js';
+import { describeArtifacts } from '../../run/report/artifacts.js';
 import type { Report, ReportIteration, ReportTask } from '../../run/report/collect.js';
 import {
   attemptDetails,
@@ -24,7 +24,7 @@ function attemptLines(attempt: ReportIteration, task: ReportTask): Line[] {
     [`    #${iteration} ${verdict}: ${summary}`, VERDICT_STYLES[verdict]],
     [`       ${details.filter(Boolean).join(' · ')}`, 'dim'],
     ...quotesOf(attempt, task).map((quote): Line => [`       ${quote}`]),
-    ...attempt.artifacts.map((each): Line => [`       ${oneLine(describeArtifact(each))}`, 'dim']),
+    ...describeArtifacts(attempt.artifacts).map((line): Line => [`       ${line}`, 'dim']),
     ...notes.map((note): Line => [`       ! ${note}`, 'yellow']),
     ...(recover ? [[`       Recover: ${recover}`] as Line] : []),
   ];

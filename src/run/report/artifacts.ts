@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { extname } from 'node:path';
 import { isRegularFile } from '../../host/entries.js';
 import { encodeName } from '../../host/file-names.js';
+import { oneLine, plural } from '../../loop/format.js';
 import { ARTIFACT_LIMIT, type Artifact } from '../store/artifacts.js';
 import type { Report } from './collect.js';
 import { markup, type Markup } from './markup.js';
@@ -28,8 +29,15 @@ const OVER_THE_LIMIT = `not kept, since the limit is ${ARTIFACT_LIMIT.files} fil
 
 export const captionOf = ({ name, source }: Artifact): string => `${name} (${SOURCES[source]})`;
 
-export const describeArtifact = (artifact: Artifact): string =>
-  `${captionOf(artifact)}: ${artifact.path ?? OVER_THE_LIMIT}`;
+/** One line for each folder. */
+export function describeArtifacts(artifacts: Artifact[]): string[] {
+  const byPlace = new Map<string, string[]>();
+  for (const { name, source, path } of artifacts) {
+    const place = `(${SOURCES[source]}): ${path ? `in ${path.slice(0, -name.length - 1)}` : OVER_THE_LIMIT}`;
+    byPlace.set(place, [...(byPlace.get(place) ?? []), name]);
+  }
+  return [...byPlace].map(([place, names]) => oneLine(`${names.join(', ')} ${place}`));
+}
 
 /** The pictures that go into the page, as data URLs. The newest have the first claim. */
 export function embedPictures({ work }: Report): Map<Artifact, string> {
@@ -46,16 +54,23 @@ export function embedPictures({ work }: Report): Map<Artifact, string> {
   return urls;
 }
 
-export function artifactsBlock(artifacts: Artifact[], urls: Map<Artifact, string>): Markup {
-  // A page's picture from before stands next to the one from after.
+/** A picture from before stands next to the one from after. */
+function gallery(artifacts: Artifact[], urls: Map<Artifact, string>): Markup {
   const pictures = artifacts.filter((each) => urls.has(each));
-  const names = [...new Set(pictures.map(({ name }) => name))];
-  const figures = names
+  const figures = [...new Set(pictures.map(({ name }) => name))]
     .flatMap((name) => pictures.filter((each) => each.name === name))
     .map(
       (each) =>
         markup`<figure tabindex="0"><img src="${urls.get(each) ?? ''}" alt="${captionOf(each)}"><figcaption>${captionOf(each)}</figcaption></figure>`,
     );
-  const others = artifacts.filter((each) => !urls.has(each));
-  return markup`${figures.length > 0 && markup`<div class="pictures">${figures}</div>`}${others.map((each) => markup`<p class="soft">${describeArtifact(each)}</p>`)}`;
+  const others = describeArtifacts(artifacts.filter((each) => !urls.has(each)));
+  return markup`${figures.length > 0 && markup`<div class="pictures">${figures}</div>`}${others.map((line) => markup`<p class="soft">${line}</p>`)}`;
+}
+
+/** An agent's own files may show unfinished work, so they are folded away where the runner has others. */
+export function artifactsBlock(artifacts: Artifact[], urls: Map<Artifact, string>): Markup {
+  const ofAgents = artifacts.filter(({ source }) => ['builder', 'tester', 'reviewer'].includes(source));
+  const others = artifacts.filter((each) => !ofAgents.includes(each));
+  if (ofAgents.length === 0 || others.length === 0) return gallery(artifacts, urls);
+  return markup`${gallery(others, urls)}<details class="soft"><summary>${plural(ofAgents.length, 'file')} from the agents</summary>${gallery(ofAgents, urls)}</details>`;
 }

@@ -26,8 +26,6 @@ export const checkResultSchema = z.object({
   inSetUp: z.optional(boolean),
   /** Set when it failed twice: whether it did so in the same way. */
   failsAlike: z.optional(boolean),
-  /** Set when it failed twice and named tests: whether one of them failed both times. */
-  sharesFailure: z.optional(boolean),
   /** Set when it failed and then passed on the same tree: `alongside` if other checks ran beside the first try. */
   flake: z.optional(z.object({ failingTests: texts, alongside: boolean })),
 });

@@ -44,7 +44,7 @@ export interface WorktreeJob {
   /** Holds the logs of the job's commands. */
   logDir: string;
   commit: string;
-  purpose: 'checks' | 'old-tests' | 'old-code' | 'exits' | 'breakages' | 'app' | 'review';
+  purpose: 'checks' | 'old-tests' | 'old-code' | 'exits' | 'app' | 'review';
   supply: Supply;
   /** With no build output from before, and a fresh set-up. */
   startsClean?: boolean;

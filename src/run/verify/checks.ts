@@ -134,11 +134,6 @@ export function runChecksOnce(context: PhaseContext, given: CheckRequest & { isS
 export const causeOf = ({ command, failingTests, excerpt }: CheckResult): string =>
   `${command} ${failingTests.join() || excerpt.replace(/\d+/g, '')}`;
 
-function sharedBy(one: CheckResult, other: CheckResult): Pick<CheckResult, 'sharesFailure'> {
-  if (one.failingTests.length === 0 || other.failingTests.length === 0) return {};
-  return { sharesFailure: one.failingTests.some((name) => other.failingTests.includes(name)) };
-}
-
 /** The results are on record under `logDir`, so asking again runs nothing. */
 export async function runChecks(context: PhaseContext, request: CheckRequest): Promise<CheckRun> {
   const { checks, logDir, matters = () => true } = request;
@@ -157,7 +152,7 @@ export async function runChecks(context: PhaseContext, request: CheckRequest): P
     const now = second.results[again.indexOf(before)];
     if (!now || (!doubted.includes(before) && !now.halted)) return before;
     if (now.passed && first.alongside && !second.alongside) slots.noteCollision();
-    if (!now.passed) return { ...now, failsAlike: causeOf(now) === causeOf(before), ...sharedBy(before, now) };
+    if (!now.passed) return { ...now, failsAlike: causeOf(now) === causeOf(before) };
     return { ...now, flake: { failingTests: before.failingTests, alongside: first.alongside } };
   });
   return { ...first, results, written: [], isExact: first.isExact && second.isExact };

@@ -10,7 +10,7 @@ import { runChecks, wasHalted, type CheckRequest } from './checks.js';
 import { CheckSlots } from './slots.js';
 
 export interface Variant {
-  purpose: 'old-tests' | 'old-code' | 'exits' | 'breakages';
+  purpose: 'old-tests' | 'old-code' | 'exits';
   entries: [string, Entry][];
   asked: Check[];
   /** Whether anything would follow from a failure, so that it must be seen twice. */

@@ -22,7 +22,9 @@ import { briefTester, callTester } from './tester.js';
 
 /** The planner's other changes are undone, so its App section is taken out first, and added again afterwards. */
 async function undoAllButPlan({ run, iteration, workDir, before }: CallInFolder): Promise<string[]> {
-  const read = (): string | null => (run.phase === 'plan' && appSectionOf(workDir.dir)?.text) || null;
+  // A plan that is made from an issue's text brings no command with it.
+  const mayNameApp = run.phase === 'plan' && !run.isErrand;
+  const read = (): string | null => (mayNameApp && appSectionOf(workDir.dir)?.text) || null;
   const section = await once(iteration.path('app-section.json'), maybeText, read);
   const allowed = section ? [relativePath(workDir.root, join(workDir.dir, GUIDE_FILE))] : [];
   const notes = await undoChanges(

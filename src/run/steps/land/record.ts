@@ -100,12 +100,12 @@ function timeSpentIn({ iteration, called }: Judged): TimeSpent {
   const judgedAtMs = (statEntry(iteration.path(REVIEWED_VERDICT_FILE)) ?? statEntry(iteration.path(VERDICT_FILE)))
     ?.mtimeMs;
   const between = (fromMs: number, toMs: number): number => Math.max(0, Math.round(toMs - fromMs));
+  const calledAtMs = Math.min(endedAtMs(iteration.dir), statEntry(iteration.path(CALL_FILE))?.mtimeMs ?? nowMs);
+  const testedAtMs = endedAtMs(callDirOf(iteration.dir, 'test'));
+  const waitForTesterMs = testedAtMs === Infinity ? 0 : between(calledAtMs, testedAtMs);
   return {
-    agentsMs: called.call?.durationMs ?? 0,
-    checksMs: between(
-      Math.min(endedAtMs(iteration.dir), statEntry(iteration.path(CALL_FILE))?.mtimeMs ?? nowMs),
-      judgedAtMs ?? nowMs,
-    ),
+    agentsMs: (called.call?.durationMs ?? 0) + waitForTesterMs,
+    checksMs: between(calledAtMs + waitForTesterMs, judgedAtMs ?? nowMs),
     landingMs: between(judgedAtMs ?? nowMs, nowMs),
   };
 }

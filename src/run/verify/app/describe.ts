@@ -38,7 +38,7 @@ export function summariseVisit(visit: Visit): string {
     overflows.length > 0 ? `${path} loaded in a browser` : `${path} answered ${status ?? 'nothing'}`,
   );
   const hasOldFaults = visit.ending !== null || visit.paths.some(({ faults }) => faults.length > 0);
-  return `The app started, and ${listSome(answers)}, with no ${hasOldFaults ? 'new ' : ''}error.`;
+  return `The app ran with no ${hasOldFaults ? 'new ' : ''}error: ${listSome(answers)}.`;
 }
 
 function showPath(visit: PathVisit): string[] {

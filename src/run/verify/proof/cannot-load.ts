@@ -14,5 +14,5 @@ async function countIn(logDir: string): Promise<number> {
 }
 
 /** A passing run may print such words too, as in the title of a test. */
-export const cannotLoad = async (failed: { logDir: string }, passed: { logDir: string } | null): Promise<boolean> =>
-  (await countIn(failed.logDir)) > (passed ? await countIn(passed.logDir) : 0);
+export const cannotLoad = async (failed: { logDir: string }, passed: { logDir: string }): Promise<boolean> =>
+  (await countIn(failed.logDir)) > (await countIn(passed.logDir));

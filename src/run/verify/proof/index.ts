@@ -1,5 +1,8 @@
 // Whether the checks show that a task is done, and what they show, in words.
+import { join } from 'node:path';
+import { shortHash } from '../../../host/home.js';
 import { formatDuration, listSome, plural } from '../../../loop/format.js';
+import { mustEnd } from '../../store/halt.js';
 import type { PhaseContext } from '../../store/phase-state.js';
 import { mainOf } from '../../workspace/work-dir.js';
 import type { Subject } from '../check-commit.js';
@@ -8,6 +11,7 @@ import { labelOf, testsIn, type CheckResult } from '../check-result.js';
 import type { SidedChange } from '../test-side.js';
 import type { Variant } from '../variant.js';
 import { cannotLoad } from './cannot-load.js';
+import { narrowedCheck, runInPlaceOf } from './narrow-run.js';
 import { findNewCode, type NewCode } from './new-code.js';
 import { newTestsIn, type NewTests } from './new-tests.js';
 import { BREAKAGES_MS, confirms, tryBreakages, type Trial } from './try-breakages.js';
@@ -30,6 +34,8 @@ export interface Proof {
 
 export const NO_PROOF: Proof = { isProven: false, shown: '', survivors: [], halted: false };
 
+const FLAKY = 'A check failed without the change, but not every time.';
+
 const unproven = (shown: string): Proof => ({ ...NO_PROOF, shown });
 
 /** The task's tests, and its own check, without its other changes. */
@@ -46,8 +52,7 @@ export function oldCode({ changes, checks, wantsProof }: ProofRequest): Variant 
       ? changes.map(({ path, from }) => [path, from])
       : code.map(({ path, withOldCode }) => [path, withOldCode]),
     asked,
-    // A hang or a failure to load is no proof by itself, so it need not be seen twice.
-    counts: async (failure) => failure.own ?? !(failure.timedOut || (await cannotLoad(failure, null))),
+    counts: () => Promise.resolve(false),
   };
 }
 
@@ -60,15 +65,16 @@ interface Witness {
   /** It failed on the branch already. */
   isMended: boolean;
   isSeenTwice: boolean;
+  hangs: boolean;
 }
 
 /** A check that never passed fails without the work for any number of reasons, so it must name a test. */
 function witnessesIn({ known }: ProofRequest, results: CheckResult[], without: CheckResult[]): Witness[] {
-  return without.flatMap(({ passed, halted, failsAlike, inSetUp, own, command, failingTests, logDir }) => {
+  return without.flatMap(({ passed, halted, timedOut, failsAlike, inSetUp, own, command, failingTests, logDir }) => {
     const now = results.find((each) => each.command === command && each.own === own);
     if (passed || halted || inSetUp || !now?.passed) return [];
     const hasPassed = known.checks.some((check) => check.command === command && check.passing);
-    const witness = { now, logDir, failingTests, isMended: false, isSeenTwice: failsAlike !== undefined };
+    const witness = { now, logDir, failingTests, isMended: false, isSeenTwice: failsAlike === true, hangs: timedOut };
     return own || hasPassed || failingTests.length > 0 ? witness : [];
   });
 }
@@ -85,18 +91,36 @@ async function mendedIn(
     const [now, original] = [results, judged].map((all) => all.find((each) => each.command === command && each.passed));
     const failingTests = !passing && now && original && logDir ? (await testsIn(logDir)).failing() : [];
     if (now && logDir && failingTests.length > 0)
-      witnesses.push({ now, logDir, failingTests, isMended: true, isSeenTwice: true });
+      witnesses.push({ now, logDir, failingTests, isMended: true, isSeenTwice: true, hangs: false });
   }
   return witnesses;
 }
 
-/** It has failed with the work too, or failed in two ways without it. */
-function isFlaky({ now: { flake, command }, failingTests }: Witness, without: CheckResult[]): boolean {
-  const isUnsteady = without.some((each) => each.command === command && each.sharesFailure === false);
-  return (
-    isUnsteady ||
-    (flake !== undefined && !flake.alongside && failingTests.every((name) => flake.failingTests.includes(name)))
-  );
+/** It has failed with the work too. */
+const isFlaky = ({ now: { flake }, failingTests }: Witness): boolean =>
+  flake !== undefined && !flake.alongside && failingTests.every((name) => flake.failingTests.includes(name));
+
+/** Runs it on the old code once more. Where the same test can be looked for, the new tests are enough. */
+async function failsAgain(
+  context: PhaseContext,
+  request: ProofRequest,
+  witness: Witness,
+  tests: NewTests,
+): Promise<boolean> {
+  const { now, failingTests } = witness;
+  const narrowed = failingTests.length > 0 && narrowedCheck(context, now, tests);
+  for (const command of narrowed ? [narrowed, now.command] : [now.command]) {
+    const run = {
+      check: now,
+      command,
+      entries: oldCode(request).entries,
+      logDir: join(request.dir, `old-code-${shortHash(command)}`),
+    };
+    const result = await runInPlaceOf(context, request, run);
+    const isSame = failingTests.length === 0 || failingTests.some((name) => result.last?.failingTests.includes(name));
+    if (result.last && !result.last.passed && isSame) return true;
+  }
+  return false;
 }
 
 /** Whether its failure may say no more than that a new name or file is not there. */
@@ -121,7 +145,9 @@ function describeTrial(trial: Trial): string {
   const limit = isOutOfTime ? ` in the ${formatDuration(BREAKAGES_MS)} allowed` : '';
   if (tried === 0) return `${start}, and no small breakage of it could be tried${limit}, so they may check nothing.`;
   const count = `${noticed.length} of ${plural(tried, 'small breakage')} of it${limit}`;
-  return confirms(trial) ? `${start}, and noticed ${count}.` : `${start}, but noticed only ${count}.`;
+  return confirms(trial)
+    ? `${start}, and noticed ${count}.`
+    : `${start}, but noticed ${noticed.length > 0 ? 'only ' : ''}${count}.`;
 }
 
 /** The three are the runs of the commit, of its code with the original tests, and of its tests with the old code. */
@@ -132,10 +158,9 @@ export async function judgeProof(
 ): Promise<Proof> {
   if (!request.wantsProof || !request.commit || context.state.checksInPlace) return NO_PROOF;
   const all = [...witnessesIn(request, results, without), ...(await mendedIn(request, results, originals))];
-  const witnesses = all.filter((witness) => !isFlaky(witness, without));
+  const witnesses = all.filter((witness) => !isFlaky(witness));
   if (witnesses.length === 0) {
-    if (all.length > 0 || without.some(({ flake }) => flake))
-      return unproven('A check failed without the change, but not every time.');
+    if (all.length > 0 || without.some(({ flake }) => flake)) return unproven(FLAKY);
     return unproven(without.length > 0 ? 'They also pass without the change.' : 'No new test shows the change.');
   }
   const main = mainOf(context);
@@ -143,13 +168,15 @@ export async function judgeProof(
     await findNewCode(main.git, request.changes, request.edits),
     newTestsIn(main, request.changes),
   ];
-  const loading: Witness[] = [];
+  if (code.isOnlyRename) return unproven('The change only renames or moves code.');
+  const doubtful: Witness[] = [];
   for (const witness of witnesses) {
-    if (!witness.isSeenTwice || (await onlyFailsToLoad(witness, code, tests))) loading.push(witness);
-    else if (!code.isOnlyRename) return { ...NO_PROOF, isProven: true, shown: describeFailure(witness) };
+    if (witness.hangs || (await onlyFailsToLoad(witness, code, tests))) doubtful.push(witness);
+    else if (witness.isSeenTwice || (await failsAgain(context, request, witness, tests)))
+      return { ...NO_PROOF, isProven: true, shown: describeFailure(witness) };
   }
-  const [first] = loading;
-  if (!first || code.isOnlyRename) return unproven('The change only renames or moves code.');
+  const [first] = doubtful;
+  if (!first) return { ...unproven(FLAKY), halted: mustEnd(context.run) };
   const trial = await tryBreakages(context, { subject: request, check: first.now, lines: code.lines, tests });
   return { isProven: confirms(trial), shown: describeTrial(trial), survivors: trial.survived, halted: trial.halted };
 }

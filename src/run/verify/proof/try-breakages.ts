@@ -1,17 +1,13 @@
 // Breaks the new lines, one at a time, and sees whether the new tests notice.
 import { join } from 'node:path';
 import { storeFile, type Entry } from '../../../host/git/trees.js';
-import { IS_WINDOWS } from '../../../host/system.js';
-import { onlyTests } from '../../../tasks/checks/only-tests.js';
-import { filesIn } from '../../plan/project-files.js';
 import type { PhaseContext } from '../../store/phase-state.js';
 import { mainOf } from '../../workspace/work-dir.js';
 import type { Subject } from '../check-commit.js';
 import type { CheckResult } from '../check-result.js';
-import { runChecksOnce } from '../checks.js';
-import { variantRequest } from '../variant.js';
 import { chooseBreakages } from './breakages.js';
 import { cannotLoad } from './cannot-load.js';
+import { narrowedCheck, runInPlaceOf } from './narrow-run.js';
 import type { NewLine } from './new-code.js';
 import type { NewTests } from './new-tests.js';
 
@@ -51,32 +47,29 @@ export async function tryBreakages(context: PhaseContext, request: TrialRequest)
   const breakages = chooseBreakages(lines, MOST_BREAKAGES);
   const trial: Trial = { noticed: [], survived: [], isOutOfTime: false, halted: false };
   if (breakages.length === 0) return trial;
-  const asked = subject.checks.filter(({ command }) => command === check.command).slice(-1);
   // From the results and not the clock, so that a restart decides in the same way.
   let leftMs = BREAKAGES_MS;
 
-  /** Null where the run says nothing: it was cut short, or a build before the tests failed. */
   async function run(
     name: string,
     command: string,
     entries: [string, Entry][],
     mostMs: number,
   ): Promise<CheckResult | null> {
-    const variant = await variantRequest(context, subject, { purpose: 'breakages', entries, asked });
-    const { results } = await runChecksOnce(context, {
-      ...variant,
-      checks: [...variant.checks.slice(0, -1), { command, timeoutMs: Math.min(mostMs, leftMs) }],
-      logDir: join(subject.dir, 'breakages', name),
+    const [logDir, timeoutMs] = [join(subject.dir, 'breakages', name), Math.min(mostMs, leftMs)];
+    const { last, durationMs, halted } = await runInPlaceOf(context, subject, {
+      check,
+      command,
+      entries,
+      logDir,
+      timeoutMs,
     });
-    leftMs -= results.reduce((ms, { durationMs }) => ms + durationMs, 0);
-    trial.halted ||= results.some(({ halted }) => halted);
-    const [last, ...builds] = results.toReversed();
-    return last && !last.timedOut && !last.halted && !last.inSetUp && builds.every(({ passed }) => passed)
-      ? last
-      : null;
+    leftMs -= durationMs;
+    trial.halted ||= halted;
+    return last;
   }
 
-  const narrowed = IS_WINDOWS || check.own ? null : onlyTests(check.command, tests, filesIn(context.location.dir));
+  const narrowed = narrowedCheck(context, check, tests);
   const control = narrowed && (await run('none', narrowed, [], leftMs));
   const unbroken = control && control.passed ? control : check;
   for (const [index, { line, source, label }] of breakages.entries()) {
