@@ -74,6 +74,14 @@ describe('by HTTP', () => {
     expect(machine.processes()).toEqual([]);
   });
 
+  test('a crash is told as one, though a second server of the command lives on', async () => {
+    const agent = `if [ $CALL = 1 ]; then echo 'process.exit(3)' >server.js; else git checkout server.js; work; fi`;
+    const project = projectWith(agent);
+    expect(await build(project, { ...api, app: `sleep 600 & ${START}` })).toMatchObject({ exitCode: 0, iterations: 2 });
+    expect(project.calls()[1]!.prompt).toContain('(exit 3)');
+    expect(machine.processes()).toEqual([]);
+  });
+
   test('neither a fault that the base had nor one that does not come again is held against the work', async () => {
     const once = `echo 'require("fs").mkdirSync(process.env.CONTROL + "/once", { recursive: true }) && process.exit(1)' >>server.js`;
     expect(await build(projectWith(once), api)).toMatchObject({ exitCode: 0, iterations: 1 });

@@ -66,6 +66,8 @@ export async function startServer(command: string, waitMs: number): Promise<Serv
     }
   }
   process.on('exit', () => signal('SIGKILL'));
+  // A command that fails takes such a server with it, or its crash would be seen only when the wait runs out.
+  child.on('exit', (code) => code !== 0 && signal('SIGTERM'));
 
   let isUp = false;
   for (const untilMs = Date.now() + waitMs; !isUp && !ending && Date.now() < untilMs;) {
