@@ -61,15 +61,17 @@ export async function* uneven() {
 }
 
 /** The median time from one agent call to the next. */
-async function gapMs(options) {
+async function gapMs(options, ...flags) {
   const project = await makeProject(options);
-  await project.start();
+  await project.start(...flags);
   const times = project.callTimes();
   return median(times.slice(1).map((time, index) => time - times[index]));
 }
 
 const CHANGE_A_TEST = 'mkdir -p tests; echo "test -e $RALPH_TASK_TITLE" >>tests/all';
 const RUN_THE_TESTS = '[ ! -e tests/all ] || sh -e tests/all';
+const ADD_A_NODE_TEST = `mkdir -p test; echo 'setTimeout(() => {}, 3000)' >test/slow.js
+echo "require('node:test')('$RALPH_TASK_TITLE', () => require('assert')(require('fs').existsSync('$RALPH_TASK_TITLE')))" >test/$RALPH_TASK_TITLE.js`;
 
 export async function* evidence() {
   await runtime();
@@ -84,6 +86,12 @@ export async function* gate() {
   yield [
     'Such an iteration, against one check that sleeps for 3 s',
     `${(tookMs / 3000).toFixed(2)} times`,
+    '1.3 times',
+  ];
+  const narrowedMs = await gapMs({ tasks: 10, work: ADD_A_NODE_TEST }, '--validate', 'node --test');
+  yield [
+    'One that adds a test, under node:test with an old test of 3 s',
+    `${(narrowedMs / 3000).toFixed(2)} times`,
     '1.3 times',
   ];
 }
