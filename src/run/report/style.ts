@@ -44,8 +44,9 @@ figure { max-width: 100%; margin: 0; color: var(--soft); font-size: .8rem; curso
 figure img { display: block; max-width: 100%; max-height: 14rem; border: 1px solid var(--rule); border-radius: 4px; }
 figure:focus { cursor: default; }
 figure:focus img { max-height: none; }
-table { width: 100%; border-collapse: collapse; }
+table { width: 100%; border-collapse: collapse; overflow-wrap: normal; }
+.card:has(table) { overflow-x: auto; }
 th, td { padding: .2rem .4rem; text-align: left; }
-tr > :nth-child(n + 3) { text-align: right; font-variant-numeric: tabular-nums; overflow-wrap: normal; }
+tr > :nth-child(n + 3) { text-align: right; font-variant-numeric: tabular-nums; }
 @media (max-width: 34rem) { .axis :nth-child(even) { display: none; } .bar { font-size: 0; } }
 `;
