@@ -48,5 +48,5 @@ table { width: 100%; border-collapse: collapse; overflow-wrap: normal; }
 .card:has(table) { overflow-x: auto; }
 th, td { padding: .2rem .4rem; text-align: left; }
 tr > :nth-child(n + 3) { text-align: right; font-variant-numeric: tabular-nums; }
-@media (max-width: 34rem) { .axis :nth-child(even) { display: none; } .bar { font-size: 0; } }
+@media (max-width: 34rem) { .axis :nth-child(even) { display: none; } .bar { font-size: 0; } table { font-size: .8rem; } }
 `;
