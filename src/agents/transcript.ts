@@ -60,6 +60,7 @@ export function openTranscript(adapter: AgentAdapter, options: TranscriptOptions
     finish,
     usageLog: () => tally.usageLog,
     spend: (): Spend => tally.spend(),
+    isComplete: () => tally.complete,
     windows: () => [...tally.windows.values()],
   };
 }

@@ -87,6 +87,8 @@ export interface Transcript {
   pushUsage(line: string): void;
   /** The spend so far. */
   spend(): Spend;
+  /** The CLI has printed its last event, and no model has answered since. */
+  isComplete(): boolean;
   /** What the CLI has said so far of its subscription's windows. */
   windows(): QuotaWindow[];
   /** Trouble that justifies ending the call now, instead of letting the CLI retry for minutes. */

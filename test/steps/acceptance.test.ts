@@ -2,10 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { runningSpend } from '../../src/run/agent/live.js';
 import { collectReport } from '../../src/run/report/collect.js';
 import { Machine } from '../support/machine.js';
 import { Project, type ProjectOptions } from '../support/project.js';
-import { write, type Files } from '../support/scratch.js';
+import { until, write, type Files } from '../support/scratch.js';
 import { build, openRun } from '../support/steps.js';
 import { browserTest, START, WEB_APP } from '../support/web-app.js';
 
@@ -120,6 +121,17 @@ test('a tester that the provider cuts short is called again alone, and its cost 
   const result = await build(project, { acceptance, 'agent-output': 'claude', 'max-cost': 2.5 });
   expect(result).toMatchObject({ outcome: 'limit', costUsd: 3, evidence: { proven: 1 } });
   expect([callsOf(project, 'work').length, callsOf(project, 'test').length]).toEqual([1, 2]);
+});
+
+test('a tester whose last event crosses the cap is left to exit, and its scenarios are used', async () => {
+  const tester = 'until [ -e "$CONTROL/built" ]; do sleep 0.05; done; bill 3; hold exit';
+  const project = projectWith('work; bill 0; touch "$CONTROL/built"', { 'has-file.sh': WANTS_FILE }, { tester });
+  const { run, toEnd } = await openRun(project, { acceptance, 'agent-output': 'claude', 'max-cost': 2.5 });
+  const result = toEnd();
+  await until(() => runningSpend(run.ref).costUsd === 3);
+  project.release('exit');
+  expect(await result).toMatchObject({ costUsd: 3, evidence: { proven: 1 } });
+  expect(project.ledger(run.ref.loop).map(({ cut }) => cut)).toEqual([null, null]);
 });
 
 browserTest('a scenario drives the page by roles, and the builder is told what the page held', async () => {

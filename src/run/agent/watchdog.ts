@@ -26,12 +26,17 @@ export class Watchdog {
     const { run, transcript } = this;
     if (isHalted(run)) return 'stop';
     if (transcript.fatal()) return 'fatal';
-    const settings = run.settings();
-    const callCap = settings['max-call-cost'];
-    if (callCap > 0 && transcript.spend().costUsd >= callCap) return 'budget';
-    if (isSpent(run, runningSpend(run.ref), runningCostUsd())) return 'budget';
+    // The last event often brings the bill. Ending the call then would save nothing, and lose what was paid for.
+    if (!transcript.isComplete() && this.isOverCap()) return 'budget';
     if (isPastDeadline(run)) return 'timeout';
-    return (await this.isIdle(active, settings['idle-timeout'])) ? 'idle' : null;
+    return (await this.isIdle(active, run.settings()['idle-timeout'])) ? 'idle' : null;
+  }
+
+  private isOverCap(): boolean {
+    const { run, transcript } = this;
+    const callCap = run.settings()['max-call-cost'];
+    if (callCap > 0 && transcript.spend().costUsd >= callCap) return true;
+    return isSpent(run, runningSpend(run.ref), runningCostUsd());
   }
 
   private async isIdle(active: boolean, timeoutMs: number): Promise<boolean> {
