@@ -1,5 +1,17 @@
 // Imports point down this list, never back.
-const LAYERS = ['client', 'worker', 'workflows', 'activities', 'run', 'settings', 'agents', 'tasks', 'host', 'loop'];
+const LAYERS = [
+  'client',
+  'worker',
+  'workflows',
+  'activities',
+  'run',
+  'settings',
+  'forges',
+  'agents',
+  'tasks',
+  'host',
+  'loop',
+];
 
 // So do those in src/run.
 const RUN_LAYERS = [
@@ -54,13 +66,18 @@ export default {
       { path: '^src/workflows/' },
       { pathNot: '^src/(workflows|loop)/|@temporalio/workflow', dependencyTypesNot: ['type-only'] },
     ),
+    rule(
+      'only-the-registry-knows-the-adapters',
+      { pathNot: '^src/forges/([^/]+/|registry)' },
+      { path: '^src/forges/[^/]+/' },
+    ),
     rule('loop-has-no-dependencies', { path: '^src/loop/' }, { pathNot: '^src/loop/' }),
     rule(
       'parsers-are-pure',
       { path: '^src/(agents|tasks)/' },
       { path: '^src/host/|^(node:)?(fs|child_process)|execa' },
     ),
-    rule('temporal-stays-on-top', { path: '^src/(run|settings|agents|tasks|host)/' }, { path: '@temporalio' }),
+    rule('temporal-stays-on-top', { path: '^src/(run|settings|forges|agents|tasks|host)/' }, { path: '@temporalio' }),
     rule('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
   ],
   options: {

@@ -5,7 +5,7 @@ import { ApplicationFailure, CancelledFailure } from '@temporalio/common';
 import { requireDiskSpace } from '../host/disk.js';
 import { homePath } from '../host/home.js';
 import { packagePath } from '../host/install.js';
-import { messageOf, PassingTrouble, RalphError } from '../loop/errors.js';
+import { messageOf, PassingTrouble, RalphError, ServiceAway } from '../loop/errors.js';
 import { clip, oneLine } from '../loop/format.js';
 import { mustEnd } from '../run/store/halt.js';
 import type { Run } from '../run/store/run.js';
@@ -30,10 +30,10 @@ function passingTroubleOf(error: unknown, run: Run | undefined): string | null {
   return isShortage ? messageOf(error) : null;
 }
 
-export function failureOf(error: unknown, run: Run | undefined): Error {
+export function failureOf(error: unknown, run: Run | undefined, redact = run?.redact): Error {
   if (error instanceof CancelledFailure) return error;
   const { workflowExecution, activityId, attempt, activityType } = activityInfo();
-  const safe = (text: string): string => clip(oneLine(run?.redact(text) ?? text), 1000);
+  const safe = (text: string): string => clip(oneLine(redact?.(text) ?? text), 1000);
   const trouble = passingTroubleOf(error, run);
   if (trouble) {
     // A run that must end leaves its last call for the next start. Its end is still written once there is room.
@@ -48,5 +48,7 @@ export function failureOf(error: unknown, run: Run | undefined): Error {
   else errors.set(id, count);
   if (!(error instanceof RalphError)) console.error(error);
   const type = error instanceof Error ? error.name : 'Error';
-  return ApplicationFailure.create({ message: safe(messageOf(error)), type, nonRetryable });
+  // A job waits out an outage in its workflow, where the wait can be seen and a stop is heard.
+  const details = error instanceof ServiceAway ? [{ service: error.service, waitMs: error.waitMs }] : undefined;
+  return ApplicationFailure.create({ message: safe(messageOf(error)), type, nonRetryable, details });
 }

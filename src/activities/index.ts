@@ -11,14 +11,13 @@ import type {
   RunRef,
   Verified,
 } from '../loop/facts.js';
-import type { JobNews, JobStep, QueueStep } from '../loop/job.js';
+import type { QueueStep } from '../loop/job.js';
 import type { Launch, Launched } from '../loop/launch.js';
 import type { Opening } from '../loop/state.js';
 import type { LoopStatus } from '../loop/status.js';
 import { liveOf } from '../run/agent/live.js';
 import { finishEarlierRuns } from '../run/end/earlier-runs.js';
 import { finish } from '../run/end/finish.js';
-import { advanceJob } from '../run/jobs/advance.js';
 import { advanceQueue } from '../run/jobs/queue.js';
 import { notify, senderOf, type Channel } from '../run/publish/notify.js';
 import { launch } from '../run/start/launch.js';
@@ -42,10 +41,11 @@ import { takeOverIteration, takeOverRun } from '../run/upgrade/running.js';
 import type { Cluster } from './cluster.js';
 import { failureOf } from './failure.js';
 import { withHeartbeat } from './heartbeat.js';
+import { createJobActivities, type JobActivities } from './jobs.js';
 import { isRunning, ownRun, rootOfCaller, sweep } from './ownership.js';
 
 /** Their names are in saved histories. */
-export interface Activities {
+export interface Activities extends JobActivities {
   prepare: (ref: PhaseRef) => Promise<Opening>;
   invokeAgent: (assignment: Assignment) => Promise<Called>;
   validate: (assignment: Assignment, candidate: PassedCandidate) => Promise<Verified>;
@@ -63,7 +63,6 @@ export interface Activities {
   notify: (ref: PhaseRef, channel: Channel, status: LoopStatus) => Promise<void>;
   createRun: (request: Launch) => Promise<Launched & { isJob?: boolean }>;
   dropRun: (ref: RunRef) => Promise<void>;
-  advanceJob: (ref: RunRef, news: JobNews) => Promise<JobStep>;
   advanceQueue: (ref: RunRef, stop: boolean) => Promise<QueueStep>;
 }
 
@@ -109,14 +108,16 @@ export function createActivities(cluster: Cluster): Activities {
     const launched = await launch(request, activityInfo().workflowExecution?.runId ?? '');
     return 'ref' in launched ? { ...launched, isJob: isFollowed(loadRun(launched.ref)) } : launched;
   }
-  /** A retry may overlap its first try, so the steps of one loop take turns. */
-  const onStanding = <T>({ loop }: RunRef, step: (caller: string | null) => Promise<T>): Promise<T> =>
-    onCheckout(loop, async () => {
-      const caller = await rootOfCaller(cluster, loop);
-      return { ...(await inTurn(`${loop} job`, () => step(caller))), indexed: cluster.indexed };
+  /** A retry may overlap its first try, so the looks of one queue take turns. */
+  const lookAtQueue = (ref: RunRef, stop: boolean): Promise<QueueStep> =>
+    onCheckout(ref.loop, async () => {
+      const caller = await rootOfCaller(cluster, ref.loop);
+      const look = (): Promise<QueueStep> => advanceQueue(ref, stop, caller, (loop) => isRunning(cluster, loop));
+      return { ...(await inTurn(`${ref.loop} queue`, look)), indexed: cluster.indexed };
     });
 
   return {
+    ...createJobActivities(cluster),
     prepare: (ref) => onRun(ref, open, { adopt: true }),
     invokeAgent: (assignment) => onIteration(assignment, callStep),
     validate: (assignment, candidate) => onCandidate(assignment, candidate, verifyStep),
@@ -135,8 +136,6 @@ export function createActivities(cluster: Cluster): Activities {
     notify: (ref, channel, status) => onRun(ref, (run) => notify(senderOf(run), channel, status), { ended: true }),
     createRun: (request) => onCheckout(request.loop, () => createRun(request)),
     dropRun: (ref) => onCheckout(ref.loop, () => dropRun(ref)),
-    advanceJob: (ref, news) => onStanding(ref, (caller) => advanceJob(ref, news, caller)),
-    advanceQueue: (ref, stop) =>
-      onStanding(ref, (caller) => advanceQueue(ref, stop, caller, (loop) => isRunning(cluster, loop))),
+    advanceQueue: lookAtQueue,
   };
 }

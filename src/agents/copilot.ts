@@ -72,11 +72,13 @@ function commonArgs(request: AgentRequest): string[] {
   ];
 }
 
+const FORGE_TOKENS = ['GH_TOKEN', 'GITHUB_TOKEN'];
+
 function credential(env: Environment): string {
   if (env.COPILOT_PROVIDER_BASE_URL) {
     return apiKey(env, 'COPILOT_PROVIDER_API_KEY') ?? 'the provider at COPILOT_PROVIDER_BASE_URL';
   }
-  const token = firstSet(env, 'COPILOT_GITHUB_TOKEN', 'GH_TOKEN', 'GITHUB_TOKEN');
+  const token = firstSet(env, 'COPILOT_GITHUB_TOKEN', ...FORGE_TOKENS);
   return token ? `GitHub token from ${token} (billed to its Copilot plan)` : OWN_LOGIN;
 }
 
@@ -138,6 +140,7 @@ function read(tally: Tally, { env, scratchDir }: TranscriptOptions): StreamReade
 export const copilot: AgentAdapter = {
   name: 'copilot',
   programs: ['copilot'],
+  forgeTokens: FORGE_TOKENS,
   install: 'Install Copilot CLI: npm install -g @github/copilot',
   login: 'Run `copilot login`, or set a valid COPILOT_GITHUB_TOKEN or COPILOT_PROVIDER_API_KEY.',
   reports: 'tokens',

@@ -132,6 +132,8 @@ export interface AgentAdapter {
   modelAliases?: string[];
   /** Absolute files and folders that it must be able to write inside a sandbox. */
   stateDirs(env: Environment): string[];
+  /** A forge's variables that it also logs in with. */
+  forgeTokens?: string[];
   /** A phrase that says which kind of credential is in use; never a value. */
   credential(env: Environment): string;
   /** One unattended call. The caller writes the prompt to stdin and closes it. */

@@ -74,7 +74,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
         '--resume': "carry the last run's iterations and spend into this one",
         '--dry-run': 'print the prompt, command line and checks, and call nothing',
         '--clear': 'start the interview over',
-        '--issue <number>': 'take this GitHub issue to a pull request',
+        '--issue <id>': 'take this issue to a pull request',
         '--loop <name>': 'start in a checkout on another machine',
         ...JSON_OUT,
       },
@@ -92,7 +92,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     },
     {
       usage: 'issues',
-      help: 'take labelled GitHub issues to pull requests, and keep looking for more',
+      help: 'take labelled issues to pull requests, and keep looking for more',
       options: {
         '--label <name>': 'the label that hands an issue over',
         '--at-once <n>': 'how many issues to work on at a time (default: 3)',
@@ -101,7 +101,11 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
         ...JSON_OUT,
       },
       settings: KEYS,
-      examples: ['issues --label ralph --merge --max-cost 5', 'issues --label ralph --once'],
+      examples: [
+        'issues --label ralph --merge --max-cost 5',
+        'issues --label ralph --once',
+        'issues --tracker linear --label ralph',
+      ],
       load: async () => (await import('./commands/issues.js')).issues,
     },
     {

@@ -1,8 +1,7 @@
 // Starts the loops that work from issues: the job for one, or the queue for a label.
 import { taskQueueOf } from '../host/home.js';
 import { UsageError } from '../loop/errors.js';
-import { createIssueJob, sideLoopOf } from '../run/jobs/issue.js';
-import { runOf, trackerFor } from '../run/jobs/job.js';
+import { createIssueJob, issueLoopName, sideLoopOf } from '../run/jobs/issue.js';
 import { prepareForIssues } from '../run/jobs/prepare.js';
 import { createQueue } from '../run/jobs/queue.js';
 import { planRun } from '../run/start/request.js';
@@ -15,27 +14,21 @@ import type { Started } from './starting.js';
 type Start = ReturnType<typeof startOf>;
 type Prepared = Awaited<ReturnType<typeof planRun>> & Awaited<ReturnType<typeof prepareForIssues>>;
 
-export function wholeNumber(flag: string, given: unknown, most: number): number {
-  const value = /^#?\d+$/.test(String(given)) ? Number(String(given).replace('#', '')) : 0;
-  if (value < 1 || value > most)
-    throw new UsageError(`${flag} must be a number from 1 to ${most}, got "${String(given)}"`);
-  return value;
-}
-
 /** `create` is called only if the loop is not running already. */
 async function startSideLoop(
   invocation: Invocation,
-  name: string,
+  nameOf: (prepared: Prepared) => string,
   create: (prepared: Prepared, loop: string) => Start | Promise<Start>,
 ): Promise<Started> {
   const { dir, env, flags } = invocation;
   // With a task file named, the checkout's own plans are not searched.
   const planned = await planRun({ dir, env, words: ['build'], flags: { ...flags, 'task-file': 'none' } });
-  const prepared = await prepareForIssues(planned);
+  const prepared = { ...planned, ...(await prepareForIssues(planned)) };
+  const name = nameOf(prepared);
   const session = await openSession(invocation);
   const loop = new Loop(session, sideLoopOf(planned.record.dir, name));
   if (await loop.isRunning()) return { loop, attached: true, intro: [] };
-  const { type, options } = await create({ ...planned, ...prepared }, loop.name);
+  const { type, options } = await create(prepared, loop.name);
   await session.within(
     (client) => client.workflow.start(type, { ...options, taskQueue: taskQueueOf(loop.name) }),
     30_000,
@@ -45,13 +38,14 @@ async function startSideLoop(
 
 export function startIssue(invocation: Invocation): Promise<Started> {
   const { args, options } = invocation;
-  const number = wholeNumber('--issue', options.issue, 2 ** 31 - 1);
   if (args.some((word) => word !== 'build') || ['loop', 'dryRun', 'resume', 'clear'].some((name) => options[name]))
     throw new UsageError(
       '--issue goes with `start build`, and not with a scope, --loop, --dry-run, --resume or --clear.',
     );
-  return startSideLoop(invocation, `issue-${number}`, async ({ record, target }) => {
-    const issue = await trackerFor(runOf(record), target).read(number, null);
+  const typed = String(options.issue).trim();
+  const nameOf = ({ tracker }: Prepared): string => issueLoopName(tracker.idOf(typed));
+  return startSideLoop(invocation, nameOf, async ({ record, target, tracker }) => {
+    const issue = await tracker.read(tracker.idOf(typed));
     return startOf(createIssueJob(record, target, issue, { label: null, waitsForAnswer: true }), true);
   });
 }
@@ -60,9 +54,13 @@ export function startQueue(
   invocation: Invocation,
   asked: { label: string; atOnce: number; once: boolean },
 ): Promise<Started> {
-  return startSideLoop(invocation, 'issues', ({ record, target }, loop) => {
-    createQueue({ ...asked, target, request: { ...record, loop } });
-    const { options } = startOf({ ref: { loop, run: record.run }, phases: ['build'] });
-    return { type: WORKFLOWS.issues, options };
-  });
+  return startSideLoop(
+    invocation,
+    () => 'issues',
+    ({ record, target }, loop) => {
+      createQueue({ ...asked, target, request: { ...record, loop } });
+      const { options } = startOf({ ref: { loop, run: record.run }, phases: ['build'] });
+      return { type: WORKFLOWS.issues, options };
+    },
+  );
 }

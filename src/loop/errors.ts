@@ -13,6 +13,19 @@ export class NeedsPerson extends RalphError {
   override name = 'NeedsPerson';
 }
 
+/** An outage or a rate limit of a forge, a tracker or a remote. `waitMs` is what it asked for, else 0. */
+export class ServiceAway extends RalphError {
+  override name = 'ServiceAway';
+
+  constructor(
+    readonly service: string,
+    message: string,
+    readonly waitMs = 0,
+  ) {
+    super(message);
+  }
+}
+
 /** The machine's trouble, such as a full disk. The step is tried again until it passes. */
 export class PassingTrouble extends Error {
   override name = 'PassingTrouble';

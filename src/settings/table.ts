@@ -1,4 +1,6 @@
 // Every setting, once. Its flag, variable, TOML key, help line and docs row all derive from its row here.
+import { MERGE_METHODS } from '../forges/forge.js';
+import { FORGE_NAMES, TRACKER_NAMES } from '../forges/registry.js';
 import { AGENT_NAMES } from './agent-names.js';
 import {
   appPaths,
@@ -134,10 +136,13 @@ export const GROUPS = {
     worktree: flag('work in a separate worktree and leave the checkout alone'),
     'commit-message': setting(text('template'), 'message of each commit, with {{TASK_ID}}, {{TASK_TITLE}}, {{SUBJECT}} and {{BODY}}'),
     push: flag('push after each commit'),
-    pr: flag('push, then open or update a pull request with gh'),
+    pr: flag('push, then open or update a pull request'),
     follow: flag('stay with the pull request: repair red CI, answer reviews and resolve conflicts'),
     merge: flag('follow the pull request, and merge it once checks and reviews allow'),
-    'poll-interval': setting(duration, 'time between two looks at GitHub', { default: '1m' }),
+    'merge-method': setting(choice(MERGE_METHODS), 'how to merge (default: the first of these that the repository allows)'),
+    forge: setting(choice(FORGE_NAMES), 'the service that hosts the repository (default: known from the remote)'),
+    tracker: setting(choice(TRACKER_NAMES), "where issues come from (default: the forge's own)"),
+    'poll-interval': setting(duration, 'time between two looks at the forge or tracker', { default: '1m' }),
   },
   Output: {
     verbose: flag("also show the agent's messages"),

@@ -1,6 +1,6 @@
 import { UsageError } from '../../loop/errors.js';
 import type { Invocation } from '../invocation.js';
-import { startQueue, wholeNumber } from '../issue-loops.js';
+import { startQueue } from '../issue-loops.js';
 import { announce } from './start.js';
 
 const MOST_AT_ONCE = 16;
@@ -9,9 +9,11 @@ export async function issues(invocation: Invocation): Promise<number | void> {
   const { label, atOnce = '3', once } = invocation.options;
   if (typeof label !== 'string' || label.trim() === '')
     throw new UsageError('Say which issues to take, with --label NAME.');
+  if (!/^\d+$/.test(String(atOnce)) || Number(atOnce) < 1 || Number(atOnce) > MOST_AT_ONCE)
+    throw new UsageError(`--at-once must be a number from 1 to ${MOST_AT_ONCE}, got "${String(atOnce)}"`);
   const asked = {
     label: label.trim().toLowerCase(),
-    atOnce: wholeNumber('--at-once', atOnce, MOST_AT_ONCE),
+    atOnce: Number(atOnce),
     once: once === true,
   };
   return announce(await startQueue(invocation, asked), invocation);

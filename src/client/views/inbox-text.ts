@@ -13,7 +13,7 @@ const HEADINGS: Record<InboxItem['kind'], [string, Style]> = {
   'old-runs': ['Old runs', 'yellow'],
   flag: ['Flag', 'yellow'],
   run: ['Run', 'red'],
-  github: ['On GitHub', 'cyan'],
+  github: ['Issue or pull request', 'cyan'],
   schedule: ['Schedule', 'red'],
   landed: ['Landed', 'green'],
 };

@@ -18,7 +18,7 @@ export function agentCommand(run: Run, place: Place, callDir: string, spec: Call
   const adapter = adapterOf(spec.agent.name);
   const budgetUsd = Math.min(remainingUsd(limits, totalsOf(run)), settings['max-call-cost'] || Infinity);
   const env = {
-    ...run.env,
+    ...run.envOfAgent(adapter),
     ...place.variables,
     ...spec.variables,
     PWD: place.dir,

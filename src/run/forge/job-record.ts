@@ -1,22 +1,30 @@
 // A job sees one branch through to the end of its pull request. Each piece of work on the way, an errand, is a run.
+// Its workflow knows what comes next. This record has what may not be in a history, and what other commands show.
 import * as z from 'zod/mini';
 import { readRecord, writeRecord } from '../../host/records.js';
+import type { Watch } from '../../loop/job.js';
 import { blankStatus } from '../../loop/status.js';
 import { targetSchema } from './target.js';
-import { boolean, carried, endingSchema, maybeText, number, phase } from '../store/fact-schemas.js';
+import { added, boolean, carried, endingSchema, maybeText, number, phase } from '../store/fact-schemas.js';
 import { statusSchema, text, texts } from '../store/fact-schemas.js';
 import { checkoutPath } from '../store/paths.js';
 import type { RunRecord } from '../store/run-record.js';
 
+/** Earlier releases stored the id of an issue or a pull request as a number. */
+export const idSchema = z.pipe(z.union([text, number]), z.transform(String));
+
 const purposeSchema = z.discriminatedUnion('kind', [
   /** `own` is the run that the person started. */
   z.object({ kind: z.enum(['own', 'plan', 'issue', 'ci']) }),
-  z.object({ kind: z.literal('thread'), id: text, place: maybeText, lastId: text }),
+  /** `lastId` lists the remarks that the reply answers, with commas. Without `threadId`, `id` is the thread if it has a place. */
+  z.object({ kind: z.literal('thread'), id: text, threadId: z.optional(maybeText), place: maybeText, lastId: text }),
   z.object({ kind: z.literal('conflict'), head: text, base: text, paths: texts }),
 ]);
 export type Purpose = z.infer<typeof purposeSchema>;
 
 const errandSchema = z.object({
+  /** The workflow's count of errands, by which a retried activity knows the one that it made. */
+  seq: added(number, 0),
   run: text,
   phases: z.array(phase),
   purpose: purposeSchema,
@@ -29,7 +37,10 @@ const errandSchema = z.object({
 export type Errand = z.infer<typeof errandSchema>;
 
 const issueSchema = z.object({
-  number,
+  /** Its id, which need not be a number. */
+  number: idSchema,
+  /** How to answer a question: a command, or a comment line with the issue's address. */
+  answerAt: z.optional(text),
   title: text,
   label: maybeText,
   labelledAt: text,
@@ -43,16 +54,6 @@ const issueSchema = z.object({
 });
 export type JobIssue = z.infer<typeof issueSchema>;
 
-const watchSchema = z.object({
-  /** The head at the last look, and how many looks have found it so. */
-  head: text,
-  looks: number,
-  /** The failed checks that were run again for this head. */
-  rerun: z.nullable(z.object({ checks: texts, atLook: number })),
-  attempts: z.record(text, number),
-});
-export type Watch = z.infer<typeof watchSchema>;
-
 const jobSchema = z.object({
   /** What the person asked for. Its run id names the job, and every errand starts as a copy of it. */
   request: carried<RunRecord>(),
@@ -65,10 +66,9 @@ const jobSchema = z.object({
   /** The last run that ended, and the status with its counts. */
   lastRun: maybeText,
   status: statusSchema,
-  pull: z.nullable(number),
-  watch: watchSchema,
-  /** Looks in a row that brought nothing new. */
-  idleLooks: number,
+  pull: z.nullable(idSchema),
+  /** Only in the record of a job that an earlier release began. Its workflow takes it over. */
+  watch: z.optional(carried<Watch>()),
   ending: z.nullable(endingSchema),
 });
 export type JobRecord = z.infer<typeof jobSchema>;
@@ -88,8 +88,6 @@ export function blankJob(request: RunRecord): JobRecord {
     lastRun: null,
     pull: null,
     status: { ...blankStatus({ ...request, phase: 'build' }), startedAt: new Date(request.startedAtMs).toISOString() },
-    watch: { head: '', looks: 0, rerun: null, attempts: {} },
-    idleLooks: 0,
     ending: null,
   };
 }

@@ -1,21 +1,23 @@
 // A job's work with git: merging without a checkout of the user's, and pushing on top of what others pushed.
+import { randomUUID } from 'node:crypto';
 import type { Git } from '../../host/git/git.js';
 import { commitTree } from '../../host/git/trees.js';
-import { NeedsPerson, RalphError } from '../../loop/errors.js';
+import { NeedsPerson } from '../../loop/errors.js';
 import { listSome } from '../../loop/format.js';
 import { gitIn } from '../exec/command.js';
-import { ForgeAway } from '../forge/gh.js';
-import { fetchTip, remoteGit } from '../forge/target.js';
+import { fetchTip, pushBranch, remoteGit } from '../forge/remote.js';
 import { mergeCommits } from '../git/merge.js';
 import { identityFor } from '../workspace/identity.js';
 import { CONFLICT_MARK } from './briefs.js';
 import type { Job } from './job.js';
 
-const WORTH_ANOTHER_TRY = /fetch first|non-fast-forward|cannot lock ref|unable to access|could not read from|hung up/i;
-
 export async function gitOf({ run }: Job, root = run.record.dir): Promise<Git> {
   return gitIn(run, root, await identityFor(gitIn(run, root)));
 }
+
+/** For merging, which works from the top of the repository. */
+export const rootGitOf = async (job: Job): Promise<Git> =>
+  gitOf(job, await (await gitOf(job)).run(['rev-parse', '--show-toplevel']));
 
 export const fetchHead = (job: Job, branch = job.record.branch): Promise<string | null> =>
   fetchTip(remoteGit(job.run), job.target.remote, branch);
@@ -29,6 +31,7 @@ export async function fetchBase(job: Job): Promise<string> {
 
 /** Those of `paths` that hold a conflict marker in the commit. */
 export async function markedIn(git: Git, commit: string, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
   const root = await git.run(['rev-parse', '--show-toplevel']);
   const { stdout } = await git.attempt(['-C', root, 'grep', '-lzE', CONFLICT_MARK, commit, '--', ...paths]);
   return paths.filter((path) => stdout.split('\0').includes(`${commit}:${path}`));
@@ -41,7 +44,7 @@ export async function mergeOf(
   theirs: string,
   subject: string,
 ): Promise<{ commit: string; conflicts: string[] }> {
-  const git = await gitOf(job, await (await gitOf(job)).run(['rev-parse', '--show-toplevel']));
+  const git = await rootGitOf(job);
   const { tree, conflicts } = await mergeCommits(git, ours, theirs, { ours: 'HEAD', theirs });
   return { commit: await commitTree(git, tree, [ours, theirs], `${subject}\n`, { signed: true }), conflicts };
 }
@@ -60,10 +63,7 @@ export async function deliver(job: Job, commit: string, from: string | null, kep
     : { commit, conflicts: [] };
   if (conflicts.length > 0)
     throw new NeedsPerson(`The work on ${kept} conflicts with what others pushed, in ${listSome(conflicts)}.`);
-  const { remote } = job.target;
-  const args = ['push', '--quiet', remote, `${tip}:refs/heads/${branch}`];
-  const { ok, stderr } = await remoteGit(job.run).attempt(args, { env: { LC_ALL: 'C' } });
-  if (ok) return tip;
-  const problem = `The push of ${kept} to ${remote} failed: ${stderr}`;
-  throw WORTH_ANOTHER_TRY.test(stderr) ? new ForgeAway(problem) : new RalphError(problem);
+  const logDir = job.run.path('pushes', randomUUID());
+  await pushBranch(job.run, { remote: job.target.remote, branch, commit: tip, logDir });
+  return tip;
 }

@@ -1,9 +1,9 @@
 // What an errand's agent is told. Text from the forge goes into the prompt as quoted data, and never into a task file,
 // whose lines can be commands and settings.
+import type { Comment } from '../../forges/comment.js';
 import { clip, oneLine } from '../../loop/format.js';
 import { fenced } from '../agent/prompt-text.js';
-import type { Thread } from '../forge/github-pulls.js';
-import type { Remark } from '../forge/tracker.js';
+import type { Request } from '../forge/objections.js';
 import { visibleText } from '../forge/visible-text.js';
 import type { JobIssue } from '../forge/job-record.js';
 
@@ -21,10 +21,15 @@ const MOST_REMARKS = 20;
 
 const quote = (heading: string, text: string): string => `${heading}:\n\n${fenced(visibleText(text))}`;
 const scopeOf = (...parts: string[]): string => [AS_DATA, ...parts].filter(Boolean).join('\n\n');
-const quoteRemarks = (remarks: Remark[]): string[] =>
+const quoteRemarks = (remarks: Comment[]): string[] =>
   remarks
     .slice(-MOST_REMARKS)
-    .map(({ author, body }) => quote(`${author} wrote`, clip(visibleText(body), REMARK_CHARS)));
+    .map(({ author, body }) =>
+      quote(
+        `${plainTitle(author.name)}${author.role === 'bot' ? ', a bot,' : ''} wrote`,
+        clip(visibleText(body), REMARK_CHARS),
+      ),
+    );
 
 /** Only words are left, so no title can hold a mark, a command or a setting. */
 export const plainTitle = (title: string): string =>
@@ -33,7 +38,7 @@ export const plainTitle = (title: string): string =>
 export const planWith = (...titles: string[]): string =>
   `# Plan\n\n${titles.map((title) => `- [ ] ${title}\n`).join('')}`;
 
-export function issueScope({ number, title, body, notes, question }: JobIssue, remarks: Remark[]): string {
+export function issueScope({ number, title, body, notes, question }: JobIssue, remarks: Comment[]): string {
   return scopeOf(
     quote(`Issue ${number}, which is all the work there is`, `${title}\n\n${body}`),
     notes && quote("The planner's notes", notes),
@@ -47,9 +52,9 @@ export const ciBrief = (logs: { name: string; log: string }[]): Brief => ({
   scope: scopeOf(...logs.map(({ name, log }) => quote('A check that fails on the pull request', `${name}\n\n${log}`))),
 });
 
-export const threadBrief = ({ place, remarks }: Thread): Brief => ({
+export const threadBrief = ({ place, said }: Request): Brief => ({
   plan: planWith(place ? `Address the review of ${plainTitle(place)}` : 'Address the review'),
-  scope: scopeOf(place ? quote('A reviewer commented on', place) : '', ...quoteRemarks(remarks)),
+  scope: scopeOf(place ? quote('A reviewer commented on', place) : '', ...quoteRemarks(said)),
 });
 
 export const CONFLICT_MARK = '^(<{7}|>{7}) ';

@@ -3,12 +3,15 @@ import { cpSync, existsSync, rmSync } from 'node:fs';
 import { makePrivateDir, writePrivate } from '../../host/files.js';
 import { EVIDENCE_LEVELS } from '../../loop/evidence.js';
 import type { Phase } from '../../loop/facts.js';
+import type { ErrandEnd, ErrandRef } from '../../loop/job.js';
+import { STOPPED } from '../../loop/outcomes.js';
 import type { LoopStatus } from '../../loop/status.js';
 import type { Settings } from '../../settings/table.js';
+import { abandon } from '../end/finish.js';
 import { ERRAND_FOLDER } from '../workspace/errand-files.js';
 import { changedSettings } from '../store/control-requests.js';
 import { errandPath, followedPath, newRunId } from '../store/paths.js';
-import { saveRun, type RunRecord } from '../store/run-record.js';
+import { dropRun, readEnd, readOwner, saveRun, type RunRecord } from '../store/run-record.js';
 import { gitOf } from './branches.js';
 import type { Brief } from './briefs.js';
 import { runOf, type Job } from './job.js';
@@ -34,7 +37,7 @@ const ERRAND_SETTINGS: Partial<Settings> = {
 
 export async function beginErrand(
   job: Job,
-  start: Pick<Errand, 'purpose' | 'branch' | 'from'>,
+  start: Pick<Errand, 'seq' | 'purpose' | 'branch' | 'from'>,
   brief: Brief,
   issue = job.record.issue,
 ): Promise<void> {
@@ -66,11 +69,20 @@ export async function beginErrand(
   if (earlier && existsSync(earlier)) cpSync(earlier, run.errandPath(), { recursive: true });
   if (brief.plan !== null) writePrivate(run.errandPath(PLAN_FILE), job.run.redact(brief.plan));
   saveRun(record);
-  job.update({ errand: { ...start, run: record.run, phases, result: null }, issue, idleLooks: 0 });
+  job.update({ errand: { ...start, run: record.run, phases, result: null }, issue });
+}
+
+/** The errand of that number for the workflow to run, if it has been made. */
+export function errandRef(job: Job, seq: number): ErrandRef | null {
+  const { errand, request, lastRun } = job.record;
+  if (errand?.seq !== seq) return null;
+  const ref = { loop: request.loop, run: errand.run };
+  if (lastRun !== errand.run) writePrivate(followedPath(ref), '');
+  return { ref, phases: errand.phases, kind: errand.purpose.kind, hasRun: readEnd(ref) !== null };
 }
 
 /** Adds the run's counts to the job's, and keeps what `set` changed during it. */
-export function takeInRun(job: Job, ended: LoopStatus): void {
+function addRun(job: Job, ended: LoopStatus): void {
   const { request, status, lastRun } = job.record;
   if (lastRun === ended.run) return;
   const evidence = { ...status.evidence };
@@ -88,3 +100,19 @@ export function takeInRun(job: Job, ended: LoopStatus): void {
     status: { ...ended, ...sums, pullRequest: status.pullRequest, state: 'running', outcome: null, reason: null },
   });
 }
+
+/** How the errand's run ended. One whose workflow is gone is ended first. Null if it never began. */
+export async function takeInErrand(job: Job): Promise<ErrandEnd | null> {
+  const ref = { loop: job.record.request.loop, run: job.errand.run };
+  if (!readOwner(ref)) {
+    dropRun(ref);
+    return null;
+  }
+  const ended = await abandon(ref, STOPPED);
+  addRun(job, ended);
+  return { status: job.record.status, ending: { outcome: ended.outcome ?? 'failed', reason: ended.reason ?? '' } };
+}
+
+/** The status that the errand's run ended with. */
+export const endOfErrand = (job: Job): LoopStatus =>
+  readEnd({ loop: job.record.request.loop, run: job.errand.run })?.status ?? job.record.status;

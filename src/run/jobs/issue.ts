@@ -1,19 +1,15 @@
-// A job's side of an issue: its first errands, the agent's questions, and the status comment.
+// The job for an issue, and the errands that lead up to its pull request.
 import { basename } from 'node:path';
+import type { Issue } from '../../forges/tracker.js';
 import { readText } from '../../host/files.js';
 import { loopNameOf } from '../../host/home.js';
 import { RalphError } from '../../loop/errors.js';
-import { describeEvidence } from '../../loop/evidence.js';
-import { escapeMarkdown, formatCost, plural } from '../../loop/format.js';
 import type { NewRun } from '../../loop/launch.js';
-import type { LoopStatus } from '../../loop/status.js';
 import { ownBranch } from '../workspace/branch.js';
-import type { Target } from '../forge/target.js';
-import type { Issue } from '../forge/tracker.js';
+import { routeOf, type Target } from '../forge/target.js';
 import { visibleText } from '../forge/visible-text.js';
+import { remarksOn, vouchingFor } from '../forge/vouching.js';
 import { planOf } from '../plan/tracking.js';
-import { textForOthers } from '../publish/outgoing.js';
-import { findPullRequest } from '../publish/pull-request.js';
 import { errandPath, newRunId } from '../store/paths.js';
 import type { RunRecord } from '../store/run-record.js';
 import { fetchBase, fetchHead, gitOf } from './branches.js';
@@ -29,6 +25,8 @@ const LARGE_BOXES = 3;
 export const sideLoopOf = (dir: string, name: string): string =>
   loopNameOf(dir).replace(/-[^-]*@/, (hash) => `-${name}${hash}`);
 
+export const issueLoopName = (id: string): string => `issue-${id.toLowerCase()}`;
+
 const isLarge = (body: string): boolean =>
   body.length > LARGE_CHARS || (body.match(/^\s*[-*] \[ \]/gm) ?? []).length >= LARGE_BOXES;
 
@@ -39,11 +37,12 @@ export function createIssueJob(
   issue: Issue,
   how: Pick<JobIssue, 'label' | 'waitsForAnswer'>,
 ): NewRun {
-  const { number, labelledAt } = issue;
+  const { id: number } = issue;
+  const { labelledAt, distrust } = vouchingFor(issue, how.label);
   if (!issue.isOpen) throw new RalphError(`Issue ${number} is closed.`);
-  if (issue.distrust) throw new RalphError(`Issue ${number} is not taken. ${issue.distrust}`);
+  if (distrust) throw new RalphError(`Issue ${number} is not taken. ${distrust}`);
   const [title, body] = [visibleText(issue.title), visibleText(issue.body)];
-  const loop = sideLoopOf(asked.dir, `issue-${number}`);
+  const loop = sideLoopOf(asked.dir, issueLoopName(number));
   const request: RunRecord = {
     ...asked,
     loop,
@@ -62,11 +61,12 @@ export function createIssueJob(
 }
 
 /** A branch whose request was merged or closed is left as it is, and the next name is taken. */
-async function chooseBranch(job: Job, number: number): Promise<string> {
+async function chooseBranch(job: Job, id: string): Promise<string> {
   const git = await gitOf(job);
   for (let turn = 1; ; turn++) {
-    const branch = await ownBranch(git, `issue-${number}${turn > 1 ? `-${turn}` : ''}`);
-    if (!(await fetchHead(job, branch)) || (await findPullRequest(job.run, job.target, branch))) return branch;
+    const branch = await ownBranch(git, `${issueLoopName(id)}${turn > 1 ? `-${turn}` : ''}`);
+    if (!(await fetchHead(job, branch)) || (await (await job.forge()).findPull(routeOf(job.target, branch))))
+      return branch;
   }
 }
 
@@ -88,7 +88,9 @@ function takePlan(job: Job, own: JobIssue): { plan: string; notes: string } {
 const titleOf = ({ number, title }: JobIssue): string => `Issue ${number}, ${plainTitle(title)}`;
 
 /** Begins the issue's next errand: its first, the build after its plan, or the one that an answer lets go on. */
-export async function workOnIssue(job: Job, own: JobIssue, { remarks }: Issue): Promise<void> {
+export async function workOnIssue(job: Job, seq: number): Promise<void> {
+  const own = job.issue;
+  const remarks = remarksOn(await (await job.tracker()).read(own.number));
   const { lastRun, request } = job.record;
   if (!job.record.branch) job.update({ branch: await chooseBranch(job, own.number) });
   const { branch } = job.record;
@@ -98,30 +100,5 @@ export async function workOnIssue(job: Job, own: JobIssue, { remarks }: Issue): 
   const fresh = { plan: lastRun || kind === 'plan' ? null : planWith(titleOf(own)), notes: own.notes };
   const { plan, notes } = lastRun && !own.question ? takePlan(job, own) : fresh;
   const brief = { plan, scope: issueScope({ ...own, notes }, remarks) };
-  await beginErrand(job, { purpose: { kind }, branch, from }, brief, { ...own, notes, question: null });
-}
-
-function statusText(status: LoopStatus, { question }: JobIssue): string {
-  const { state, outcome, reason, pullRequest, iterations } = status;
-  const said = escapeMarkdown(reason ?? '');
-  const standing = outcome ? `ended ${outcome}. ${said}` : state === 'waiting' ? `waiting for ${said}.` : 'at work.';
-  const used = [describeEvidence(status), `${plural(iterations, 'iteration')}, ${formatCost(status)}`];
-  return [
-    `**ralph-client:** ${standing}`,
-    question && !outcome && `> ${escapeMarkdown(question.text)}\n\nAnyone with write access can answer in a comment.`,
-    pullRequest && `Pull request: ${pullRequest}`,
-    iterations > 0 && used.filter(Boolean).join('; '),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
-}
-
-/** Brings the status comment up to date. The issue is read first, so a retry finds the comment that it made. */
-export async function reportOnIssue(job: Job, status: LoopStatus): Promise<void> {
-  const own = job.record.issue;
-  if (!own) return;
-  const text = statusText({ ...status, reason: status.reason && (await textForOthers(job.run, status.reason)) }, own);
-  if (text === own.reported) return;
-  await job.tracker.report(await job.tracker.read(own.number, own.label), own.labelledAt, text);
-  job.update({ issue: { ...own, reported: text } });
+  await beginErrand(job, { seq, purpose: { kind }, branch, from }, brief, { ...own, notes, question: null });
 }

@@ -1,18 +1,13 @@
+import type { Forge } from '../../forges/forge.js';
+import type { Tracker } from '../../forges/tracker.js';
 import { RalphError } from '../../loop/errors.js';
 import type { Settings } from '../../settings/table.js';
-import { GitHubIssues } from '../forge/github-issues.js';
-import { GitHubPulls } from '../forge/github-pulls.js';
-import { GitHub } from '../forge/github.js';
-import { ghFor, type Target } from '../forge/target.js';
-import type { Tracker } from '../forge/tracker.js';
+import { forgeOf, trackerOf, type Target } from '../forge/target.js';
 import type { RunRecord } from '../store/run-record.js';
 import { Run } from '../store/run.js';
-import { saveJob, type JobRecord } from '../forge/job-record.js';
+import { saveJob, type Errand, type JobIssue, type JobRecord } from '../forge/job-record.js';
 
 export const runOf = (record: RunRecord): Run => new Run(record, record.phases.at(-1) ?? 'build');
-
-const githubFor = (run: Run, target: Target): GitHub => new GitHub(ghFor(run, target), target.url);
-export const trackerFor = (run: Run, target: Target): Tracker => new GitHubIssues(githubFor(run, target));
 
 /** A job's record, with the means to act on it. Every change is saved at once. */
 export class Job {
@@ -32,12 +27,27 @@ export class Job {
     return this.record.target;
   }
 
-  get tracker(): Tracker {
-    return trackerFor(this.run, this.target);
+  get errand(): Errand {
+    if (!this.record.errand) throw new RalphError('This job has no run in hand.');
+    return this.record.errand;
   }
 
-  get pulls(): GitHubPulls {
-    return new GitHubPulls(githubFor(this.run, this.target));
+  get issue(): JobIssue {
+    if (!this.record.issue) throw new RalphError('This job has nothing to work on.');
+    return this.record.issue;
+  }
+
+  get pullId(): string {
+    if (this.record.pull === null) throw new RalphError('This job has no pull request.');
+    return this.record.pull;
+  }
+
+  forge(): Promise<Forge> {
+    return forgeOf(this.run, this.target);
+  }
+
+  tracker(): Promise<Tracker> {
+    return trackerOf(this.run, this.target);
   }
 
   update(change: Partial<JobRecord>): void {

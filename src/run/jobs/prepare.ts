@@ -1,22 +1,24 @@
 // What is checked before a job for an issue, or a queue of them, is started.
+import type { Tracker } from '../../forges/tracker.js';
 import { pushRemote } from '../../host/git/repository.js';
-import { findProgram } from '../../host/install.js';
 import { RalphError, UsageError } from '../../loop/errors.js';
-import { findTarget, type Target } from '../forge/target.js';
+import { checkTarget, trackerOf, type Target } from '../forge/target.js';
 import { preflight } from '../start/preflight.js';
 import type { PlannedRun } from '../start/request.js';
 import { runOf } from './job.js';
 
 /** Throws if no issue could be worked on. `intro` is what a person should know as it starts. */
-export async function prepareForIssues({ record, repo }: PlannedRun): Promise<{ target: Target; intro: string[] }> {
+export async function prepareForIssues({
+  record,
+  repo,
+}: PlannedRun): Promise<{ target: Target; tracker: Tracker; intro: string[] }> {
   const run = runOf(record);
   const settings = run.settings();
   const unfit = (['branch', 'interactive', 'ephemeral', 'prompt'] as const).find((key) => settings[key]);
   if (unfit)
     throw new UsageError(`An issue has a branch, a prompt and a loop of its own, so --${unfit} cannot go with it.`);
   const remote = repo && (await pushRemote(repo.root));
-  if (!remote) throw new RalphError('Issues need a git repository with a remote on GitHub.');
-  if (!findProgram('gh', run.env)) throw new RalphError('Issues need the GitHub CLI, gh, on PATH.');
+  if (!remote) throw new RalphError('Issues need a git repository with a remote.');
   // As a free prompt, since the checkout's own plan and branch play no part.
   const alone = {
     ...settings,
@@ -29,9 +31,12 @@ export async function prepareForIssues({ record, repo }: PlannedRun): Promise<{ 
   };
   const resolved = { ...record.resolved, settings: alone };
   const lines = await preflight({ repo, record: { ...record, phases: ['prompt'], resolved } });
-  const target = await findTarget(run, remote, null);
+  const target = await checkTarget(run, remote, null);
+  const tracker = await trackerOf(run, target);
+  await tracker.checkAccess();
   return {
     target,
+    tracker,
     intro: [
       ...lines.filter((line) => !line.startsWith('Prompt:')),
       `Pull requests go to ${target.base} of ${target.url}`,

@@ -1,13 +1,10 @@
 // A pull request's title and body. Ours is the part between two marks, and the rest belongs to whoever wrote it.
+import { inertMarkdown, withoutMentions } from '../../forges/comment.js';
+import type { Description } from '../../forges/forge.js';
 import { shortHash } from '../../host/home.js';
 import { describeEvidence, EVIDENCE_LEVELS, NO_EVIDENCE } from '../../loop/evidence.js';
-import { clip, escapeMarkdown, oneLine, plural } from '../../loop/format.js';
+import { clip, oneLine, plural } from '../../loop/format.js';
 import type { BranchCommit } from './branch-log.js';
-
-export interface Description {
-  title: string;
-  body: string;
-}
 
 export interface Summary {
   commits: BranchCommit[];
@@ -15,18 +12,21 @@ export interface Summary {
   title?: string;
   /** Text in which phrases such as "fixes #12" are looked for. */
   links: string;
+  /** The issue that the branch is for, as its tracker names it. */
+  closes?: string;
   /** How the last run ended. */
   note: string;
 }
 
-/** GitHub refuses a body of more than 65,536 characters, and people write in it too. */
+/** A forge may refuse a title of 256 characters, and a body of 65,536, in which people write too. */
+const TITLE_CHARS = 250;
 const LIST_CHARS = 20_000;
 const OUR_PART = /<!-- ralph-client:begin (\w+) -->(?:(?!<!-- ralph-client:begin)[^])*?<!-- ralph-client:end -->/;
 const FIRST_RELEASE_TITLE = /: \d+ of \d+ tasks? done$/;
 const CLOSING =
   /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +((?:[\w.-]+\/[\w.-]+)?#\d+|https:\/\/[\w./-]+\/issues\/\d+)/gi;
 
-const plain = (text: string): string => escapeMarkdown(clip(oneLine(text), 500));
+const plain = (text: string): string => inertMarkdown(clip(oneLine(text), 500));
 
 function section(heading: string, items: string[]): string[] {
   let left = LIST_CHARS;
@@ -46,14 +46,14 @@ function titleOf(commits: BranchCommit[]): string {
 export function describeBranch(summary: Summary, existing: Description | null): Description {
   const commits = summary.commits.filter(({ isMerge, task }) => !isMerge || task);
   const [earlier = '', titleHash] = OUR_PART.exec(existing?.body ?? '') ?? [];
-  const ourTitle = oneLine(summary.title ?? titleOf(commits));
+  const ourTitle = clip(withoutMentions(oneLine(summary.title ?? titleOf(commits))), TITLE_CHARS);
   const keepsTitle = existing && shortHash(existing.title) !== titleHash && !FIRST_RELEASE_TITLE.test(existing.title);
 
   const evidence = { ...NO_EVIDENCE };
   for (const level of EVIDENCE_LEVELS) evidence[level] = commits.filter((each) => each.evidence === level).length;
   const flags = commits.flatMap(({ id, flags: own }) => own.map((flag) => `${plain(flag)} (${id.slice(0, 7)})`));
   const linking = [earlier, summary.links, ...commits.flatMap(({ subject, task }) => [subject, task])].join('\n');
-  const closed = new Set([...linking.matchAll(CLOSING)].map(([, issue]) => `Closes ${issue}`));
+  const closed = new Set([summary.closes, ...[...linking.matchAll(CLOSING)].map(([, issue]) => issue)]);
   const changes = commits.map(
     ({ id, subject, evidence: level }) => `${plain(subject)} (${id.slice(0, 7)}${level ? `, ${plain(level)}` : ''})`,
   );
@@ -62,7 +62,7 @@ export function describeBranch(summary: Summary, existing: Description | null): 
     `**${describeEvidence({ evidence, flags: flags.length }) || 'No task is finished yet'}**`,
     ...section('Flags', flags),
     ...section('Changes', changes),
-    [...closed].join('\n'),
+    [...closed].flatMap((issue) => (issue ? `Closes ${issue}` : [])).join('\n'),
     plain(summary.note),
     '<!-- ralph-client:end -->',
   ]

@@ -1,18 +1,21 @@
 // What leaves the machine when a run ends: the branch, and its pull request.
-import { messageOf, RalphError } from '../../loop/errors.js';
+import { messageOf } from '../../loop/errors.js';
 import type { LoopStatus } from '../../loop/status.js';
+import { pushBranch } from '../forge/remote.js';
 import { keepErrandFiles } from '../workspace/errand-files.js';
 import { targetOf } from '../workspace/location.js';
-import { push } from '../workspace/push.js';
 import { isHalted } from '../store/halt.js';
 import type { RunLocation } from '../store/location.js';
 import type { Run } from '../store/run.js';
 import { hasNews, markUnpublished } from './pending.js';
 import { proposeBranch } from './pull-request.js';
 
-async function pullRequest(run: Run, location: RunLocation, branch: string, status: LoopStatus): Promise<string> {
+/** Returns the pull request's address, if one was asked for. */
+async function send(run: Run, location: RunLocation, branch: string, status: LoopStatus): Promise<string | null> {
+  if (location.remote) await pushBranch(run, { remote: location.remote, branch, logDir: run.path('push') });
+  if (!run.settings().pr) return null;
   const target = await targetOf(run, location, branch);
-  return proposeBranch(run, { target, branch, tip: `refs/heads/${branch}`, status });
+  return run.safe((await proposeBranch(run, { target, branch, status })).url);
 }
 
 export async function publish(run: Run, location: RunLocation, status: LoopStatus): Promise<LoopStatus> {
@@ -25,9 +28,7 @@ export async function publish(run: Run, location: RunLocation, status: LoopStatu
   if (!(await hasNews(run, location, branch))) return status;
   markUnpublished(run, branch, true);
   try {
-    const unpushed = await push(run, location, run.path('push'));
-    if (unpushed) throw new RalphError(unpushed);
-    const address = settings.pr ? run.safe(await pullRequest(run, location, branch, status)) : null;
+    const address = await send(run, location, branch, status);
     markUnpublished(run, branch, false);
     return { ...status, pullRequest: address };
   } catch (error) {

@@ -11,6 +11,7 @@ export const ITEM_KINDS = [
   'branch',
   'flag',
   'run',
+  // An issue or a pull request, on any service. Programs know it by this name.
   'github',
   'schedule',
   'old-runs',

@@ -1,4 +1,4 @@
-// What an issue or a followed pull request needs of a person. It is settled on GitHub, or by a new start.
+// What an issue or a followed pull request needs of a person. It is settled on its service, or by a new start.
 import { shellWord } from '../../loop/shell-words.js';
 import { readJob, type JobRecord } from '../forge/job-record.js';
 import type { RunSummary } from '../plan/run-history.js';
@@ -7,7 +7,7 @@ import { idOf, type Found } from './inbox-item.js';
 
 function questionItems({ issue, target, ending, lastRun }: JobRecord, atMs: number): Found[] {
   if (!issue?.question || !target || ending) return [];
-  const command = `gh issue comment ${issue.number} --repo ${shellWord(target.url)} --body TEXT`;
+  const command = issue.answerAt ?? `# Answer in a comment on the issue, at ${target.url}`;
   return [
     { key: `asked ${lastRun}`, kind: 'github', atMs, text: `Issue ${issue.number}: ${issue.question.text}`, command },
   ];
@@ -16,13 +16,14 @@ function questionItems({ issue, target, ending, lastRun }: JobRecord, atMs: numb
 function endItems({ issue, pull, ending, request }: JobRecord, dir: string, atMs: number): Found[] {
   if (!ending || ending.outcome === 'complete' || ending.outcome === 'stopped') return [];
   const name = issue ? `Issue ${issue.number}` : `Pull request ${pull}`;
-  const { merge, follow } = request.resolved.settings;
+  const { merge, follow, tracker } = request.resolved.settings;
   const again = issue
     ? commandLine(
         'start',
         'build',
         '--issue',
-        String(issue.number),
+        issue.number,
+        ...(tracker ? ['--tracker', tracker] : []),
         ...(merge ? ['--merge'] : follow ? ['--follow'] : []),
       )
     : commandLine('retry');

@@ -35,7 +35,7 @@ function checkPhase(run: Run): PhaseAgents {
   const labels = { main: 'Agent', fallback: 'Fallback', review: second.join(' and ') };
   const lines = chosen.map(
     ({ role, name, model }) =>
-      `${labels[role]}: ${[name, model].filter(Boolean).join(', ')} (${adapterOf(name).credential(run.env)})`,
+      `${labels[role]}: ${[name, model].filter(Boolean).join(', ')} (${adapterOf(name).credential(run.envOfAgent(adapterOf(name)))})`,
   );
   return {
     lines: [...lines, ...(source.from === BUILT_IN ? [] : [`Prompt: ${source.from}`])],

@@ -70,7 +70,6 @@ async function checkGit(run: Run, repo: Repository | null, settings: Settings): 
     if (!branch && !repo.branch)
       throw new RalphError('HEAD is detached, so there is no branch to push. Name one with --branch.');
   }
-  if (settings.pr && !findProgram('gh', run.env)) throw new RalphError('--pr needs the GitHub CLI, gh, on PATH.');
   if (!branch) return [];
   const tip = await git.resolve(`refs/heads/${branch}`);
   const earlier =

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
+import { tokenVariables } from '../../forges/registry.js';
 import { RalphError } from '../../loop/errors.js';
 import type { Phase, PhaseRef } from '../../loop/facts.js';
 import { clip, oneLine } from '../../loop/format.js';
@@ -14,8 +15,6 @@ import { loadRun, type RunRecord } from './run-record.js';
 /** A record from an earlier release lacks the settings added since. */
 const DEFAULTS = defaultSettings();
 
-const GH_TOKENS = ['GH_TOKEN', 'GITHUB_TOKEN', 'GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'];
-
 /** Whether a job stays with the run's pull request. */
 export const isFollowed = ({ resolved: { settings } }: RunRecord): boolean => settings.follow || settings.merge;
 
@@ -24,7 +23,7 @@ export class Run {
   readonly ref: PhaseRef;
   /** The environment of the shell that started the run, with `--env` on top and without what is ours alone. */
   readonly env: NodeJS.ProcessEnv;
-  /** The environment for gh, and for git where it talks to a remote. */
+  /** The environment for the forge and the tracker, and for git where it talks to a remote. */
   readonly forgeEnv: NodeJS.ProcessEnv;
   readonly redact: (text: string) => string;
   /** Set for a person's decision: the number that its worktree has, and what to do while it waits for the queue. */
@@ -39,7 +38,8 @@ export class Run {
     this.ref = { loop: record.loop, run: record.run, phase };
     this.env = { ...record.env, ...record.resolved.settings.env, RALPH_KEY: undefined, RALPH_HIDDEN_CHECK: undefined };
     this.forgeEnv = { ...this.env };
-    if (this.isInJob) for (const name of GH_TOKENS) delete this.env[name];
+    const { pr, tracker } = record.resolved.settings;
+    if (pr || this.isInJob) for (const name of tokenVariables(tracker)) delete this.env[name];
     this.redact = makeRedactor(record.resolved.settings, record.env);
   }
 
@@ -58,6 +58,12 @@ export class Run {
 
   get isInJob(): boolean {
     return isFollowed(this.record) || this.isErrand;
+  }
+
+  /** An agent that logs in with a forge's token keeps it, unless text from the forge can reach it. */
+  envOfAgent({ forgeTokens = [] }: { forgeTokens?: string[] }): NodeJS.ProcessEnv {
+    const kept = this.isInJob ? [] : forgeTokens.filter((name) => this.forgeEnv[name]);
+    return { ...this.env, ...Object.fromEntries(kept.map((name) => [name, this.forgeEnv[name]])) };
   }
 
   errandPath(...parts: string[]): string {

@@ -6,7 +6,7 @@ import { RalphError, UsageError } from '../../loop/errors.js';
 import { listSome } from '../../loop/format.js';
 import type { Settings } from '../../settings/table.js';
 import { runCommand } from '../exec/command.js';
-import { defaultBranchOf } from '../forge/target.js';
+import { defaultBranchOf } from '../forge/remote.js';
 import { releaseBranch } from '../git/worktrees.js';
 import { readCommitted, type PlanFiles } from '../plan/committed-files.js';
 import { mergeBranches, notePlanTaken, planTakenBy } from '../plan/merge-branches.js';

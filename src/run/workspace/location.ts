@@ -12,7 +12,7 @@ import { copyEntry, moveEntry } from '../../host/put-files.js';
 import { once } from '../../host/records.js';
 import { RalphError } from '../../loop/errors.js';
 import { gitIn } from '../exec/command.js';
-import { findTarget, targetSchema, type Target } from '../forge/target.js';
+import { checkTarget, targetSchema, type Target } from '../forge/target.js';
 import { addWorktree } from '../git/worktrees.js';
 import { readTaskText, taskFileOf } from '../plan/task-source.js';
 import { texts } from '../store/fact-schemas.js';
@@ -63,7 +63,7 @@ function moveOldWorktree(run: Run, root: string): Promise<string[]> {
 /** Where the pull request of a run that works on `branch` goes. */
 export function targetOf(run: Run, { remote, userBranch }: RunLocation, branch: string | null): Promise<Target> {
   return once(run.path('target.json'), targetSchema, () =>
-    findTarget(run, remote ?? 'origin', branch && branch !== userBranch ? userBranch : null),
+    checkTarget(run, remote ?? 'origin', branch && branch !== userBranch ? userBranch : null),
   );
 }
 

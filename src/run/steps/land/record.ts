@@ -27,7 +27,7 @@ import {
 } from '../../store/phase-state.js';
 import type { Run } from '../../store/run.js';
 import { REVIEWED_VERDICT_FILE, VERDICT_FILE } from '../../verify/verdicts.js';
-import { push } from '../../workspace/push.js';
+import { pushBranch } from '../../forge/remote.js';
 import { inputsOf, refreshed, withEdits } from '../loop-inputs.js';
 
 const MOST_NOTES = 5;
@@ -143,12 +143,24 @@ function withReadableEdits(context: PhaseContext): Promise<PhaseContext> {
   });
 }
 
+/** Returns why the push failed, or null. The run's end tries again. */
+async function push({ run, location: { repo, remote }, iteration }: Judged): Promise<string | null> {
+  if (!repo?.branch || !remote) return null;
+  try {
+    await pushBranch(run, { remote, branch: repo.branch, logDir: iteration.path('push') });
+    return null;
+  } catch (error) {
+    if (!(error instanceof RalphError)) throw error;
+    return error.message;
+  }
+}
+
 export async function recordIteration(judged: Judged, conclusion: Conclusion): Promise<IterationRecord> {
   const { run, location, iteration, called } = judged;
   const { call } = called;
   const { seq, task } = iteration.assignment;
   const { verdict, changed, commit = null, evidence, byReview, needsHuman = null, ending = null } = conclusion;
-  const unpushed = commit && run.settings().push ? await push(run, location, iteration.path('push')) : null;
+  const unpushed = commit && run.settings().push ? await push(judged) : null;
   const notes = [...(conclusion.notes ?? []), ...(unpushed ? [unpushed] : [])].slice(0, MOST_NOTES);
 
   const ofCall = call && callFacts(run, call, called);

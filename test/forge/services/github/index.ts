@@ -394,10 +394,10 @@ export class GitHub {
   }
 }
 
-/** A machine with one of the two gh programs that scripts/install-gh.sh fetches. */
+/** A machine with one of the two gh programs that scripts/install-forges.sh fetches. */
 export function machineWith(gh: 'current' | 'debian', env: Record<string, string> = {}): Machine {
   const program = fromRoot(`.cache/gh/${gh}/bin/gh`);
-  if (!existsSync(program)) throw new Error(`${program} is missing. Run scripts/install-gh.sh.`);
+  if (!existsSync(program)) throw new Error(`${program} is missing. Run scripts/install-forges.sh.`);
   const machine = new Machine(env);
   symlinkSync(program, join(machine.bin, 'gh'));
   // gh would run ssh to look up the host's aliases.

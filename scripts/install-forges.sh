@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Puts what test/forge needs into .cache: Gitea, a current gh and Debian's, and the services' published schemas.
+set -euo pipefail
+cache=$(cd "$(dirname "$0")/.." && pwd)/.cache
+mkdir -p "$cache/gh" "$cache/schemas"
+cd "$cache"
+
+from_conda_forge() {
+  local program=$1 prefix=$2 package=$3
+  [ ! -x "$prefix/bin/$program" ] || return 0
+  command -v micromamba >/dev/null || { echo "This needs micromamba, or $program at $cache/$prefix/bin/$program." >&2; exit 1; }
+  micromamba create --yes --quiet --prefix "$cache/$prefix" --channel conda-forge "$package"
+}
+
+from_conda_forge gh gh/current gh
+from_conda_forge gitea gitea gitea=1.25.5
+
+if [ ! -x gh/debian/bin/gh ]; then
+  apt-get download -qq gh 2>/dev/null || { $([ "$(id -u)" = 0 ] || echo sudo) apt-get update -qq && apt-get download -qq gh; }
+  dpkg --extract gh_*.deb package
+  mv package/usr gh/debian
+  rm -r gh_*.deb package
+fi
+
+# The package describes every version of GitHub, and is too large to be a dependency.
+if [ ! -s schemas/github.json ]; then
+  archive=$(npm pack --silent @octokit/openapi@24.0.0)
+  tar -xzOf "$archive" package/generated/api.github.com.json >schemas/github.part
+  mv schemas/github.part schemas/github.json
+  rm "$archive"
+fi

@@ -1,0 +1,60 @@
+// Jira Cloud's REST API.
+import { RalphError } from '../../loop/errors.js';
+import { serverIn } from '../address.js';
+import { NOBODY, type Person } from '../comment.js';
+import { HttpApi, requireVariable } from '../http.js';
+import { explained } from '../refusal.js';
+
+export const JIRA = 'Jira';
+
+/** The type is `atlassian` for a person, `customer` for a service desk's outsider, or `app`. */
+export type User = { accountId: string; displayName: string; accountType: string } | null | undefined;
+
+/** Jira writes times in the user's zone. */
+export const timeOf = (stamp: string): string => new Date(stamp).toISOString();
+
+export class JiraApi {
+  readonly server: string;
+  readonly http: HttpApi;
+
+  constructor(env: NodeJS.ProcessEnv) {
+    const server = serverIn(env, ['JIRA_URL', 'JIRA_BASE_URL']);
+    if (!server) throw new RalphError("Set JIRA_URL to the site's address, such as https://example.atlassian.net.");
+    const email = requireVariable(env, 'JIRA_EMAIL', 'the address that you sign in to Jira with');
+    const token = requireVariable(env, 'JIRA_API_TOKEN', 'an API token of that account');
+    this.server = server;
+    this.http = new HttpApi(JIRA, `${server}/rest/api/3/`, `Basic ${btoa(`${email}:${token}`)}`, env);
+  }
+
+  /** Most of the API takes a wrong token for an anonymous visitor, and finds nothing. This request refuses it. */
+  me(): Promise<{ accountId: string }> {
+    return this.http
+      .get<{ accountId: string }>('myself')
+      .catch(explained('JIRA_EMAIL and JIRA_API_TOKEN are not accepted.'));
+  }
+
+  /** A whole list that is paged by offset. A page may be shorter than was asked for. */
+  async all<T>(path: string, field: string): Promise<T[]> {
+    const items: T[] = [];
+    for (;;) {
+      const page = await this.http.get<Record<string, unknown>>(`${path}?maxResults=100&startAt=${items.length}`);
+      const more = page[field] as T[];
+      items.push(...more);
+      if (more.length === 0 || items.length >= Number(page.total)) return items;
+    }
+  }
+
+  /** Only an administrator may ask for another user's permissions, so a writer is someone who can be assigned the issue. */
+  async personOf(user: User, issue: string): Promise<Person> {
+    if (!user) return NOBODY;
+    const { accountId, displayName, accountType } = user;
+    const person = {
+      name: displayName,
+      isUs: accountId === (await this.http.remember('me', () => this.me())).accountId,
+    };
+    if (accountType !== 'atlassian') return { ...person, role: accountType === 'app' ? 'bot' : 'other' };
+    const query = new URLSearchParams({ issueKey: issue, accountId });
+    const found = person.isUs ? [user] : await this.http.remember<User[]>(`user/assignable/search?${query.toString()}`);
+    return { ...person, role: found.some((each) => each?.accountId === accountId) ? 'writer' : 'other' };
+  }
+}

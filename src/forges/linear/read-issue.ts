@@ -1,0 +1,100 @@
+// An issue as it stands in Linear.
+import { NOBODY, type Person } from '../comment.js';
+import { allPages, PAGE_INFO, type Page } from '../pages.js';
+import type { Change, Issue } from '../tracker.js';
+import type { LinearApi } from './api.js';
+
+type User = { name: string; isMe: boolean; guest: boolean; app: boolean } | null;
+
+export interface Blockable {
+  inverseRelations: { nodes: { type: string; issue: { state: { type: string } } }[] };
+}
+
+interface Event {
+  createdAt: string;
+  updatedAt: string;
+  actor: User;
+  botActor: { name: string | null } | null;
+  addedLabelIds: string[] | null;
+  toTitle: string | null;
+  updatedDescription: boolean | null;
+  descriptionUpdatedBy: User[] | null;
+}
+
+interface IssueNode extends Blockable {
+  identifier: string;
+  url: string;
+  title: string;
+  description: string | null;
+  createdAt: string;
+  archivedAt: string | null;
+  state: { type: string };
+  creator: User;
+  externalUserCreator: { name: string } | null;
+  labels: { nodes: { id: string; name: string }[] };
+  comments: Page<{ id: string; body: string; createdAt: string; user: User; externalUser: { name: string } | null }>;
+  history: Page<Event>;
+}
+
+export const ENDED = ['completed', 'canceled', 'duplicate'];
+export const BLOCKERS = 'inverseRelations(first: 50) { nodes { type issue { state { type } } } }';
+
+const USER = '{ name isMe guest app }';
+const ISSUE = `query($id: String!, $comments: String, $history: String) { issue(id: $id) {
+  identifier url title description createdAt archivedAt state { type } ${BLOCKERS}
+  creator ${USER} externalUserCreator { name } labels(first: 100) { nodes { id name } }
+  comments(first: 100, after: $comments) { ${PAGE_INFO} nodes { id body createdAt user ${USER} externalUser { name } } }
+  history(first: 50, after: $history) { ${PAGE_INFO} nodes {
+    createdAt updatedAt actor ${USER} botActor { name } addedLabelIds toTitle updatedDescription descriptionUpdatedBy ${USER} } } } }`;
+
+export const isBlocked = ({ inverseRelations }: Blockable): boolean =>
+  inverseRelations.nodes.some(({ type, issue }) => type === 'blocks' && !ENDED.includes(issue.state.type));
+
+/** Members of the workspace may write. Guests, apps and outsiders who come through an integration may not. */
+function personOf(user: User, outsider: { name: string | null } | null = null): Person {
+  if (outsider) return { name: outsider.name ?? 'an integration', role: 'other', isUs: false };
+  if (!user) return NOBODY;
+  return { name: user.name, isUs: user.isMe, role: user.app ? 'bot' : user.guest ? 'other' : 'writer' };
+}
+
+/** Linear joins changes that are close in time into one event, so an edit counts from the event's last update. */
+function changesIn(event: Event, nameOf: Map<string, string>): Change[] {
+  const by = personOf(event.actor, event.botActor);
+  const editors = event.updatedDescription ? (event.descriptionUpdatedBy ?? []).map((user) => personOf(user)) : [];
+  if (event.toTitle || (event.updatedDescription && editors.length === 0)) editors.push(by);
+  return [
+    ...editors.map((editor) => ({ at: event.updatedAt, by: editor, label: null })),
+    ...(event.addedLabelIds ?? []).map((id) => ({ at: event.createdAt, by, label: nameOf.get(id) ?? '' })),
+  ];
+}
+
+export async function readIssue(api: LinearApi, id: string): Promise<Issue> {
+  const ask = async (cursors = {}): Promise<IssueNode> =>
+    (await api.ask<{ issue: IssueNode }>(ISSUE, { id, ...cursors })).issue;
+  const node = await ask();
+  const comments = await allPages(async (after) => (await ask({ comments: after })).comments, node.comments);
+  const history = await allPages(async (after) => (await ask({ history: after })).history, node.history);
+  const nameOf = new Map(node.labels.nodes.map((label) => [label.id, label.name.toLowerCase()]));
+  const later = history.flatMap((event) => changesIn(event, nameOf));
+  // A label that the issue was made with is in no event.
+  const first = [...nameOf.values()].filter((name) => !later.some(({ label }) => label === name));
+  const creator = personOf(node.creator, node.externalUserCreator);
+  return {
+    id,
+    url: node.url,
+    title: node.title,
+    body: node.description ?? '',
+    isOpen: !ENDED.includes(node.state.type) && !node.archivedAt,
+    isBlocked: isBlocked(node),
+    labels: [...nameOf.values()],
+    changes: [...[null, ...first].map((label) => ({ at: node.createdAt, by: creator, label })), ...later],
+    comments: comments
+      .map((each) => ({
+        id: each.id,
+        body: each.body,
+        at: each.createdAt,
+        author: personOf(each.user, each.externalUser),
+      }))
+      .toSorted((a, b) => a.at.localeCompare(b.at)),
+  };
+}

@@ -1,0 +1,16 @@
+// Reading a whole list from a GraphQL service.
+
+export interface Page<T> {
+  nodes: T[];
+  pageInfo: { hasNextPage: boolean; endCursor: string | null };
+}
+
+export const PAGE_INFO = 'pageInfo { hasNextPage endCursor }';
+
+/** Every node of a list. `first` is its first page, where another query brought that along. */
+export async function allPages<T>(read: (after: string | null) => Promise<Page<T>>, first?: Page<T>): Promise<T[]> {
+  let page = first ?? (await read(null));
+  const nodes = [...page.nodes];
+  while (page.pageInfo.hasNextPage) nodes.push(...(page = await read(page.pageInfo.endCursor)).nodes);
+  return nodes;
+}
