@@ -1,9 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { until } from '../support/scratch.js';
-import { GitHub, machineWith } from './github.js';
+import { GitHub, machineWith } from './services/github/index.js';
 import { kill } from './kills.js';
 
 const machine = machineWith('current');
+const REPEATABLE = ['describePull', 'editComment'];
 
 test('with worker and server killed at each step from a question to the merge, nothing is done twice', async () => {
   const github = new GitHub();
@@ -15,11 +16,12 @@ test('with worker and server killed at each step from a question to the merge, n
     esac`;
   const project = github.project(machine, { tasks: ['not this'], agent });
   const issue = github.addIssue('Paint');
-  github.ci = (commit) => (github.read(commit, 'red') === null ? null : 'FAIL: too red');
+  github.checks.ci = (commit) => (github.repositories.read(commit, 'red') === null ? null : 'FAIL: too red');
   // Between GitHub's change and its answer, where the worker cannot know that it was made.
-  github.afterWrite = (name) => {
-    if (name === 'createPullRequest') github.addThread(github.pulls[0], 'red', 'maintainer', 'Add a note.');
-    if (!name.startsWith('update')) kill(machine, 'worker', 'server');
+  github.server.afterWrite = (name) => {
+    if (name === 'openPull') github.addThread(github.pulls[0], 'red', 'maintainer', 'Add a note.');
+    if (name === 'reply') github.pulls[0].threads[0].isResolved = true;
+    if (!REPEATABLE.includes(name)) kill(machine, 'worker', 'server');
   };
 
   const ended = project.start('build', '--issue', '1', '--merge');
@@ -35,8 +37,8 @@ test('with worker and server killed at each step from a question to the merge, n
   project.release('work');
 
   expect(await ended).toMatchObject({ exitCode: 0, reason: 'Pull request 2 is merged.', iterations: 4 });
-  const once = ['addComment', 'createPullRequest', 'addPullRequestReviewThreadReply', 'rerun', 'mergePullRequest'];
-  expect(github.writes.filter((name) => !name.startsWith('update'))).toEqual(once);
+  const once = ['comment', 'openPull', 'reply', 'rerun', 'merge'];
+  expect(github.server.writes.filter((name) => !REPEATABLE.includes(name))).toEqual(once);
   expect(project.calls()).toHaveLength(4);
   expect(project.calls()[1].prompt).toMatch(/Which colour\?[^]*Blue\./);
   expect(project.calls()[1].prompt).not.toContain('STRANGER');

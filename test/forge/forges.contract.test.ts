@@ -34,7 +34,9 @@ describe.each(Object.entries(FORGE_WORLDS))('the forge %s', (_, open) => {
 
   test('says what a token lacks, and makes nothing while it finds out', async () => {
     await forge.checkAccess('merge', 'main');
-    await expect((await world.forge(world.readOnlyEnv)).checkAccess('open', 'main')).rejects.toThrow(/scope|permission/i);
+    await expect((await world.forge(world.readOnlyEnv)).checkAccess('open', 'main')).rejects.toThrow(
+      /scope|permission/i,
+    );
     expect(world.server.writes).toEqual([]);
   });
 
@@ -72,7 +74,10 @@ describe.each(Object.entries(FORGE_WORLDS))('the forge %s', (_, open) => {
     const request = nextRequest(await read())!;
     expect(request.said.map(({ body }) => body)).toEqual(['Say it twice.']);
     await forge.reply(id, request.threadId, replyOf('reply', request.answers));
-    expect([objectionTo(await read()), nextRequest(await read())]).toEqual(['maintainer to withdraw a request for changes', null]);
+    expect([objectionTo(await read()), nextRequest(await read())]).toEqual([
+      'maintainer to withdraw a request for changes',
+      null,
+    ]);
     await world.review(id, 'maintainer', 'approves');
     expect([objectionTo(await read()), (await read()).state]).toEqual([null, 'open']);
   });
@@ -95,13 +100,19 @@ describe.each(Object.entries(FORGE_WORLDS))('the forge %s', (_, open) => {
     await world.commentOnPull(id, 'maintainer', 'Is this safe?');
     const request = nextRequest(await read())!;
     await forge.reply(id, request.threadId, replyOf('no-change', request.answers));
-    expect([nextRequest(await read()), objectionTo(await read())]).toEqual([null, expect.stringContaining('Is this safe?')]);
+    expect([nextRequest(await read()), objectionTo(await read())]).toEqual([
+      null,
+      expect.stringContaining('Is this safe?'),
+    ]);
     await world.commentOnPull(id, 'maintainer', 'Go ahead.');
     expect([nextRequest(await read()), objectionTo(await read())]).toEqual([null, null]);
   });
 
   test('merges only the commit that was looked at, by a method that is allowed, and then sees a conflict', async () => {
-    const [ours, theirs] = [await openPull('ours', { shared: 'ours\n' }), await openPull('theirs', { shared: 'theirs\n' })];
+    const [ours, theirs] = [
+      await openPull('ours', { shared: 'ours\n' }),
+      await openPull('theirs', { shared: 'theirs\n' }),
+    ];
     await world.allowMerging(['merge']);
     expect(await forge.mergeMethods('main')).toEqual(['merge']);
     const stale = await ours.once(({ mergeability }) => mergeability === 'ready');

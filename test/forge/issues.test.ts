@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { until } from '../support/scratch.js';
-import { GitHub, machineWith } from './github.js';
+import type { Pull } from './services/github/data.js';
+import { GitHub, machineWith } from './services/github/index.js';
 
 const machine = machineWith('current');
 
@@ -22,15 +23,18 @@ test('three issues, one blocked, end as three merged requests through red CI, a 
   const edited = github.addIssue('Plums', { author: 'stranger' });
   github.edit(edited, 'stranger', 'STRANGER');
   github.addIssue('STRANGER', {}, 'triager');
-  github.ci = (commit) => (github.read(commit, 'red') === null ? null : 'FAIL: too red');
+  github.checks.ci = (commit) => (github.repositories.read(commit, 'red') === null ? null : 'FAIL: too red');
   const pullOf = (title: string) => github.pulls.find((pull) => pull.title === title);
-  github.afterWrite = (name) => {
+  const approve = (pull: Pull) => github.review(pull, 'maintainer', 'APPROVED');
+  github.server.afterWrite = (name) => {
     const pull = github.pulls.at(-1)!;
-    if (name === 'mergePullRequest') pullOf('Pears')!.reviewDecision = 'APPROVED';
-    if (name === 'createPullRequest' && pull.title !== 'Salad') pull.reviewDecision = 'REVIEW_REQUIRED';
-    if (name === 'addPullRequestReviewThreadReply')
-      void until(() => pullOf('Apples')).then((apples) => (apples.reviewDecision = 'APPROVED'));
-    if (name !== 'createPullRequest' || pull.title !== 'Pears') return;
+    if (name === 'merge') {
+      approve(pullOf('Pears')!);
+      pullOf('Pears')!.threads[1].isResolved = true;
+    }
+    if (name === 'openPull' && pull.title !== 'Salad') pull.needsApproval = true;
+    if (name === 'reply') void until(() => pullOf('Apples')).then(approve);
+    if (name !== 'openPull' || pull.title !== 'Pears') return;
     github.addThread(pull, 'fruit', 'stranger', 'STRANGER');
     github.addThread(pull, 'fruit', 'maintainer', 'Wash them.').comments.push(github.comment('stranger', 'STRANGER'));
   };
@@ -45,8 +49,13 @@ test('three issues, one blocked, end as three merged requests through red CI, a 
     expect.stringMatching(/Issue 4 waits.*stranger/),
     expect.stringMatching(/Issue 5 waits/),
   ]);
-  expect(github.git('log', '--format=%s', 'main').split('\n')).toEqual(['Salad', 'Pears', 'Apples', 'Start']);
-  expect(github.git('ls-tree', '--name-only', 'main').split('\n')).toEqual([
+  expect(github.repositories.git('log', '--format=%s', 'main').split('\n')).toEqual([
+    'Salad',
+    'Pears',
+    'Apples',
+    'Start',
+  ]);
+  expect(github.repositories.git('ls-tree', '--name-only', 'main').split('\n')).toEqual([
     'PLAN.md',
     'check.sh',
     'fruit',
@@ -54,10 +63,10 @@ test('three issues, one blocked, end as three merged requests through red CI, a 
     'ralph.toml',
     'salad',
   ]);
-  expect(github.read('main', 'salad')).toBe('apples and pears');
-  expect(github.git('log', '--patch', pullOf('Pears')!.head)).not.toContain('<<<<<<<');
+  expect(github.repositories.read('main', 'salad')).toBe('apples and pears');
+  expect(github.repositories.git('log', '--patch', pullOf('Pears')!.head)).not.toContain('<<<<<<<');
   const commit = /Addressed in (\w+)/.exec(pullOf('Pears')!.threads[1].comments[2].body)![1];
-  expect(github.git('show', '--name-only', '--format=', commit)).toBe('note');
+  expect(github.repositories.git('show', '--name-only', '--format=', commit)).toBe('note');
   expect(salad).toMatchObject({ state: 'CLOSED', comments: [{ body: expect.stringContaining('is merged') }] });
 
   expect(await project.json('inbox')).toEqual({ items: [] });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { GitHub, machineWith } from './github.js';
+import { GitHub, machineWith } from './services/github/index.js';
 import { kill } from './kills.js';
 
 describe.each(['current', 'debian'] as const)('--pr with the %s gh', (gh) => {
@@ -17,7 +17,7 @@ describe.each(['current', 'debian'] as const)('--pr with the %s gh', (gh) => {
       head: 'ralph/dev',
       base: 'dev',
     });
-    github.afterWrite = (name) => name === 'createPullRequest' && kill(machine, 'worker');
+    github.server.afterWrite = (name) => name === 'openPull' && kill(machine, 'worker');
 
     expect(await project.start('build', '1', '--pr')).toMatchObject({ pullRequest: expect.stringMatching(/pull\/2$/) });
     const pull = github.pulls[1];
@@ -29,7 +29,7 @@ describe.each(['current', 'debian'] as const)('--pr with the %s gh', (gh) => {
     expect(pull.body).toMatch(
       /^Please look by Friday[^]*\*\*2 \w+, \d flags?\*\*[^]*old\.test\.js[^]*- one[^]*- two[^]*Closes #12[^]*Thanks\.$/,
     );
-    expect([github.pulls.length, strangers.body, github.git('log', '--format=%s', 'dev')]).toEqual([
+    expect([github.pulls.length, strangers.body, github.repositories.git('log', '--format=%s', 'dev')]).toEqual([
       2,
       'Mine',
       'Start',
@@ -40,7 +40,7 @@ describe.each(['current', 'debian'] as const)('--pr with the %s gh', (gh) => {
     const github = new GitHub();
     const project = github.project(machine, { tasks: ['one', 'two'] });
     project.git('remote', 'rename', 'origin', 'upstream');
-    github.addRemote(project, 'origin', 'runner');
+    github.repositories.addRemote(project, 'origin', 'runner');
     github.addPull({ title: 'Theirs', body: '', owner: 'acme', head: 'ralph/main', base: 'main' });
     await project.start('build', '1', '--pr', '--worktree');
     github.pulls[1].title = 'Better words';

@@ -89,9 +89,18 @@ describe.each(Object.entries({ ...FORGE_WORLDS, ...TRACKER_WORLDS }))('the track
 
   test('lets no quoted text mention anyone or run a command', async () => {
     const id = await world.addIssue({ title: 'Quote' });
-    const hostile = ['/close', 'a\n/close', '@maintainer and _@stranger', 'https://linear.app/acme/profiles/maintainer'];
+    const hostile = [
+      '/close',
+      'a\n/close',
+      '@maintainer and _@stranger',
+      'https://linear.app/acme/profiles/maintainer',
+    ];
     await tracker.comment(id, noteOf('', ...hostile), null);
-    expect(await world.issue(id)).toMatchObject({ state: 'open', notified: [], comments: [expect.stringContaining('/close')] });
+    expect(await world.issue(id)).toMatchObject({
+      state: 'open',
+      notified: [],
+      comments: [expect.stringContaining('/close')],
+    });
   });
 
   test('claims, links and finishes an issue, also when each is repeated', async () => {
@@ -100,7 +109,9 @@ describe.each(Object.entries({ ...FORGE_WORLDS, ...TRACKER_WORLDS }))('the track
       await tracker.claim(id);
       await tracker.link(id, url);
     }
-    expect(await world.issue(id)).toMatchObject(world.hasStates ? { state: 'started', links: [url] } : { state: 'open' });
+    expect(await world.issue(id)).toMatchObject(
+      world.hasStates ? { state: 'started', links: [url] } : { state: 'open' },
+    );
     for (let time = 0; time < 2; time++) await tracker.finish(id);
     await tracker.claim(id);
     expect([(await world.issue(id)).state, (await tracker.read(id)).isOpen]).toEqual(['done', false]);
@@ -108,7 +119,11 @@ describe.each(Object.entries({ ...FORGE_WORLDS, ...TRACKER_WORLDS }))('the track
 
   test('tells an outage and a rate limit from a refusal', async () => {
     world.server.troubles.push([502, '<html>Bad Gateway</html>']);
-    await expect(tracker.list('ralph')).rejects.toMatchObject({ name: 'ServiceAway', service: tracker.name, waitMs: 0 });
+    await expect(tracker.list('ralph')).rejects.toMatchObject({
+      name: 'ServiceAway',
+      service: tracker.name,
+      waitMs: 0,
+    });
     world.limitRate();
     const limit = await tracker.list('ralph').catch((error) => error);
     expect(limit.name).toBe('ServiceAway');

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { clientOf } from '../support/cluster.js';
 import { until } from '../support/scratch.js';
-import { GitHub, machineWith } from './github.js';
+import { GitHub, machineWith } from './services/github/index.js';
 
 const machine = machineWith('current');
 const WEEK_SECONDS = 7 * 24 * 3600;
@@ -20,8 +20,8 @@ test('a week of waiting, with each timer cut short, costs a request a look and k
       if (!(await handle.describe()).raw.pendingActivities?.length) await handle.signal('resume');
       return condition();
     });
-  const before = github.requests.length;
-  await wakeUntil(() => github.requests.length >= before + LOOKS);
+  const before = github.server.requests.length;
+  await wakeUntil(() => github.server.requests.length >= before + LOOKS);
 
   let [waitedSeconds, runs] = [0, 0];
   for (let runId: string | null | undefined = (await handle.describe()).runId; runId; runs++) {

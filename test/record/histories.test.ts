@@ -3,7 +3,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
-import { GitHub, machineWith } from '../forge/github.js';
+import { GitHub, machineWith } from '../forge/services/github/index.js';
 import { planOf, Project } from '../support/project.js';
 import { until, write } from '../support/scratch.js';
 
@@ -59,7 +59,7 @@ async function fromIssues() {
   const agent = `case $TASK in Fix*) rm red ;; *) touch red ;; esac; tick; bill 0.1`;
   const project = github.project(machine, { tasks: ['one'], agent });
   github.addIssue('Apples');
-  github.ci = (commit) => (github.read(commit, 'red') === null ? null : 'FAIL: too red');
+  github.checks.ci = (commit) => (github.repositories.read(commit, 'red') === null ? null : 'FAIL: too red');
   return project.json('issues', '--label', 'ralph', '--merge', '--once');
 }
 

@@ -65,7 +65,8 @@ export class Loopback {
     const { method = '', url = '', headers } = incoming;
     this.requests.push(`${method} ${url}`);
     const bytes = await buffer(incoming);
-    const body = bytes.length > 0 && headers['content-type']?.includes('json') ? JSON.parse(bytes.toString()) : undefined;
+    const body =
+      bytes.length > 0 && headers['content-type']?.includes('json') ? JSON.parse(bytes.toString()) : undefined;
     return { method, url: new URL(url, 'http://localhost'), headers, bytes, body };
   }
 }

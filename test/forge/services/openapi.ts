@@ -40,7 +40,9 @@ export class OpenApi {
     if (!found) return `${method} ${url.pathname} is not in the description`;
     const parameters = (found.operation.parameters ?? []).map((each) => this.whole(each));
     const given: Record<string, string> = { ...found.inPath, ...Object.fromEntries(url.searchParams) };
-    const unknown = Object.keys(given).find((name) => !parameters.some((each) => each.name === name) && !found.inPath[name]);
+    const unknown = Object.keys(given).find(
+      (name) => !parameters.some((each) => each.name === name) && !found.inPath[name],
+    );
     if (unknown) return `the parameter ${unknown} is not known`;
     for (const { name, required, schema = {} } of parameters) {
       if (!(name in given) && required) return `the parameter ${name} is missing`;
@@ -62,7 +64,9 @@ export class OpenApi {
       const pattern = template.replace(/[.*+?^$()|[\]\\]/g, '\\$&').replace(/\{[^}]+\}/g, '([^/]+)');
       const values = operation && new RegExp(`^${pattern}$`).exec(path)?.slice(1);
       const names = [...template.matchAll(/\{([^}]+)\}/g)].map(([, name]) => name);
-      return values ? { operation, inPath: Object.fromEntries(names.map((name, at) => [name, decodeURIComponent(values[at])])) } : [];
+      return values
+        ? { operation, inPath: Object.fromEntries(names.map((name, at) => [name, decodeURIComponent(values[at])])) }
+        : [];
     });
     return fitting.sort((a, b) => Object.keys(a.inPath).length - Object.keys(b.inPath).length)[0];
   }
@@ -76,7 +80,10 @@ export class OpenApi {
       const entries = Object.entries(node).filter(([key]) => key !== 'nullable' || 'type' in node);
       return Object.fromEntries(entries.map(([key, value]) => [key, this.whole(value, within)])) as T;
     }
-    const target = $ref.split('/').slice(1).reduce((part: unknown, key) => (part as Record<string, unknown>)[key], this.document);
+    const target = $ref
+      .split('/')
+      .slice(1)
+      .reduce((part: unknown, key) => (part as Record<string, unknown>)[key], this.document);
     return within.includes($ref) ? ({} as T) : this.whole(target as T, [...within, $ref]);
   }
 }

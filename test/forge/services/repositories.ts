@@ -18,7 +18,12 @@ export function pushTo(remote: string, branch: string, files: Record<string, str
   const exists = gitIn(dir, 'branch', '--remotes', '--list', `origin/${branch}`) !== '';
   gitIn(dir, 'checkout', '-B', branch, ...(exists ? [`origin/${branch}`] : []));
   write(dir, files);
-  for (const args of [['add', '--all'], ['commit', '--message', message], ['push', 'origin', branch]]) gitIn(dir, ...args);
+  for (const args of [
+    ['add', '--all'],
+    ['commit', '--message', message],
+    ['push', 'origin', branch],
+  ])
+    gitIn(dir, ...args);
   return gitIn(dir, 'rev-parse', 'HEAD');
 }
 
@@ -72,7 +77,11 @@ export class Repositories {
 
   merge(base: string, head: string, title: string, squash: boolean): void {
     const parents = ['-p', base, ...(squash ? [] : ['-p', head])];
-    this.git('update-ref', `refs/heads/${base}`, this.git('commit-tree', this.mergedTree(base, head)!, ...parents, '-m', title));
+    this.git(
+      'update-ref',
+      `refs/heads/${base}`,
+      this.git('commit-tree', this.mergedTree(base, head)!, ...parents, '-m', title),
+    );
   }
 }
 

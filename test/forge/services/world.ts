@@ -29,7 +29,9 @@ export interface TrackerWorld {
   block(id: string, blockerId: string): Done;
   closeIssue(id: string): Done;
   /** `comments` has the text of each as it is stored, and `notified` the people whom ours have mentioned. */
-  issue(id: string): Done<{ state: 'open' | 'started' | 'done'; comments: string[]; links: string[]; notified: string[] }>;
+  issue(
+    id: string,
+  ): Done<{ state: 'open' | 'started' | 'done'; comments: string[]; links: string[]; notified: string[] }>;
   /** The next request is refused as this service does at its rate limit, with a wait of two seconds. */
   limitRate(): void;
 }
