@@ -6,7 +6,7 @@ const machine = machineWith('current');
 
 test('"nothing to change" settles nothing, and each objection holds until it is withdrawn', async () => {
   const github = new GitHub();
-  const project = github.project(machine, { tasks: ['one'], agent: '[ $TASK != one ] || work; tick' });
+  const project = github.project(machine, { tasks: ['one'], agent: '[ $CALL != 1 ] || work; tick' });
   github.server.afterWrite = (name) => {
     if (name !== 'openPull') return;
     const [pull] = github.pulls;

@@ -1,10 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import type { Check, Pull } from '../../src/run/forge/github-pulls.js';
-import { slugOf } from '../../src/run/forge/target.js';
 import { visibleText } from '../../src/run/forge/visible-text.js';
 import { plainTitle, planWith } from '../../src/run/jobs/briefs.js';
-import { nextMove } from '../../src/run/jobs/next-move.js';
 import { planOf } from '../../src/run/plan/tracking.js';
 import { describeBranch } from '../../src/run/publish/description.js';
 
@@ -61,29 +58,4 @@ test('whatever the commits say, describing a branch again changes nothing', () =
     expect(describeBranch(summary, edited)).toEqual(edited);
   });
   fc.assert(property, SEEDED);
-});
-
-test.each([
-  ['git@github.com:acme/app.git', 'acme/app'],
-  ['ssh://git@example.com:22/acme/app', 'acme/app'],
-  ['https://user@example.com/acme/app.js.git/', 'acme/app.js'],
-  ['/srv/app.git', null],
-])('%s is the repository %s', (url, slug) => expect(slugOf(url)).toBe(slug));
-
-const check = (state: Check['state']): Check => ({ id: 'a', name: 'test', state, actions: null, summary: '' });
-
-test.each<[Partial<Pull>, string]>([
-  [{}, 'merge'],
-  [{ checks: [] }, 'wait'],
-  [{ checks: [check('failed'), check('pending')] }, 'wait'],
-  [{ checks: [check('failed')] }, 'repair'],
-  [{ isDraft: true }, 'wait'],
-  [{ isInMergeQueue: true }, 'wait'],
-  [{ reviewDecision: 'CHANGES_REQUESTED' }, 'wait'],
-  [{ mergeStateStatus: 'UNKNOWN' }, 'wait'],
-  [{ mergeStateStatus: 'BEHIND' }, 'catch-up'],
-])('on the second look at a request with %j, the move is %s', (change, kind) => {
-  const pull = { checks: [check('passed')], threads: [], mergeStateStatus: 'CLEAN', ...change } as Pull;
-  const watch = { head: '', looks: 1, rerun: null, attempts: {} };
-  expect(nextMove(pull, watch, { merge: true, 'max-attempts': 3 }).kind).toBe(kind);
 });

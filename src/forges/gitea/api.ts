@@ -17,7 +17,7 @@ export interface CommentNode {
 }
 
 export interface Repository {
-  owner: { login: string };
+  private: boolean;
   permissions: { admin: boolean; push: boolean };
   has_actions: boolean;
   allow_squash_merge: boolean;

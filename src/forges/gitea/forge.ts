@@ -5,7 +5,8 @@ import { MERGE_METHODS, type Description, type Forge, type ListedPull, type Merg
 import type { OwnCi, Pull, Route, Site, Use } from '../forge.js';
 import { Refusal } from '../refusal.js';
 import { GITEA, GiteaApi } from './api.js';
-import { readPull, type PullNode } from './read-pull.js';
+import { logOf, requireLogs } from './logs.js';
+import { readPull, type Line, type PullNode } from './read-pull.js';
 import { GiteaTracker } from './tracker.js';
 
 const listedOf = ({ number, html_url, title, body }: PullNode): ListedPull => ({
@@ -32,6 +33,7 @@ export class GiteaForge implements Forge {
     // The conversation of a pull request is that of an issue.
     await this.api.requireScope('issues/1/comments', 'write:issue');
     await this.api.requirePeople();
+    await requireLogs(this.api);
     if (use !== 'merge') return;
     const branch = await this.api.get<{ user_can_merge: boolean }>(`branches/${encodeURIComponent(base)}`);
     if (!branch.user_can_merge) throw new RalphError(`The user of GITEA_TOKEN may not merge into ${base}.`);
@@ -68,17 +70,8 @@ export class GiteaForge implements Forge {
     };
   }
 
-  /** A status names its job by its web page, which counts runs and jobs in another way than the API does. */
-  async logOf(job: string): Promise<string> {
-    const [commit, page = ''] = job.split(' ');
-    type Listed = { id: number; html_url: string }[];
-    const runs = await this.api.get<{ workflow_runs: Listed }>(`actions/runs?head_sha=${commit}&limit=50`);
-    const run = runs.workflow_runs.find(({ html_url }) => html_url.endsWith(page.replace(/\/jobs.*/, '')));
-    const jobs = run ? await this.api.all(`actions/runs/${run.id}/jobs`, (all) => (all as { jobs: Listed }).jobs) : [];
-    const found = jobs.find(({ html_url }) => html_url.endsWith(page));
-    if (!found) throw new Refusal(`Gitea has no job at ${page}.`, 404);
-    const { text } = await this.api.http.send('GET', `${this.api.repo}/actions/jobs/${found.id}/logs`);
-    return text.replace(/^\d{4}-[\d-]+T[\d:.]+Z /gm, '');
+  logOf(job: string): Promise<string> {
+    return logOf(this.api, job);
   }
 
   rerun(): Promise<void> {
@@ -89,7 +82,7 @@ export class GiteaForge implements Forge {
   async reply(pullId: string, threadId: string | null, note: Note): Promise<void> {
     const body = markdownOf(note);
     if (threadId === null) return void (await this.api.send('POST', `issues/${pullId}/comments`, { body }));
-    const [path, new_position, old_position] = JSON.parse(threadId) as [string, number, number];
+    const [path, new_position, old_position] = JSON.parse(threadId) as Line;
     const comments = [{ path, new_position, old_position, body }];
     await this.api.send('POST', `pulls/${pullId}/reviews`, { event: 'COMMENT', comments });
   }

@@ -1,6 +1,6 @@
 // A pull request as it stands on Gitea.
 import { escapeRegExp } from '../../loop/format.js';
-import type { Comment } from '../comment.js';
+import { isRemark, type Comment } from '../comment.js';
 import { failureState, type Check, type Pull, type Review, type Thread } from '../forge.js';
 import { mapInTurn } from '../remember.js';
 import type { CommentNode, GiteaApi, User } from './api.js';
@@ -34,7 +34,11 @@ interface LineComment extends CommentNode {
   position: number;
   original_position: number;
   resolver: User;
+  pull_request_review_id: number;
 }
+
+/** A thread's id is this as JSON. */
+export type Line = [path: string, newLine: number, oldLine: number];
 
 interface Status {
   id: number;
@@ -57,22 +61,28 @@ const VERDICTS: Record<string, Review['verdict']> = {
 };
 const ACTIONS_JOB = /\/actions\/runs\/\d+\/jobs\/\d+$/;
 
-/** Gitea has no threads of its own: the comments on one line are shown as one, and the first says if it is resolved. */
+/** Each review's part of a thread is resolved by itself, so a new review of a resolved line opens the thread again. */
+async function threadOf(api: GiteaApi, id: string, nodes: LineComment[]): Promise<Thread> {
+  const comments = await mapInTurn(nodes, (node) => api.commentOf(node));
+  const resolved = nodes.filter(({ resolver }) => resolver).map((node) => node.pull_request_review_id);
+  const open = nodes.filter((node) => !resolved.includes(node.pull_request_review_id)).map((node) => String(node.id));
+  const [path, newLine, oldLine] = JSON.parse(id) as Line;
+  const isResolved = !comments.some((comment) => open.includes(comment.id) && isRemark(comment));
+  return { id, place: `${path}, line ${newLine || oldLine}`, isResolved, comments };
+}
+
+/** Gitea has no threads of its own. The comments on one line are taken as one. */
 async function threadsOf(api: GiteaApi, id: string, reviews: ReviewNode[]): Promise<Thread[]> {
   const lists = await mapInTurn(
     reviews.filter(({ comments_count }) => comments_count > 0),
     (review) => api.get<LineComment[]>(`pulls/${id}/reviews/${review.id}/comments`),
   );
-  const threads = new Map<string, Thread>();
+  const byLine = new Map<string, LineComment[]>();
   for (const node of lists.flat().toSorted((a, b) => a.id - b.id)) {
-    const { path, position, original_position, resolver } = node;
-    const key = JSON.stringify([path, position, original_position]);
-    const place = `${path}, line ${position || original_position}`;
-    const thread = threads.get(key) ?? { id: key, place, isResolved: Boolean(resolver), comments: [] };
-    thread.comments.push(await api.commentOf(node));
-    threads.set(key, thread);
+    const line = JSON.stringify([node.path, node.position, node.original_position] satisfies Line);
+    byLine.set(line, [...(byLine.get(line) ?? []), node]);
   }
-  return [...threads.values()];
+  return mapInTurn([...byLine], ([line, nodes]) => threadOf(api, line, nodes));
 }
 
 function stateOf({ status, description }: Status): Check['state'] {
