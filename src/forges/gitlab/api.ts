@@ -1,5 +1,4 @@
 // GitLab's REST API, for one project.
-import { RalphError } from '../../loop/errors.js';
 import { serverIn } from '../address.js';
 import { NOBODY, type Comment, type Person } from '../comment.js';
 import type { Site } from '../forge.js';
@@ -27,15 +26,9 @@ export interface Project {
   squash_option: string;
 }
 
-interface AccessRule {
-  access_level: number;
-  user_id?: number | null;
-  group_id?: number | null;
-}
-
-const DEVELOPER = 30;
-/** The users of project and group tokens, and service accounts. */
-const BOT_NAME = /^(?:project|group)_\d+_bot|^service_account_/;
+export const DEVELOPER = 30;
+/** GitLab's own reviewer, which is a member of no project. */
+const REVIEW_BOT = 'GitLabDuo';
 
 export const projectPath = (path: string | number): string => `projects/${encodeURIComponent(path)}`;
 
@@ -72,15 +65,17 @@ export class GitLabApi {
     return this.http.json<T>(method, `${this.project}/${path}`, body);
   }
 
-  /** A whole list. Pages shift when an item is added, so one may come twice. */
+  /** A whole list. Pages shift: an item comes twice after one is added, and is passed over after one is removed. */
   async all<T extends { id: number | string }>(path: string, project = this.project): Promise<T[]> {
+    const address = `${project}/${path}${path.includes('?') ? '&' : '?'}per_page=100`;
     const items = new Map<T['id'], T>();
+    let lastTotal = 0;
     for (let page: string | undefined = '1'; page;) {
-      const answer = await this.http.send(
-        'GET',
-        `${project}/${path}${path.includes('?') ? '&' : '?'}per_page=100&page=${page}`,
-      );
+      const answer = await this.http.send('GET', `${address}&page=${page}`);
+      const total = Number(answer.headers.get('x-total'));
+      if (total < lastTotal) return this.all(path, project);
       for (const item of this.http.parse<T[]>(answer)) items.set(item.id, item);
+      lastTotal = total;
       page = answer.headers.get('x-next-page');
     }
     return [...items.values()];
@@ -90,51 +85,33 @@ export class GitLabApi {
     return this.http.get<Project>(this.project).catch(explained(`GITLAB_TOKEN cannot read ${this.site.url}.`));
   }
 
-  /** An OAuth token cannot describe itself. */
-  async requireScope(): Promise<void> {
-    await this.settings();
-    const token = await this.http.get<{ scopes: string[] }>('personal_access_tokens/self').catch(ifRefused(null));
-    if (token && !token.scopes.includes('api'))
-      throw new RalphError(`GITLAB_TOKEN needs the scope api. It has ${token.scopes.join(', ')}.`);
-  }
-
-  async requireDeveloper(purpose: string): Promise<void> {
-    if ((await this.levelOf((await this.me()).id)) < DEVELOPER)
-      throw new RalphError(`${purpose} needs the role Developer or higher in ${this.site.url}.`);
-  }
-
-  /** A default branch is protected from the start, and only maintainers merge into it. Rules for groups are not judged. */
-  async requireMerging(base: string): Promise<void> {
-    const path = `protected_branches/${encodeURIComponent(base)}`;
-    const rules = (await this.get<{ merge_access_levels: AccessRule[] }>(path).catch(ifRefused(null)))
-      ?.merge_access_levels;
-    const { id } = await this.me();
-    const level = await this.levelOf(id);
-    const allows = ({ access_level, user_id, group_id }: AccessRule): boolean =>
-      user_id ? user_id === id : Boolean(group_id) || (access_level > 0 && level >= access_level);
-    if (rules && !rules.some(allows)) throw new RalphError(`The user of GITLAB_TOKEN may not merge into ${base}.`);
-  }
-
+  /** Anyone can have a bot, so one that is not a member is a stranger. */
   async personOf(user: User): Promise<Person> {
     if (!user) return NOBODY;
     const person = { name: user.username, isUs: user.id === (await this.me()).id };
-    if (BOT_NAME.test(user.username)) return { ...person, role: 'bot' };
-    return { ...person, role: person.isUs || (await this.levelOf(user.id)) >= DEVELOPER ? 'writer' : 'other' };
+    const level = await this.levelOf(user.id);
+    if ((level > 0 || user.username === REVIEW_BOT) && (await this.isBot(user.id))) return { ...person, role: 'bot' };
+    return { ...person, role: person.isUs || level >= DEVELOPER ? 'writer' : 'other' };
   }
 
   async commentOf({ id, body, author, created_at }: NoteNode): Promise<Comment> {
     return { id: String(id), body, at: created_at, author: await this.personOf(author) };
   }
 
-  private me(): Promise<{ id: number }> {
+  me(): Promise<{ id: number }> {
     return this.http.remember('user');
   }
 
   /** `all` includes those who are members through a group. */
-  private levelOf(userId: number): Promise<number> {
+  levelOf(userId: number): Promise<number> {
     return this.http.remember(`${this.project} ${userId}`, async () => {
       const member = await this.get<{ access_level: number }>(`members/all/${userId}`).catch(ifRefused(null, 404));
       return member?.access_level ?? 0;
     });
+  }
+
+  /** A service account can have any name, and a note does not say what its author is. */
+  private async isBot(userId: number): Promise<boolean> {
+    return (await this.http.remember<{ bot: boolean }>(`users/${userId}`)).bot;
   }
 }

@@ -1,8 +1,9 @@
 import type { MergeResult } from '../../loop/job.js';
 import { markdownOf, type Note } from '../comment.js';
 import type { Description, Forge, ListedPull, MergeMethod, OwnCi, Pull, Route, Site, Use } from '../forge.js';
-import { Refusal } from '../refusal.js';
+import { requireDeveloper, requireMerging, requireScope } from './access.js';
 import { GITLAB, GitLabApi, type Project } from './api.js';
+import { merge } from './merge.js';
 import { readPull, type RequestNode } from './read-pull.js';
 import { GitLabTracker } from './tracker.js';
 
@@ -24,10 +25,10 @@ export class GitLabForge implements Forge {
   }
 
   async checkAccess(use: Use, base: string): Promise<void> {
-    await this.api.requireScope();
+    await requireScope(this.api);
     if (use !== 'merge') return;
-    await this.api.requireDeveloper('--merge');
-    await this.api.requireMerging(base);
+    await requireDeveloper(this.api, '--merge');
+    await requireMerging(this.api, base);
   }
 
   async findPull({ branch, fork }: Route): Promise<ListedPull | null> {
@@ -68,11 +69,12 @@ export class GitLabForge implements Forge {
     };
   }
 
-  /** A trace has marks that fold its sections, and a runner may put a time before each line. */
+  /** A trace has marks that fold its sections, and a runner may put a time before each line, with + if it goes on. */
   async logOf(job: string): Promise<string> {
     const { text } = await this.api.http.send('GET', `${job}/trace`);
     return text
-      .replace(/^\d{4}-[\d-]+T[\d:.]+Z \w\w[OE][ +]/gm, '')
+      .replace(/\n\d{4}-[\d-]+T[\d:.]+Z \w\w[OE]\+/g, '')
+      .replace(/^\d{4}-[\d-]+T[\d:.]+Z \w\w[OE] /gm, '')
       .replace(/section_(?:start|end):\d+:[^\r\n]*\r/g, '');
   }
 
@@ -92,16 +94,7 @@ export class GitLabForge implements Forge {
     return squash_option === 'always' ? ['squash'] : squash_option === 'never' ? [unsquashed] : ['squash', unsquashed];
   }
 
-  /** A 409 means that the head has moved. A 401 means that the user may not merge, and not that the token is bad. */
-  async merge({ id, head }: Pull, method: MergeMethod): Promise<MergeResult> {
-    try {
-      await this.api.send('PUT', `merge_requests/${id}/merge`, { sha: head, squash: method === 'squash' });
-      return { kind: 'accepted' };
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      if (error.status === 409) return { kind: 'later' };
-      const why = error.status === 401 ? 'The user of GITLAB_TOKEN may not merge into this branch.' : error.message;
-      return { kind: 'refused', why };
-    }
+  merge(pull: Pull, method: MergeMethod): Promise<MergeResult> {
+    return merge(this.api, pull, method);
   }
 }

@@ -2,7 +2,7 @@
 import type { Mergeability } from '../../loop/job.js';
 import { failureState, type Check, type Pull, type Review, type Thread } from '../forge.js';
 import { mapInTurn } from '../remember.js';
-import { projectPath, type GitLabApi, type NoteNode, type User } from './api.js';
+import { projectPath, type GitLabApi, type NoteNode } from './api.js';
 
 interface Pipeline {
   id: number;
@@ -25,7 +25,8 @@ export interface RequestNode {
   source_project_id: number;
   target_project_id: number;
   labels: string[];
-  draft: boolean;
+  squash: boolean;
+  merge_error: string | null;
   has_conflicts: boolean;
   detailed_merge_status: string;
   head_pipeline: Pipeline | null;
@@ -65,6 +66,13 @@ const MERGE_STATES: Record<string, Mergeability> = {
   approvals_syncing: 'checking',
 };
 
+/** By the text of GitLab's note. */
+const VERDICTS = new Map<string, Review['verdict']>([
+  ['approved this merge request', 'approves'],
+  ['requested changes', 'objects'],
+]);
+const UNAPPROVED = 'unapproved this merge request';
+
 function stateOf(status: string): Check['state'] {
   if (status === 'success') return 'passed';
   if (status === 'manual') return 'needs-person';
@@ -98,7 +106,8 @@ async function checksOf(api: GitLabApi, { head_pipeline: pipeline, sha }: Reques
       job: `${project}/jobs/${id}`,
       rerun: `${project}/pipelines/${pipeline.id}`,
     }));
-  const others = (await api.all<Status>(`repository/commits/${pipeline.sha}/statuses`, project)).filter(hasFailed);
+  const statuses = `repository/commits/${pipeline.sha}/statuses?pipeline_id=${pipeline.id}`;
+  const others = (await api.all<Status>(statuses, project)).filter(hasFailed);
   const summary =
     pipeline.yaml_errors ?? others.map(({ name, description }) => `${name}: ${description ?? 'failed'}`).join('\n');
   return [{ ...whole, summary, state: failureState(summary) }];
@@ -116,24 +125,21 @@ async function threadOf(api: GitLabApi, { id, notes }: Discussion): Promise<Thre
   };
 }
 
-/** An approval leaves a note with its time. A request for changes is a reviewer's state, and has no text of its own. */
-async function reviewsOf(api: GitLabApi, id: string, notes: NoteNode[]): Promise<Review[]> {
-  const approvals = notes.filter(({ system, body }) => system && body.startsWith('approved this merge request'));
-  const reviewers = await api.get<{ user: User; state: string; created_at: string }[]>(
-    `merge_requests/${id}/reviewers?per_page=100`,
-  );
-  const objections = reviewers.filter(({ state }) => state === 'requested_changes');
-  return [
-    ...(await mapInTurn(approvals, async (note): Promise<Review> => ({
-      ...(await api.commentOf(note)),
-      body: '',
-      verdict: 'approves',
-    }))),
-    ...(await mapInTurn(objections, async ({ user, created_at }): Promise<Review> => {
-      const author = await api.personOf(user);
-      return { id: `reviewer-${user?.id}`, body: '', at: created_at, author, verdict: 'objects' };
-    })),
-  ];
+/**
+ * The list of reviewers would not do: it lacks whoever was not made a reviewer, and forgets a request for changes
+ * at the reviewer's next comment. The text of a review is a comment of its own.
+ */
+function reviewsOf(api: GitLabApi, notes: NoteNode[]): Promise<Review[]> {
+  const events = notes.filter(({ system }) => system);
+  const reviews = events.flatMap((note, index) => {
+    const verdict = VERDICTS.get(note.body);
+    if (!verdict) return [];
+    const isTakenBack =
+      verdict === 'approves' &&
+      events.slice(index).some(({ body, author }) => body === UNAPPROVED && author?.id === note.author?.id);
+    return { note, verdict: isTakenBack ? ('dismissed' as const) : verdict };
+  });
+  return mapInTurn(reviews, async ({ note, verdict }) => ({ ...(await api.commentOf(note)), body: '', verdict }));
 }
 
 export async function readPull(api: GitLabApi, id: string): Promise<Pull> {
@@ -152,7 +158,7 @@ export async function readPull(api: GitLabApi, id: string): Promise<Pull> {
     mergeability: node.has_conflicts ? 'unclear' : (MERGE_STATES[node.detailed_merge_status] ?? 'blocked'),
     checks: await checksOf(api, node),
     threads: await mapInTurn(discussions.filter(isThread), (each) => threadOf(api, each)),
-    reviews: await reviewsOf(api, id, loose),
+    reviews: await reviewsOf(api, loose),
     comments: await mapInTurn(
       loose.filter(({ system }) => !system),
       (note) => api.commentOf(note),

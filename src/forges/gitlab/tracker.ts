@@ -4,6 +4,7 @@ import { ForgeTracker } from '../forge-tracker.js';
 import { priorityOf } from '../priority.js';
 import { mapInTurn } from '../remember.js';
 import type { Change, Issue, Tracker } from '../tracker.js';
+import { requireDeveloper, requireScope } from './access.js';
 import { GITLAB, type GitLabApi, type NoteNode, type User } from './api.js';
 
 interface IssueNode {
@@ -28,7 +29,8 @@ interface LabelEvent {
   label: { name: string } | null;
 }
 
-const TEXT_CHANGED = /^(?:<p>)?changed (?:the description|title from)/;
+/** An edit that ticks a box is noted only as that, whatever else it changes. */
+const TEXT_CHANGED = /^(?:<\w+>)?(?:changed (?:the description|title from)|marked the (?:checklist item|task) )/;
 
 const labelsOf = ({ labels }: IssueNode): string[] => labels.map((name) => name.toLowerCase());
 
@@ -40,8 +42,8 @@ export class GitLabTracker extends ForgeTracker implements Tracker {
   }
 
   async checkAccess(): Promise<void> {
-    await this.api.requireScope();
-    await this.api.requireDeveloper('Taking issues');
+    await requireScope(this.api);
+    await requireDeveloper(this.api, 'Taking issues');
   }
 
   /** GitLab minds the case of a label, so the spellings that the project has are looked up first. */
