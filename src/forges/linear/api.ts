@@ -28,7 +28,8 @@ export class LinearApi {
     if (data && !error) return data;
     const { code, type, userPresentableMessage } = error?.extensions ?? {};
     if (PASSING.test(`${code} ${type}`)) throw this.http.away('POST', '', answer);
-    throw new Refusal(`Linear refused: ${userPresentableMessage ?? error?.message ?? answer.status}`, answer.status);
+    const said = [...new Set([error?.message, userPresentableMessage])].filter(Boolean).join('. ');
+    throw new Refusal(`Linear refused: ${said || answer.status}`, answer.status);
   }
 
   /** `declared` names the variables, and the mutation gets each as the argument of the same name. */

@@ -6,23 +6,35 @@ import type { LinearApi } from './api.js';
 
 type User = { name: string; isMe: boolean; guest: boolean; app: boolean } | null;
 
-export interface Blockable {
-  inverseRelations: { nodes: { type: string; issue: { state: { type: string } } }[] };
+type Outsider = { name: string | null } | null;
+
+/** `issue` is the other one. */
+export interface Relation {
+  type: string;
+  issue: { archivedAt: string | null; state: { type: string } };
+}
+
+interface CommentNode {
+  id: string;
+  body: string;
+  createdAt: string;
+  user: User;
+  externalUser: Outsider;
+  botActor: Outsider;
 }
 
 interface Event {
   createdAt: string;
   updatedAt: string;
   actor: User;
-  botActor: { name: string | null } | null;
+  botActor: Outsider;
   addedLabelIds: string[] | null;
   toTitle: string | null;
   updatedDescription: boolean | null;
   descriptionUpdatedBy: User[] | null;
 }
 
-interface IssueNode extends Blockable {
-  identifier: string;
+interface IssueNode {
   url: string;
   title: string;
   description: string | null;
@@ -30,29 +42,36 @@ interface IssueNode extends Blockable {
   archivedAt: string | null;
   state: { type: string };
   creator: User;
-  externalUserCreator: { name: string } | null;
+  externalUserCreator: Outsider;
+  asksExternalUserRequester: Outsider;
+  botActor: Outsider;
+  inverseRelations: Page<Relation>;
   labels: { nodes: { id: string; name: string }[] };
-  comments: Page<{ id: string; body: string; createdAt: string; user: User; externalUser: { name: string } | null }>;
+  comments: Page<CommentNode>;
   history: Page<Event>;
 }
 
 export const ENDED = ['completed', 'canceled', 'duplicate'];
-export const BLOCKERS = 'inverseRelations(first: 50) { nodes { type issue { state { type } } } }';
+export const RELATION = '{ type issue { archivedAt state { type } } }';
 
 const USER = '{ name isMe guest app }';
-const ISSUE = `query($id: String!, $comments: String, $history: String) { issue(id: $id) {
-  identifier url title description createdAt archivedAt state { type } ${BLOCKERS}
-  creator ${USER} externalUserCreator { name } labels(first: 100) { nodes { id name } }
-  comments(first: 100, after: $comments) { ${PAGE_INFO} nodes { id body createdAt user ${USER} externalUser { name } } }
+const ISSUE = `query($id: String!, $comments: String, $history: String, $relations: String) { issue(id: $id) {
+  url title description createdAt archivedAt state { type } labels(first: 100) { nodes { id name } }
+  creator ${USER} externalUserCreator { name } asksExternalUserRequester { name } botActor { name }
+  inverseRelations(first: 25, after: $relations) { ${PAGE_INFO} nodes ${RELATION} }
+  comments(first: 100, after: $comments) { ${PAGE_INFO} nodes {
+    id body createdAt user ${USER} externalUser { name } botActor { name } } }
   history(first: 50, after: $history) { ${PAGE_INFO} nodes {
     createdAt updatedAt actor ${USER} botActor { name } addedLabelIds toTitle updatedDescription descriptionUpdatedBy ${USER} } } } }`;
 
-export const isBlocked = ({ inverseRelations }: Blockable): boolean =>
-  inverseRelations.nodes.some(({ type, issue }) => type === 'blocks' && !ENDED.includes(issue.state.type));
+/** An issue that is deleted keeps its state, and is archived. */
+const isOpen = ({ state, archivedAt }: Relation['issue']): boolean => !ENDED.includes(state.type) && !archivedAt;
 
-/** Members of the workspace may write. Guests, apps and outsiders who come through an integration may not. */
-function personOf(user: User, outsider: { name: string | null } | null = null): Person {
-  if (outsider) return { name: outsider.name ?? 'an integration', role: 'other', isUs: false };
+export const blocks = ({ type, issue }: Relation): boolean => type === 'blocks' && isOpen(issue);
+
+/** Members of the workspace may write. Guests and apps may not, and an integration may bring anyone's text in a member's name. */
+function personOf(user: User, outsider: Outsider = null): Person {
+  if (outsider) return { name: outsider.name ?? 'an integration', role: 'other', isUs: user?.isMe ?? false };
   if (!user) return NOBODY;
   return { name: user.name, isUs: user.isMe, role: user.app ? 'bot' : user.guest ? 'other' : 'writer' };
 }
@@ -74,18 +93,22 @@ export async function readIssue(api: LinearApi, id: string): Promise<Issue> {
   const node = await ask();
   const comments = await allPages(async (after) => (await ask({ comments: after })).comments, node.comments);
   const history = await allPages(async (after) => (await ask({ history: after })).history, node.history);
+  const relations = await allPages(
+    async (after) => (await ask({ relations: after })).inverseRelations,
+    node.inverseRelations,
+  );
   const nameOf = new Map(node.labels.nodes.map((label) => [label.id, label.name.toLowerCase()]));
   const later = history.flatMap((event) => changesIn(event, nameOf));
-  // A label that the issue was made with is in no event.
+  // A label that the issue was made with, or got in its first three minutes, is in no event.
   const first = [...nameOf.values()].filter((name) => !later.some(({ label }) => label === name));
-  const creator = personOf(node.creator, node.externalUserCreator);
+  const creator = personOf(node.creator, node.externalUserCreator ?? node.asksExternalUserRequester ?? node.botActor);
   return {
     id,
     url: node.url,
     title: node.title,
     body: node.description ?? '',
-    isOpen: !ENDED.includes(node.state.type) && !node.archivedAt,
-    isBlocked: isBlocked(node),
+    isOpen: isOpen(node),
+    isBlocked: relations.some(blocks),
     labels: [...nameOf.values()],
     changes: [...[null, ...first].map((label) => ({ at: node.createdAt, by: creator, label })), ...later],
     comments: comments
@@ -93,7 +116,7 @@ export async function readIssue(api: LinearApi, id: string): Promise<Issue> {
         id: each.id,
         body: each.body,
         at: each.createdAt,
-        author: personOf(each.user, each.externalUser),
+        author: personOf(each.user, each.externalUser ?? each.botActor),
       }))
       .toSorted((a, b) => a.at.localeCompare(b.at)),
   };

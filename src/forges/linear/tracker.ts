@@ -5,14 +5,15 @@ import { allPages, PAGE_INFO, type Page } from '../pages.js';
 import { explained, Refusal } from '../refusal.js';
 import type { Issue, Tracker } from '../tracker.js';
 import { LINEAR, LinearApi } from './api.js';
-import { BLOCKERS, ENDED, isBlocked, readIssue, type Blockable } from './read-issue.js';
+import { blocks, ENDED, readIssue, RELATION, type Relation } from './read-issue.js';
 
-interface ListedNode extends Blockable {
+interface ListedNode {
   identifier: string;
   createdAt: string;
   updatedAt: string;
   /** From 1, urgent, to 4, low. 0 is none. */
   priority: number;
+  inverseRelations: { nodes: Relation[] };
 }
 
 interface States {
@@ -23,9 +24,9 @@ interface States {
 
 const NO_PRIORITY = 5;
 const NO_ISSUE = '00000000-0000-4000-8000-000000000000';
-/** A query may cost 10,000 points, and each blocker that an issue could have counts. */
-const LIST = `query($filter: IssueFilter, $after: String) { issues(filter: $filter, first: 25, after: $after) {
-  ${PAGE_INFO} nodes { identifier createdAt updatedAt priority ${BLOCKERS} } } }`;
+/** Each relation that an issue could have counts against the rate limit, so the list looks at only a few. */
+const LIST = `query($filter: IssueFilter, $after: String) { issues(filter: $filter, first: 100, after: $after) {
+  ${PAGE_INFO} nodes { identifier createdAt updatedAt priority inverseRelations(first: 3) { nodes ${RELATION} } } } }`;
 const STATES = `query($id: String!) { issue(id: $id) {
   id state { type } team { states(first: 100) { nodes { id type position } } } } }`;
 
@@ -61,7 +62,7 @@ export class LinearTracker implements Tracker {
       createdAt: node.createdAt,
       updatedAt: node.updatedAt,
       priority: node.priority || NO_PRIORITY,
-      isBlocked: isBlocked(node),
+      isBlocked: node.inverseRelations.nodes.some(blocks),
     }));
     return { issues, requests: 1 + Math.floor(issues.length / 100) };
   }
