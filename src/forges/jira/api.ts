@@ -13,8 +13,9 @@ export type User = { accountId: string; displayName: string; accountType: string
 /** Jira writes times in the user's zone. */
 export const timeOf = (stamp: string): string => new Date(stamp).toISOString();
 
+const SCOPED_TOKENS = 'A token with scopes works only if JIRA_URL is https://api.atlassian.com/ex/jira/CLOUD_ID.';
+
 export class JiraApi {
-  readonly server: string;
   readonly http: HttpApi;
 
   constructor(env: NodeJS.ProcessEnv) {
@@ -22,7 +23,6 @@ export class JiraApi {
     if (!server) throw new RalphError("Set JIRA_URL to the site's address, such as https://example.atlassian.net.");
     const email = requireVariable(env, 'JIRA_EMAIL', 'the address that you sign in to Jira with');
     const token = requireVariable(env, 'JIRA_API_TOKEN', 'an API token of that account');
-    this.server = server;
     this.http = new HttpApi(JIRA, `${server}/rest/api/3/`, `Basic ${btoa(`${email}:${token}`)}`, env);
   }
 
@@ -30,17 +30,25 @@ export class JiraApi {
   me(): Promise<{ accountId: string }> {
     return this.http
       .get<{ accountId: string }>('myself')
-      .catch(explained('JIRA_EMAIL and JIRA_API_TOKEN are not accepted.'));
+      .catch(explained(`JIRA_EMAIL and JIRA_API_TOKEN are not accepted. ${SCOPED_TOKENS}`));
   }
 
-  /** A whole list that is paged by offset. A page may be shorter than was asked for. */
+  /** JIRA_URL may be Atlassian's gateway, which serves no pages. */
+  async addressOf(issue: string): Promise<string> {
+    return `${(await this.http.remember<{ baseUrl: string }>('serverInfo')).baseUrl}/browse/${issue}`;
+  }
+
+  /** A whole list that is paged by offset. A page may be short, and an item is passed over after one is removed. */
   async all<T>(path: string, field: string): Promise<T[]> {
+    const address = `${path}${path.includes('?') ? '&' : '?'}maxResults=100`;
     const items: T[] = [];
-    for (;;) {
-      const page = await this.http.get<Record<string, unknown>>(`${path}?maxResults=100&startAt=${items.length}`);
-      const more = page[field] as T[];
+    for (let lastTotal = 0; ;) {
+      const page = await this.http.get<Record<string, unknown>>(`${address}&startAt=${items.length}`);
+      const [more, total] = [page[field] as T[], Number(page.total)];
+      if (total < lastTotal) return this.all(path, field);
       items.push(...more);
-      if (more.length === 0 || items.length >= Number(page.total)) return items;
+      if (more.length === 0 || items.length >= total) return items;
+      lastTotal = total;
     }
   }
 

@@ -15,7 +15,6 @@ export interface Fields {
   description: DocumentNode | null;
   status: Status;
   labels: string[];
-  priority?: { id: string } | null;
   created: string;
   updated: string;
   creator: User;
@@ -26,7 +25,7 @@ export interface Fields {
 interface History {
   author: User;
   created: string;
-  items: { field: string; fromString: string | null; toString: string | null }[];
+  items: { field: string; fieldId?: string; fromString: string | null; toString: string | null }[];
 }
 
 interface CommentNode {
@@ -40,7 +39,8 @@ export const isDone = ({ statusCategory }: Status): boolean => statusCategory.ke
 
 export const isBlocked = ({ issuelinks = [] }: Fields): boolean =>
   issuelinks.some(
-    ({ type, inwardIssue }) => /blocked by/i.test(type.inward) && inwardIssue && !isDone(inwardIssue.fields.status),
+    ({ type, inwardIssue }) =>
+      (type.name === 'Blocks' || /blocked by/i.test(type.inward)) && inwardIssue && !isDone(inwardIssue.fields.status),
   );
 
 /** The history gives all the labels before and after, with spaces between them. */
@@ -49,9 +49,11 @@ const labelsIn = (listed: unknown): string[] =>
 
 function labelsAndEditsIn({ items }: History): (string | null)[] {
   return items.flatMap((item) => {
-    if (item.field === 'summary' || item.field === 'description') return [null];
+    // A custom field can have any name.
+    const field = item.fieldId ?? item.field;
+    if (field === 'summary' || field === 'description') return [null];
     const before = labelsIn(item.fromString);
-    return item.field === 'labels' ? labelsIn(item['toString']).filter((label) => !before.includes(label)) : [];
+    return field === 'labels' ? labelsIn(item['toString']).filter((label) => !before.includes(label)) : [];
   });
 }
 
@@ -66,16 +68,17 @@ export async function readIssue(api: JiraApi, id: string): Promise<Issue> {
   // A label that the issue was made with is not in its history.
   const first = labels.filter((name) => !later.some(({ label }) => label === name));
   const creator = await api.personOf(fields.creator, id);
+  const comments = await api.all<CommentNode>(`issue/${id}/comment?orderBy=created`, 'comments');
   return {
     id,
-    url: `${api.server}/browse/${id}`,
+    url: await api.addressOf(id),
     title: fields.summary,
     body: textOf(fields.description),
     isOpen: !isDone(fields.status),
     isBlocked: isBlocked(fields),
     labels,
     changes: [...[null, ...first].map((label) => ({ at: timeOf(fields.created), by: creator, label })), ...later],
-    comments: await mapInTurn(await api.all<CommentNode>(`issue/${id}/comment`, 'comments'), async (each) => ({
+    comments: await mapInTurn(comments, async (each) => ({
       id: each.id,
       body: textOf(each.body),
       at: timeOf(each.created),

@@ -1,26 +1,16 @@
-import { RalphError } from '../../loop/errors.js';
 import type { Note } from '../comment.js';
 import { issueKeyOf } from '../issue-ids.js';
 import type { Issue, ListedIssue, Tracker } from '../tracker.js';
+import { checkAccess } from './access.js';
 import { JIRA, JiraApi, timeOf } from './api.js';
 import { documentOf } from './document.js';
-import { isBlocked, isDone, readIssue, type Fields, type Status } from './read-issue.js';
+import { move } from './move.js';
+import { isBlocked, readIssue, type Fields } from './read-issue.js';
 
 interface Found {
   issues: { key: string; fields: Fields }[];
   nextPageToken?: string | null;
 }
-
-const PERMISSIONS = [
-  'BROWSE_PROJECTS',
-  'ADD_COMMENTS',
-  'EDIT_OWN_COMMENTS',
-  'TRANSITION_ISSUES',
-  'LINK_ISSUES',
-  'ASSIGN_ISSUES',
-];
-/** Statuses of the category `done` that do not mean done. */
-const GIVEN_UP = /won.?t|cancel|reject|declin|duplicate|invalid|abandon/i;
 
 export class JiraTracker implements Tracker {
   readonly name = JIRA;
@@ -30,14 +20,8 @@ export class JiraTracker implements Tracker {
     this.api = new JiraApi(env);
   }
 
-  /** With no project named, Jira says whether the user has a permission in any. */
-  async checkAccess(): Promise<void> {
-    await this.api.me();
-    const { permissions } = await this.api.http.get<{
-      permissions: Record<string, { name: string; havePermission: boolean }>;
-    }>(`mypermissions?permissions=${PERMISSIONS.join()}`);
-    const missing = Object.values(permissions).flatMap(({ name, havePermission }) => (havePermission ? [] : name));
-    if (missing.length > 0) throw new RalphError(`The Jira user lacks these permissions: ${missing.join(', ')}.`);
+  checkAccess(): Promise<void> {
+    return checkAccess(this.api);
   }
 
   idOf(typed: string): string {
@@ -50,17 +34,20 @@ export class JiraTracker implements Tracker {
     await this.api.me();
     const jql = `labels = ${JSON.stringify(label)} AND statusCategory != Done ORDER BY priority DESC, created ASC`;
     const search = { jql, fields: ['created', 'updated', 'issuelinks'], maxResults: 100 };
-    const issues: ListedIssue[] = [];
+    const issues = new Map<string, ListedIssue>();
+    let requests = 0;
     let nextPageToken: string | undefined;
     do {
       const found = await this.api.http.json<Found>('POST', 'search/jql', { ...search, nextPageToken });
       for (const { key, fields } of found.issues) {
         const times = { createdAt: timeOf(fields.created), updatedAt: timeOf(fields.updated) };
-        issues.push({ id: key, ...times, priority: issues.length, isBlocked: isBlocked(fields) });
+        if (!issues.has(key))
+          issues.set(key, { id: key, ...times, priority: issues.size, isBlocked: isBlocked(fields) });
       }
+      requests++;
       nextPageToken = found.nextPageToken ?? undefined;
     } while (nextPageToken);
-    return { issues, requests: 1 + Math.floor(issues.length / 100) };
+    return { issues: [...issues.values()], requests };
   }
 
   read(id: string): Promise<Issue> {
@@ -74,7 +61,7 @@ export class JiraTracker implements Tracker {
   }
 
   claim(id: string): Promise<void> {
-    return this.move(id, 'indeterminate', /progress/i);
+    return move(this.api, id, 'indeterminate');
   }
 
   /** A link with the same global id replaces the one before. */
@@ -86,7 +73,7 @@ export class JiraTracker implements Tracker {
   }
 
   finish(id: string): Promise<void> {
-    return this.move(id, 'done', /done|resolved/i);
+    return move(this.api, id, 'done');
   }
 
   referenceTo(id: string): string {
@@ -95,18 +82,5 @@ export class JiraTracker implements Tracker {
 
   commentCommand(): null {
     return null;
-  }
-
-  /** Each issue has its own transitions. Of those into the category, one with the usual name is preferred. */
-  private async move(id: string, category: string, usual: RegExp): Promise<void> {
-    const { status } = (await this.api.http.get<{ fields: Fields }>(`issue/${id}?fields=status`)).fields;
-    if (isDone(status) || status.statusCategory.key === category) return;
-    const { transitions } = await this.api.http.get<{ transitions: { id: string; to: Status }[] }>(
-      `issue/${id}/transitions`,
-    );
-    const fitting = transitions.filter(({ to }) => to.statusCategory.key === category && !GIVEN_UP.test(to.name));
-    const chosen = fitting.find(({ to }) => usual.test(to.name)) ?? fitting[0];
-    if (!chosen) throw new RalphError(`${id} has no transition from ${status.name} to a status that fits.`);
-    await this.api.http.send('POST', `issue/${id}/transitions`, { transition: { id: chosen.id } });
   }
 }
