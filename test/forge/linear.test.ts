@@ -49,7 +49,7 @@ test('an issue with no priority comes last, and one that has ended in any way is
   expect(issues.toSorted((a, b) => a.priority - b.priority).map(({ id }) => id)).toEqual(['ENG-3', 'ENG-2', 'ENG-1']);
 });
 
-test('a list that is read each minute uses little of the 3,000,000 points of an hour', async () => {
+test('a list that is read each minute stays well within the hourly limit on complexity', async () => {
   await tracker.list('ralph');
   expect(60 * linear.pointsUsed).toBeLessThan(100_000);
 });
