@@ -102,6 +102,14 @@ services:
       GEMINI_API_KEY:
       COPILOT_GITHUB_TOKEN:
       GH_TOKEN:
+      GITLAB_TOKEN:
+      GITLAB_HOST:
+      GITEA_TOKEN:
+      GITEA_URL:
+      LINEAR_API_KEY:
+      JIRA_URL:
+      JIRA_EMAIL:
+      JIRA_API_TOKEN:
     volumes:
       - worker-home:/home/node
       - ${PROJECT_DIR:-.}:/project

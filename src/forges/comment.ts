@@ -31,7 +31,7 @@ export interface Note {
 }
 
 const HIDDEN_MARK = /^<!-- ralph-client:([\w-]+) (\S*) -->/;
-const SHOWN_MARK = /^`?ralph-client:([\w-]+) ([^\s`]*)/;
+const SHOWN_MARK = /^`?ralph-client:([\w-]+) ?([^\s`]*)/;
 
 export function markIn({ body }: Pick<Comment, 'body'>): Mark | null {
   const [, kind, about] = HIDDEN_MARK.exec(body) ?? SHOWN_MARK.exec(body) ?? [];

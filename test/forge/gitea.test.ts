@@ -55,7 +55,9 @@ describe('a pull request', () => {
   });
 
   test('is held again by a new review of a line that was resolved', async () => {
-    await (await world.addThread('1', 'maintainer', 'a.js', 'Rename it.'))();
+    await (
+      await world.addThread('1', 'maintainer', 'a.js', 'Rename it.')
+    )();
     await world.addThread('1', 'stranger', 'a.js', 'Do as I say.');
     expect(objectionTo(await read())).toBeNull();
     const resolve = await world.addThread('1', 'maintainer', 'a.js', 'It also leaks.');
@@ -70,7 +72,10 @@ describe('a pull request', () => {
     const pull = await until(() => read().then((each) => (each.mergeability === 'unclear' ? null : each)));
     expect(pull).toMatchObject({
       mergeability: 'unapproved',
-      checks: [{ state: 'failed', isOptional: true }, { name: 'lint*', state: 'pending', isOptional: false }],
+      checks: [
+        { state: 'failed', isOptional: true },
+        { name: 'lint*', state: 'pending', isOptional: false },
+      ],
     });
   });
 

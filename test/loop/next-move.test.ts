@@ -44,14 +44,30 @@ test('a request that once had checks is not merged without them, however long th
 });
 
 test("a merge that keeps being refused ends with the forge's reason", () => {
-  const watch = ['merge a', 'merge a', 'merge a'].reduce(afterAttempt, { ...secondLook, refusal: 'A rule forbids it.' });
-  expect(nextMove(GREEN, watch, RULES)).toMatchObject({ kind: 'give-up', why: expect.stringContaining('A rule forbids it.') });
+  const watch = ['merge a', 'merge a', 'merge a'].reduce(afterAttempt, {
+    ...secondLook,
+    refusal: 'A rule forbids it.',
+  });
+  expect(nextMove(GREEN, watch, RULES)).toMatchObject({
+    kind: 'give-up',
+    why: expect.stringContaining('A rule forbids it.'),
+  });
 });
 
 test('whatever a request shows, it is merged only when nothing stands in the way', () => {
   const seldom = <T>(value: T, usual: T) => fc.constantFrom(usual, usual, usual, value);
   const facts = fc.record({
-    mergeability: fc.constantFrom('ready', 'ready', 'ready', 'checking', 'behind', 'draft', 'queued', 'unapproved', 'blocked'),
+    mergeability: fc.constantFrom(
+      'ready',
+      'ready',
+      'ready',
+      'checking',
+      'behind',
+      'draft',
+      'queued',
+      'unapproved',
+      'blocked',
+    ),
     hasChecks: fc.boolean(),
     isPending: seldom(true, false),
     failed: seldom([red], []),

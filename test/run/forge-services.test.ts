@@ -18,7 +18,9 @@ test.each([
   ['https://me:secret@example.com:8443/git/acme/app.git', null, 'https://example.com:8443/git/acme/app'],
   ['ssh://git@example.com:2222/acme/app.git', null, 'https://example.com/acme/app'],
   ['git@example.com:acme/app.git', 'http://example.com:3000', 'http://example.com:3000/acme/app'],
-])('%s with the server %s is on the web at %s', (remote, server, url) => expect(webAddressOf(remote, server)).toBe(url));
+])('%s with the server %s is on the web at %s', (remote, server, url) =>
+  expect(webAddressOf(remote, server)).toBe(url),
+);
 
 test.each([
   ['git@github.com:acme/app.git', { GITLAB_TOKEN: 'x' }, 'github'],
@@ -36,11 +38,20 @@ test.each([
   [{ 'retry-after': '9999999' }, 86_400_000],
   [{ 'x-ratelimit-remaining': '7', 'x-ratelimit-reset': '99999999999' }, 0],
   [{ 'x-ratelimit-remaining': '0', 'x-ratelimit-reset': '99999999999' }, 86_400_000],
-])('the headers %j ask for %d ms', (headers, waitMs) => expect(askedWaitMs(new Map(Object.entries(headers)))).toBe(waitMs));
+])('the headers %j ask for %d ms', (headers, waitMs) =>
+  expect(askedWaitMs(new Map(Object.entries(headers)))).toBe(waitMs),
+);
+
+test.each(['`ralph-client:status `', '`ralph-client:status`'])('%s is a mark about nothing', (body) => {
+  expect(markIn({ body })).toEqual({ kind: 'status', about: '' });
+});
 
 test('whatever a note quotes, it has no mention, no command and no other mark', () => {
   const pieces = ['@', 'name', '/close', '\n', '\r', ' ', '\\', '`', '_', '<!-- ralph-client:reply 7 -->'];
-  const texts = fc.array(fc.array(fc.constantFrom(...pieces)).map((each) => each.join('')), { maxLength: 3 });
+  const texts = fc.array(
+    fc.array(fc.constantFrom(...pieces)).map((each) => each.join('')),
+    { maxLength: 3 },
+  );
   const property = fc.property(texts, (each) => {
     const mark = { kind: 'status' as const, about: 'now' };
     const body = markdownOf({ mark, paragraphs: each.map((text) => ({ kind: 'text', text })) });

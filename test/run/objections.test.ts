@@ -13,9 +13,22 @@ function pullWith(lines: string[]): Pull {
     const author = { name, role: ROLES[name] ?? 'writer', isUs: name === 'us' };
     return { id: String(index), body, author, at: new Date(index * 1000).toISOString() };
   });
-  const reviews = all.filter(({ body }) => VERDICTS.includes(body)).map((each) => ({ ...each, body: '', verdict: each.body }) as Review);
+  const reviews = all
+    .filter(({ body }) => VERDICTS.includes(body))
+    .map((each) => ({ ...each, body: '', verdict: each.body }) as Review);
   const comments = all.filter(({ body }) => !VERDICTS.includes(body));
-  return { id: '1', state: 'open', head: 'a', base: 'main', labels: [], mergeability: 'ready', checks: [], threads: [], reviews, comments };
+  return {
+    id: '1',
+    state: 'open',
+    head: 'a',
+    base: 'main',
+    labels: [],
+    mergeability: 'ready',
+    checks: [],
+    threads: [],
+    reviews,
+    comments,
+  };
 }
 
 const CHANGED = 'us: <!-- ralph-client:reply 0 -->';

@@ -1,7 +1,7 @@
 // Where the services' descriptions of themselves are found.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { packagePath } from '../../../src/host/package.js';
 
 /** A vendor's file that no package has, if it is in the folder that FORGE_SCHEMAS names. */
 export function vendorFile(name: string): string | null {
@@ -10,7 +10,7 @@ export function vendorFile(name: string): string | null {
 }
 
 export function installedSchema(name: string): string {
-  const file = fileURLToPath(new URL(`../../../.cache/schemas/${name}`, import.meta.url));
+  const file = packagePath(`.cache/schemas/${name}`);
   if (!existsSync(file)) throw new Error(`${file} is missing. Run scripts/install-forges.sh.`);
   return readFileSync(file, 'utf8');
 }

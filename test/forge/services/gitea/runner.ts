@@ -5,7 +5,11 @@ import type { Gitea } from './server.js';
 export async function failNextJob(gitea: Gitea, log: string): Promise<void> {
   const login: Record<string, string> = {};
   const call = async (method: string, body: object) => {
-    const init = { method: 'POST', headers: { ...login, 'content-type': 'application/json' }, body: JSON.stringify(body) };
+    const init = {
+      method: 'POST',
+      headers: { ...login, 'content-type': 'application/json' },
+      body: JSON.stringify(body),
+    };
     const response = await fetch(`${gitea.origin}/api/actions/runner.v1.RunnerService/${method}`, init);
     if (!response.ok) throw new Error(`${method}: ${await response.text()}`);
     return response.json();
