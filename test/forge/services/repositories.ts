@@ -6,7 +6,7 @@ import { scratch, write } from '../../support/scratch.js';
 
 const GIT_ENV = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
 
-export function gitIn(cwd: string, ...args: string[]): string {
+function gitIn(cwd: string, ...args: string[]): string {
   const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
   return execaSync('git', [...identity, ...args], { cwd, env: GIT_ENV, extendEnv: false }).stdout;
 }
