@@ -17,8 +17,4 @@ export abstract class ForgeTracker {
   referenceTo(id: string): string {
     return `#${id}`;
   }
-
-  commentCommand(_id: string): string | null {
-    return null;
-  }
 }

@@ -32,7 +32,7 @@ test('an issue goes through red CI, a review, a conflict and killed workers, and
   };
   await project.held('repair');
   const resolve = await world.addThread('2', 'maintainer', 'fruit', 'Wash them.');
-  await world.review('2', 'maintainer', 'objects');
+  await world.review('2', 'maintainer', 'objects', 'Do not merge yet.');
   await world.commentOnPull('2', 'stranger', 'STRANGER');
   await world.push('main', { fruit: 'pears\n' }, 'Pears');
   kill(machine, 'worker');

@@ -89,6 +89,10 @@ export class GiteaTracker extends ForgeTracker implements Tracker {
     await this.api.send('PATCH', `issues/${id}`, { state: 'closed' });
   }
 
+  commentCommand(): null {
+    return null;
+  }
+
   /**
    * The API shows no edit of a body. Apart from writers, only the author can make one, so any change to the issue after
    * its last labelling is put down to the author.

@@ -115,7 +115,7 @@ export class GitHubTracker extends ForgeTracker implements Tracker {
     await this.api.gh.rest('PATCH', `issues/${id}`, { state: 'closed', state_reason: 'completed' });
   }
 
-  override commentCommand(id: string): string {
+  commentCommand(id: string): string {
     return `gh issue comment ${id} --repo ${shellWord(this.api.site.url)} --body TEXT`;
   }
 

@@ -93,7 +93,7 @@ export class GitLabTracker extends ForgeTracker implements Tracker {
     await this.api.send('PUT', `issues/${id}`, { state_event: 'close' });
   }
 
-  override commentCommand(id: string): string {
+  commentCommand(id: string): string {
     return `glab issue note ${id} --repo ${shellWord(this.api.site.url)} --message TEXT`;
   }
 

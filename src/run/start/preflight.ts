@@ -4,7 +4,6 @@ import { resolve } from 'node:path';
 import { readSlice } from '../../host/files.js';
 import { Git } from '../../host/git/git.js';
 import { pushRemote, unfinishedOperation, type Repository } from '../../host/git/repository.js';
-import { findProgram } from '../../host/install.js';
 import { relativePath } from '../../host/paths.js';
 import { requireSandbox } from '../../host/process/sandbox.js';
 import { shellFinds } from '../../host/shell.js';
