@@ -87,6 +87,15 @@ test('CI that stays red gets bounded attempts, and then a person', async () => {
   expect([more, project.read('planted'), github.pulls[0].state]).toEqual([[], null, 'OPEN']);
 });
 
+test('a repair that is not finished stays on a branch, which nobody is told to land', async () => {
+  const github = new GitHub();
+  const project = github.project(machine, { tasks: ['one'], agent: '[ $CALL != 1 ] || { work; tick; }' });
+  github.checks.ci = () => 'FAIL';
+  const { outcome, warnings } = await project.start('build', '--follow', '--worktree', '--max-attempts', '1');
+  expect(outcome).toBe('needs-human');
+  expect(warnings).toEqual([expect.stringMatching(/^The unfinished work is on the branch ralph\/pr-1-\w+\.$/)]);
+});
+
 test('a schedule follows its pull request through red CI to the merge', async () => {
   const github = new GitHub();
   const agent = 'case $TASK in Fix*) rm red ;; *) work; touch red ;; esac; tick';

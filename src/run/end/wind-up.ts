@@ -98,8 +98,10 @@ export async function closePhase(context: PhaseContext, spared: (number | null)[
   ];
 }
 
-async function landingAdvice(git: Git, branch: string): Promise<string[]> {
+async function landingAdvice(run: Run, git: Git, branch: string): Promise<string[]> {
   if ((await git.isAncestor(branch, 'HEAD')) || (await git.hasSameTree(branch, 'HEAD'))) return [];
+  // An errand's branch holds its whole pull request, and landing that would go round the review.
+  if (run.isErrand) return [`The unfinished work is on the branch ${branch}.`];
   return [`The work is on the branch ${branch}. Take it with \`${commandLine('land', branch)}\`.`];
 }
 
@@ -113,7 +115,7 @@ export async function leaveLocation(context: PhaseContext, { isSaved = true, isP
   workDir.copies.prune(readOwnership(usersFolderOf(context)).unlanded.shared);
   if (!userRoot || !branch) return [...location.notes, ...(await nameSubmoduleWork(workDir))];
   const saved = await closeWorktree(run, workDir, gitIn(run, userRoot), 'worktree');
-  return [...location.notes, ...saved, ...(isPublished ? [] : await landingAdvice(gitIn(run, userRoot), branch))];
+  return [...location.notes, ...saved, ...(isPublished ? [] : await landingAdvice(run, gitIn(run, userRoot), branch))];
 }
 
 /** Whatever fails here is a warning, because the run must still end. Trouble that passes is waited out. */
