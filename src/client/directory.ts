@@ -1,7 +1,7 @@
 // Finds loops on a cluster.
 import { LOOP_NAME } from '../host/home.js';
 import { RalphError } from '../loop/errors.js';
-import { TERMINATED } from '../loop/outcomes.js';
+import { TERMINATED, type Ending } from '../loop/outcomes.js';
 import { endedStatus, isOpen, type LoopStatus } from '../loop/status.js';
 import { WORKFLOWS } from '../workflows/messages.js';
 import { pickName } from './naming.js';
@@ -9,6 +9,7 @@ import type { Session } from './session.js';
 import { memoStatus } from './snapshot.js';
 
 const MOST_READ = 1000;
+const FAILED: Ending = { outcome: 'failed', reason: 'Its workflow failed. The Web UI says why.' };
 const LISTED_TYPES = [WORKFLOWS.loop, WORKFLOWS.job, WORKFLOWS.issues].map((type) => `'${type}'`).join(', ');
 
 /** Each checkout's newest loop, running ones first. Statuses come from memos, so no worker is needed. */
@@ -21,7 +22,8 @@ export function listLoops(session: Session): Promise<LoopStatus[]> {
         query: `WorkflowType IN (${LISTED_TYPES}) AND ExecutionStatus ${filter}`,
       })) {
         const known = memoStatus(info);
-        const status = isOpen(info) || known.state === 'ended' ? known : endedStatus(known, TERMINATED);
+        const ending = info.status.name === 'FAILED' ? FAILED : TERMINATED;
+        const status = isOpen(info) || known.state === 'ended' ? known : endedStatus(known, ending);
         if (!loops.has(status.workflowId)) loops.set(status.workflowId, status);
         if (++read >= MOST_READ) break;
       }

@@ -80,6 +80,8 @@ describe('while a loop waits for approval', () => {
         name,
         { error: 'Refused: this run belongs to another workflow.' },
       ]);
+    for (const name of ['openJob', 'pushWork', 'mergePull'])
+      expect(await call(name, ref)).toEqual({ error: 'Refused: this run has no job.' });
     await call('dropRun', ref);
   });
 
@@ -120,6 +122,8 @@ describe('in a checkout whose loop has ended', () => {
     const options = { workflowId: loop, taskQueue: taskQueueOf(loop), args: [{ ref: { loop, run, phase: 'build' } }] };
     expect(await client.workflow.execute('ralphLoop', options).catch(messageOf)).toMatch(/belongs to another workflow/);
     expect(project.calls()).toHaveLength(1);
+    const listed = async () => (await laptop.json(['list'])).loops.find(({ workflowId }) => workflowId === loop);
+    await until(async () => (await listed()).outcome === 'failed');
   });
 
   test('a folder that the worker was not given is refused, even with the key', async () => {

@@ -19,7 +19,8 @@ test('"nothing to change" settles nothing, and each objection holds until it is 
 
   await waitsFor('maintainer to withdraw a request for changes');
   const [pull] = github.pulls;
-  expect(pull.threads[0].comments[1].body).toContain('nothing to change');
+  expect(pull.threads[0].comments[1].body).toMatch(/nothing to change[^]*until this thread is resolved/);
+  expect((await project.cli(['status'])).stdout).toMatch(/^Pull request: \S+\/pull\/1$/m);
   github.review(pull, 'maintainer', 'APPROVED');
   await waitsFor('a thread on one.txt, line 1 to be resolved');
   pull.threads[0].isResolved = true;

@@ -71,7 +71,10 @@ function saveCheckout(loop: string): void {
     filter: (path) => !/\.pid$|uptime$|stdin$/.test(path),
   });
   for (const name of readdirSync(dir, { recursive: true, encoding: 'utf8' }).filter((each) => each.endsWith('.json'))) {
-    const text = readFileSync(join(dir, name), 'utf8').replace(/\/[\w/]*ralph-test-\w+\/d-\w+/g, '/home/user');
+    const text = readFileSync(join(dir, name), 'utf8').replace(
+      /\/[\w/]*ralph-(?:test-\w+\/d|shared)-\w+/g,
+      '/home/user',
+    );
     writeFileSync(join(dir, name), text.replaceAll(machine.env.RALPH_TEMPORAL_BIN, 'temporal'));
   }
 }

@@ -11,6 +11,7 @@ import {
   howToReply,
   iterationLines,
   progressText,
+  pullRequestLines,
   questionLines,
   quotaLines,
   waitText,
@@ -34,6 +35,7 @@ function linesOf({ status, live }: Snapshot): Line[] {
     ...doing,
     ...questionLines(status),
     ...askingLines(status),
+    ...pullRequestLines(status),
     ...notes,
   ];
 }

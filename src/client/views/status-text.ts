@@ -105,11 +105,14 @@ export function howToReply({ question, approval }: LoopStatus): string | null {
   return answer && `Answer with ${answer}.`;
 }
 
+export const pullRequestLines = ({ pullRequest }: LoopStatus): Line[] =>
+  pullRequest ? [[`Pull request: ${pullRequest}`]] : [];
+
 export function endingLines(status: LoopStatus): Line[] {
-  const { outcome, reason, warnings, pullRequest } = status;
+  const { outcome, reason, warnings } = status;
   return [
     [`${outcome}: ${reason}`, outcomeStyle(outcome)],
-    ...(pullRequest ? [[`Pull request: ${pullRequest}`] as Line] : []),
+    ...pullRequestLines(status),
     ...warnings.map((warning): Line => [`! ${warning}`, 'yellow']),
     ...(outcome === 'needs-human' || status.flags > 0
       ? [['`ralph-client inbox` lists what needs you.', 'dim'] as Line]

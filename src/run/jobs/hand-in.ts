@@ -14,7 +14,8 @@ import { endOfErrand } from './errand.js';
 import type { Job } from './job.js';
 import { readPull } from './look.js';
 
-const HOW_TO_RELEASE = 'No merge is made until this is settled: resolve the thread, approve, or comment "go ahead".';
+const HOLDS_THREAD = 'No merge is made until this thread is resolved.';
+const HOLDS_REMARK = 'No merge is made until you approve. After a plain comment, writing "go ahead" does as well.';
 
 /** As under `--pr` alone, unfinished work is published too. */
 async function pushOwnRun(job: Job): Promise<string | null> {
@@ -79,9 +80,9 @@ export async function replyToReview(job: Job): Promise<Note['mark']['kind'] | nu
   if (answeredIn(await readPull(job)).includes(purpose.lastId.split(',')[0] ?? '')) return null;
   const isChanged = !(await (await gitOf(job)).hasSameTree(from, result));
   const texts = isChanged ? [`Addressed in ${result}.`] : [`The agent found nothing to change for this in ${from}.`];
-  if (!isChanged && job.settings.merge) texts.push(HOW_TO_RELEASE);
-  const kind = isChanged ? 'reply' : 'no-change';
   const { threadId = purpose.place === null ? null : purpose.id } = purpose;
+  if (!isChanged && job.settings.merge) texts.push(threadId ? HOLDS_THREAD : HOLDS_REMARK);
+  const kind = isChanged ? 'reply' : 'no-change';
   const paragraphs = texts.map((text) => ({ kind: 'text' as const, text }));
   await (await job.forge()).reply(job.pullId, threadId, { mark: { kind, about: purpose.lastId }, paragraphs });
   return kind;
