@@ -15,14 +15,19 @@ const OUTSIDE_CI = [
 
 type Triggers = Record<string, Record<string, unknown> | null>;
 
+function runsOnAnyBranch(filters: Record<string, unknown>): boolean {
+  if ('branches' in filters) return [filters.branches].flat().includes('**');
+  return 'branches-ignore' in filters || !('tags' in filters || 'tags-ignore' in filters);
+}
+
 /** A workflow that runs only on a schedule, for tags or for named branches has nothing to say about a request. */
-function runsOnRequests(workflow: string): boolean {
+export function runsOnRequests(workflow: string): boolean {
   try {
     const { on } = parse(workflow, { logLevel: 'error' }) as { on: string | string[] | Triggers };
     const triggers: Triggers =
       typeof on === 'string' || Array.isArray(on) ? Object.fromEntries([on].flat().map((name) => [name, null])) : on;
-    const isNarrowed = ['branches', 'tags'].some((filter) => filter in (triggers.push ?? {}));
-    return 'pull_request' in triggers || ('push' in triggers && !isNarrowed);
+    if ('pull_request' in triggers || 'pull_request_target' in triggers) return true;
+    return 'push' in triggers && runsOnAnyBranch(triggers.push ?? {});
   } catch {
     // One that does not read was meant to run.
     return true;
