@@ -39,6 +39,8 @@ export class Loopback {
           response.end(isRaw ? body : JSON.stringify(body));
         });
     });
+    // While a test waits for git, no timer runs. This one would then close an idle connection just as it is used again.
+    this.server.keepAliveTimeout = 0;
     atEnd(() => this.server.close().closeAllConnections());
   }
 
