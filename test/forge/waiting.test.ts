@@ -5,13 +5,13 @@ import { GitHub, machineWith } from './services/github/index.js';
 
 const machine = machineWith('current');
 const WEEK_SECONDS = 7 * 24 * 3600;
-/** With an interval of 12 minutes, all but the first few waits are two hours long. */
-const LOOKS = 90;
+/** With an interval of 18 minutes, all but the first few waits are three hours long. */
+const LOOKS = 62;
 
 test('a week of waiting, with each timer cut short, costs a request a look and keeps the history small', async () => {
   const github = new GitHub();
   const project = github.project(machine, { tasks: ['one'] });
-  const { workflowId } = await project.start('build', '--follow', '--poll-interval', '12m', '--detach');
+  const { workflowId } = await project.start('build', '--follow', '--poll-interval', '18m', '--detach');
   await project.status(({ state }) => state === 'waiting');
   const { workflow } = await clientOf(machine);
   const handle = workflow.getHandle(workflowId);
