@@ -42,7 +42,7 @@ import type { Cluster } from './cluster.js';
 import { failureOf } from './failure.js';
 import { withHeartbeat } from './heartbeat.js';
 import { createJobActivities, type JobActivities } from './jobs.js';
-import { isRunning, ownRun, rootOfCaller, sweep } from './ownership.js';
+import { isRunning, ownRun, rootOfCaller, sweep, sweepLater } from './ownership.js';
 
 /** Their names are in saved histories. */
 export interface Activities extends JobActivities {
@@ -72,11 +72,9 @@ async function landAndReport(iteration: Iteration, candidate: Candidate | null):
 }
 
 export function createActivities(cluster: Cluster): Activities {
-  const orphaned = (loop: string) => (): void => void sweep(cluster, loop).catch(console.error);
-
   function onRun<T>(ref: PhaseRef & { seq?: number }, work: (run: Run) => T | Promise<T>, allow = {}): Promise<T> {
     let run: Run | undefined;
-    const watchers = { live: () => liveOf(ref, ref.seq ?? 0), onOrphaned: orphaned(ref.loop) };
+    const watchers = { live: () => liveOf(ref, ref.seq ?? 0), onOrphaned: sweepLater(cluster, ref.loop) };
     return withHeartbeat(async () => work((run = await ownRun(cluster, ref, allow))), watchers).catch(
       (error: unknown) => {
         throw failureOf(error, run);
@@ -94,7 +92,7 @@ export function createActivities(cluster: Cluster): Activities {
       step(iteration, given === undefined ? await judgedCandidate(iteration) : given),
     );
   const onCheckout = <T>(loop: string, work: () => T | Promise<T>): Promise<T> =>
-    withHeartbeat(async () => work(), { onOrphaned: orphaned(loop) }).catch((error: unknown) => {
+    withHeartbeat(async () => work(), { onOrphaned: sweepLater(cluster, loop) }).catch((error: unknown) => {
       throw failureOf(error, undefined);
     });
 

@@ -23,7 +23,7 @@ import { inTurn } from '../run/store/turns.js';
 import type { Cluster } from './cluster.js';
 import { failureOf } from './failure.js';
 import { withHeartbeat } from './heartbeat.js';
-import { rootOfCaller, sweep } from './ownership.js';
+import { rootOfCaller, sweepLater } from './ownership.js';
 
 /** Their names are in saved histories. `seq` is the number of the errand that one may make. */
 export interface JobActivities {
@@ -61,8 +61,7 @@ export function createJobActivities(cluster: Cluster): JobActivities {
         const caller = await rootOfCaller(cluster, ref.loop);
         return inTurn(`${ref.loop} job`, async () => step((job = ownJob(ref, caller)), ...args));
       };
-      const onOrphaned = (): void => void sweep(cluster, ref.loop).catch(console.error);
-      return withHeartbeat(work, { onOrphaned }).catch((error: unknown) => {
+      return withHeartbeat(work, { onOrphaned: sweepLater(cluster, ref.loop) }).catch((error: unknown) => {
         throw failureOf(error, undefined, job?.run.redact);
       });
     };

@@ -71,3 +71,7 @@ export async function sweep(cluster: Cluster, loop: string): Promise<void> {
     if (!(await isRunning(cluster, loop, readOwner(ref)?.firstRunId ?? ''))) await abandon(ref, TERMINATED);
   }
 }
+
+/** For an activity that Temporal no longer knows, and that cannot wait for the sweep. */
+export const sweepLater = (cluster: Cluster, loop: string) => (): void =>
+  void sweep(cluster, loop).catch(console.error);

@@ -14,3 +14,14 @@ export async function allPages<T>(read: (after: string | null) => Promise<Page<T
   while (page.pageInfo.hasNextPage) nodes.push(...(page = await read(page.pageInfo.endCursor)).nodes);
   return nodes;
 }
+
+/**
+ * Reads an object that holds several lists, each paged by a cursor of its own. `whole` gives all of one list, and asks
+ * again only for its later pages.
+ */
+export async function withLists<Node>(
+  ask: (cursors: Record<string, string | null>) => Promise<Node>,
+): Promise<{ node: Node; whole: <T>(cursor: string, pick: (node: Node) => Page<T>) => Promise<T[]> }> {
+  const node = await ask({});
+  return { node, whole: (cursor, pick) => allPages(async (after) => pick(await ask({ [cursor]: after })), pick(node)) };
+}

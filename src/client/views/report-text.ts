@@ -13,7 +13,7 @@ import {
   whereTimeWent,
 } from '../../run/report/wording.js';
 import { columns } from '../terminal.js';
-import { outcomeStyle, VERDICT_STYLES, type Line } from './status-text.js';
+import { outcomeStyle, pullRequestLines, VERDICT_STYLES, type Line } from './status-text.js';
 
 const section = (title: string, lines: Line[]): Line[] => (lines.length > 0 ? [[''], [title, 'bold'], ...lines] : []);
 
@@ -38,13 +38,13 @@ function taskLines(task: ReportTask): Line[] {
 }
 
 export function reportLines(report: Report): Line[] {
-  const { project, outcome, attention, work, notStarted, pullRequest, run, startedAt } = report;
+  const { project, outcome, attention, work, notStarted, run, startedAt } = report;
   const [reason, time] = [shortReason(report), whereTimeWent(report)];
   return [
     [`${project}: ${outcome ?? 'still running'}`, outcomeStyle(outcome)],
     [headline(report)],
     ...(reason ? [[reason] as Line] : []),
-    ...(pullRequest ? [[`Pull request: ${pullRequest}`] as Line] : []),
+    ...pullRequestLines(report),
     [`Run ${run}, started ${formatTime(startedAt)}`, 'dim'],
     ...(time ? [[time, 'dim'] as Line] : []),
     ...section(

@@ -105,7 +105,7 @@ export function howToReply({ question, approval }: LoopStatus): string | null {
   return answer && `Answer with ${answer}.`;
 }
 
-export const pullRequestLines = ({ pullRequest }: LoopStatus): Line[] =>
+export const pullRequestLines = ({ pullRequest }: Pick<LoopStatus, 'pullRequest'>): Line[] =>
   pullRequest ? [[`Pull request: ${pullRequest}`]] : [];
 
 export function endingLines(status: LoopStatus): Line[] {

@@ -4,6 +4,7 @@ import { NOBODY, type Comment, type Person } from '../comment.js';
 import type { Site } from '../forge.js';
 import { HttpApi, requireVariable } from '../http.js';
 import { explained, ifRefused } from '../refusal.js';
+import { inUtc } from '../time.js';
 
 export const GITEA = 'Gitea';
 
@@ -34,9 +35,6 @@ interface Team {
 const ACTIONS_USER_ID = -2;
 const PAGE_SIZE = 50;
 const WRITING = ['write', 'admin', 'owner'];
-
-/** Gitea writes times in its server's zone. */
-export const timeOf = (stamp: string): string => new Date(stamp).toISOString();
 
 export class GiteaApi {
   readonly http: HttpApi;
@@ -108,7 +106,7 @@ export class GiteaApi {
   }
 
   async commentOf({ id, body, user, created_at }: CommentNode): Promise<Comment> {
-    return { id: String(id), body, at: timeOf(created_at), author: await this.personOf(user) };
+    return { id: String(id), body, at: inUtc(created_at), author: await this.personOf(user) };
   }
 
   private me(): Promise<{ id: number }> {

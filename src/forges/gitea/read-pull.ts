@@ -1,8 +1,8 @@
 // A pull request as it stands on Gitea.
-import { escapeRegExp } from '../../loop/format.js';
 import { isRemark, type Comment } from '../comment.js';
 import { failureState, type Check, type Pull, type Review, type Thread } from '../forge.js';
 import { mapInTurn } from '../remember.js';
+import { matchesStarPattern } from '../star-pattern.js';
 import type { CommentNode, GiteaApi, User } from './api.js';
 
 export interface PullNode {
@@ -93,9 +93,7 @@ function stateOf({ status, description }: Status): Check['state'] {
 /** A rule names the required checks by patterns with `*`. One that no check matches yet is waited for. */
 function checksOf(statuses: Status[], head: string, { enable_status_check, status_check_contexts }: Branch): Check[] {
   const required = enable_status_check ? (status_check_contexts ?? []) : [];
-  const matches = (pattern: string, { context }: Status): boolean =>
-    new RegExp(`^${pattern.split('*').map(escapeRegExp).join('.*')}$`).test(context);
-  const missing = required.filter((pattern) => !statuses.some((status) => matches(pattern, status)));
+  const missing = required.filter((pattern) => !statuses.some((status) => matchesStarPattern(pattern, status.context)));
   const blank = { isOptional: false, summary: '', job: null, rerun: null };
   return [
     ...statuses.map((status) => ({
@@ -103,7 +101,7 @@ function checksOf(statuses: Status[], head: string, { enable_status_check, statu
       id: String(status.id),
       name: status.context,
       state: stateOf(status),
-      isOptional: required.length > 0 && !required.some((pattern) => matches(pattern, status)),
+      isOptional: required.length > 0 && !required.some((pattern) => matchesStarPattern(pattern, status.context)),
       summary: status.description,
       job: ACTIONS_JOB.test(status.target_url) ? `${head} ${ACTIONS_JOB.exec(status.target_url)?.[0]}` : null,
     })),

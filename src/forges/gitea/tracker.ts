@@ -4,8 +4,9 @@ import { ForgeTracker } from '../forge-tracker.js';
 import { priorityOf } from '../priority.js';
 import { ifRefused } from '../refusal.js';
 import { mapInTurn } from '../remember.js';
+import { inUtc } from '../time.js';
 import type { Change, Issue, Tracker } from '../tracker.js';
-import { GITEA, timeOf, type CommentNode, type GiteaApi, type User } from './api.js';
+import { GITEA, type CommentNode, type GiteaApi, type User } from './api.js';
 
 interface IssueNode {
   id: number;
@@ -51,8 +52,8 @@ export class GiteaTracker extends ForgeTracker implements Tracker {
       .filter((node) => labelsOf(node).includes(label))
       .map((node) => ({
         id: String(node.number),
-        createdAt: timeOf(node.created_at),
-        updatedAt: timeOf(node.updated_at),
+        createdAt: inUtc(node.created_at),
+        updatedAt: inUtc(node.updated_at),
         priority: priorityOf(labelsOf(node)),
         isBlocked: false,
       }));
@@ -100,7 +101,7 @@ export class GiteaTracker extends ForgeTracker implements Tracker {
   private async changesOf(node: IssueNode, events: Event[]): Promise<Change[]> {
     const told = events.filter(({ type, body }) => type === 'change_title' || (type === 'label' && body === '1'));
     const changes = await mapInTurn(told, async ({ type, created_at, user, label }) => ({
-      at: timeOf(created_at),
+      at: inUtc(created_at),
       by: await this.api.personOf(user),
       // A label that was deleted has no name.
       label: type === 'label' ? (label?.name.toLowerCase() ?? '') : null,
@@ -109,6 +110,6 @@ export class GiteaTracker extends ForgeTracker implements Tracker {
     const mayBeEdited = Date.parse(node.updated_at) > labelledMs + SAME_MOMENT_MS;
     const author = await this.api.personOf(node.user);
     const written = mayBeEdited ? [node.created_at, node.updated_at] : [node.created_at];
-    return [...written.map((at) => ({ at: timeOf(at), by: author, label: null })), ...changes];
+    return [...written.map((at) => ({ at: inUtc(at), by: author, label: null })), ...changes];
   }
 }

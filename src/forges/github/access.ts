@@ -24,7 +24,7 @@ export async function requireWrite({ gh }: GitHubApi, path: string, permission: 
     .catch(explained(lacks(`${permission}: read and write`)));
 }
 
-export async function requirePush(api: GitHubApi, purpose: string): Promise<void> {
+export async function requireWriterRole(api: GitHubApi, purpose: string): Promise<void> {
   const { viewerPermission } = await api.query<{ viewerPermission: string | null }>('', 'viewerPermission', {});
   // An app's token has no role.
   if (viewerPermission === 'READ' || viewerPermission === 'TRIAGE')
@@ -45,6 +45,6 @@ export async function checkAccess(api: GitHubApi, use: Use, base: string): Promi
     // An Enterprise Server may have no Actions.
     await api.gh.rest('GET', `${path}?per_page=1`).catch(ifRefused('', 404)).catch(explained(advice));
   if (use !== 'merge') return;
-  await requirePush(api, '--merge');
+  await requireWriterRole(api, '--merge');
   await requireWrite(api, 'git/refs', 'Contents');
 }

@@ -1,7 +1,7 @@
 // A pull request as it stands on GitHub.
 import type { Mergeability } from '../../loop/job.js';
 import type { Pull, Review, Thread } from '../forge.js';
-import { allPages, PAGE_INFO, type Page } from '../pages.js';
+import { PAGE_INFO, withLists, type Page } from '../pages.js';
 import { mapInTurn } from '../remember.js';
 import { COMMENT, type CommentNode, type GitHubApi } from './api.js';
 import { CHECK, checksOf, type CheckNode } from './checks.js';
@@ -77,11 +77,9 @@ async function threadOf(api: GitHubApi, { id, isResolved, path, line, comments }
 }
 
 export async function readPull(api: GitHubApi, id: string): Promise<Pull> {
-  const ask = async (cursors = {}): Promise<PullNode> =>
+  const ask = async (cursors: object): Promise<PullNode> =>
     (await api.query<{ pullRequest: PullNode }>(DECLARED, PULL, { number: Number(id), ...cursors })).pullRequest;
-  const node = await ask();
-  const whole = <T>(cursor: string, pick: (node: PullNode) => Page<T>): Promise<T[]> =>
-    allPages(async (after) => pick(await ask({ [cursor]: after })), pick(node));
+  const { node, whole } = await withLists(ask);
   const checks = await whole(
     'checks',
     ({ commits }) => commits.nodes[0]?.commit.statusCheckRollup?.contexts ?? NO_PAGE,

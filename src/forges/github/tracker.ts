@@ -2,11 +2,11 @@ import { messageOf } from '../../loop/errors.js';
 import { shellWord } from '../../loop/shell-words.js';
 import { markdownOf, type Note } from '../comment.js';
 import { ForgeTracker } from '../forge-tracker.js';
-import { allPages, PAGE_INFO, type Page } from '../pages.js';
+import { allPages, PAGE_INFO, withLists, type Page } from '../pages.js';
 import { priorityOf } from '../priority.js';
 import { mapInTurn } from '../remember.js';
 import type { Issue, Tracker } from '../tracker.js';
-import { requirePush, requireWrite } from './access.js';
+import { requireWriterRole, requireWrite } from './access.js';
 import { ACTOR, COMMENT, type Actor, type CommentNode, type GitHubApi } from './api.js';
 import { GITHUB } from './gh.js';
 
@@ -58,7 +58,7 @@ export class GitHubTracker extends ForgeTracker implements Tracker {
   }
 
   async checkAccess(): Promise<void> {
-    await requirePush(this.api, 'Taking issues');
+    await requireWriterRole(this.api, 'Taking issues');
     await requireWrite(this.api, 'issues', 'Issues');
   }
 
@@ -81,12 +81,12 @@ export class GitHubTracker extends ForgeTracker implements Tracker {
 
   async read(id: string): Promise<Issue> {
     const declared = '$number: Int!, $comments: String, $edits: String, $events: String';
-    const ask = async (cursors = {}): Promise<IssueNode> =>
+    const ask = async (cursors: object): Promise<IssueNode> =>
       (await this.query<{ issue: IssueNode }>(declared, ISSUE, { number: Number(id), ...cursors })).issue;
-    const node = await ask();
-    const comments = await allPages(async (after) => (await ask({ comments: after })).comments, node.comments);
-    const edits = await allPages(async (after) => (await ask({ edits: after })).edits, node.edits);
-    const events = await allPages(async (after) => (await ask({ events: after })).events, node.events);
+    const { node, whole } = await withLists(ask);
+    const comments = await whole('comments', (each) => each.comments);
+    const edits = await whole('edits', (each) => each.edits);
+    const events = await whole('events', (each) => each.events);
     const changes = await mapInTurn<Event, Issue['changes'][number]>([node, ...edits, ...events], async (event) => ({
       at: event.createdAt,
       by: await this.api.personOf(event.actor),

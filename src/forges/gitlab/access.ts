@@ -1,6 +1,7 @@
 // What a GitLab token and its user may do.
 import { RalphError } from '../../loop/errors.js';
 import { ifRefused } from '../refusal.js';
+import { matchesStarPattern } from '../star-pattern.js';
 import { DEVELOPER, type GitLabApi } from './api.js';
 
 /** A level of 0 allows no one. */
@@ -32,16 +33,11 @@ export async function requireDeveloper(api: GitLabApi, purpose: string): Promise
     throw new RalphError(`${purpose} needs the role Developer or higher in ${api.site.url}.`);
 }
 
-function covers({ name }: Protection, branch: string): boolean {
-  const parts = name.split('*').map((part) => part.replace(/\W/g, '\\$&'));
-  return new RegExp(`^${parts.join('.*')}$`).test(branch);
-}
-
 /** Whoever may push to a branch may merge into it, and any one of its rules is enough. Grants to groups are not judged. */
 export async function requireMerging(api: GitLabApi, base: string): Promise<void> {
   if ((await api.get<{ can_push: boolean }>(`repository/branches/${encodeURIComponent(base)}`)).can_push) return;
   const protections = await api.all<Protection>('protected_branches').catch(ifRefused([], 403));
-  const rules = protections.filter((protection) => covers(protection, base));
+  const rules = protections.filter(({ name }) => matchesStarPattern(name, base));
   const { id } = await api.me();
   const level = await api.levelOf(id);
   const allows = ({ access_level, user_id, group_id }: Grant): boolean =>

@@ -10,9 +10,6 @@ export const JIRA = 'Jira';
 /** The type is `atlassian` for a person, `customer` for a service desk's outsider, or `app`. */
 export type User = { accountId: string; displayName: string; accountType: string } | null | undefined;
 
-/** Jira writes times in the user's zone. */
-export const timeOf = (stamp: string): string => new Date(stamp).toISOString();
-
 const SCOPED_TOKENS = 'A token with scopes works only if JIRA_URL is https://api.atlassian.com/ex/jira/CLOUD_ID.';
 
 export class JiraApi {

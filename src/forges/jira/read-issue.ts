@@ -1,7 +1,8 @@
 // An issue as it stands in Jira.
 import { mapInTurn } from '../remember.js';
+import { inUtc } from '../time.js';
 import type { Change, Issue } from '../tracker.js';
-import { timeOf, type JiraApi, type User } from './api.js';
+import type { JiraApi, User } from './api.js';
 import { textOf, type DocumentNode } from './document.js';
 
 /** The category is `new`, `indeterminate` or `done`, whatever a project calls its statuses. */
@@ -64,7 +65,7 @@ export async function readIssue(api: JiraApi, id: string): Promise<Issue> {
   const later: Change[] = [];
   for (const history of await api.all<History>(`issue/${id}/changelog`, 'values'))
     for (const label of labelsAndEditsIn(history))
-      later.push({ at: timeOf(history.created), by: await api.personOf(history.author, id), label });
+      later.push({ at: inUtc(history.created), by: await api.personOf(history.author, id), label });
   // A label that the issue was made with is not in its history.
   const first = labels.filter((name) => !later.some(({ label }) => label === name));
   const creator = await api.personOf(fields.creator, id);
@@ -77,11 +78,11 @@ export async function readIssue(api: JiraApi, id: string): Promise<Issue> {
     isOpen: !isDone(fields.status),
     isBlocked: isBlocked(fields),
     labels,
-    changes: [...[null, ...first].map((label) => ({ at: timeOf(fields.created), by: creator, label })), ...later],
+    changes: [...[null, ...first].map((label) => ({ at: inUtc(fields.created), by: creator, label })), ...later],
     comments: await mapInTurn(comments, async (each) => ({
       id: each.id,
       body: textOf(each.body),
-      at: timeOf(each.created),
+      at: inUtc(each.created),
       author: await api.personOf(each.author, id),
     })),
   };

@@ -1,8 +1,9 @@
 import type { Note } from '../comment.js';
 import { issueKeyOf } from '../issue-ids.js';
+import { inUtc } from '../time.js';
 import type { Issue, ListedIssue, Tracker } from '../tracker.js';
 import { checkAccess } from './access.js';
-import { JIRA, JiraApi, timeOf } from './api.js';
+import { JIRA, JiraApi } from './api.js';
 import { documentOf } from './document.js';
 import { move } from './move.js';
 import { isBlocked, readIssue, type Fields } from './read-issue.js';
@@ -40,7 +41,7 @@ export class JiraTracker implements Tracker {
     do {
       const found = await this.api.http.json<Found>('POST', 'search/jql', { ...search, nextPageToken });
       for (const { key, fields } of found.issues) {
-        const times = { createdAt: timeOf(fields.created), updatedAt: timeOf(fields.updated) };
+        const times = { createdAt: inUtc(fields.created), updatedAt: inUtc(fields.updated) };
         if (!issues.has(key))
           issues.set(key, { id: key, ...times, priority: issues.size, isBlocked: isBlocked(fields) });
       }

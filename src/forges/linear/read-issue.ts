@@ -1,6 +1,6 @@
 // An issue as it stands in Linear.
 import { NOBODY, type Person } from '../comment.js';
-import { allPages, PAGE_INFO, type Page } from '../pages.js';
+import { PAGE_INFO, withLists, type Page } from '../pages.js';
 import type { Change, Issue } from '../tracker.js';
 import type { LinearApi } from './api.js';
 
@@ -88,15 +88,12 @@ function changesIn(event: Event, nameOf: Map<string, string>): Change[] {
 }
 
 export async function readIssue(api: LinearApi, id: string): Promise<Issue> {
-  const ask = async (cursors = {}): Promise<IssueNode> =>
+  const ask = async (cursors: object): Promise<IssueNode> =>
     (await api.ask<{ issue: IssueNode }>(ISSUE, { id, ...cursors })).issue;
-  const node = await ask();
-  const comments = await allPages(async (after) => (await ask({ comments: after })).comments, node.comments);
-  const history = await allPages(async (after) => (await ask({ history: after })).history, node.history);
-  const relations = await allPages(
-    async (after) => (await ask({ relations: after })).inverseRelations,
-    node.inverseRelations,
-  );
+  const { node, whole } = await withLists(ask);
+  const comments = await whole('comments', (each) => each.comments);
+  const history = await whole('history', (each) => each.history);
+  const relations = await whole('relations', (each) => each.inverseRelations);
   const nameOf = new Map(node.labels.nodes.map((label) => [label.id, label.name.toLowerCase()]));
   const later = history.flatMap((event) => changesIn(event, nameOf));
   // A label that the issue was made with, or got in its first three minutes, is in no event.
