@@ -10,8 +10,8 @@ import { REPLACES } from '../run/phases/specs/proposal.js';
 import { findLocation } from '../run/store/location.js';
 import { INTERVIEW_FILE } from '../run/plan/project-files.js';
 import { findPhaseState } from '../run/store/phase-state.js';
-import type { Loop } from './loop.js';
-import { isOutage } from './session.js';
+import type { Loop } from '../service/cluster/loop-handle.js';
+import { isOutage } from '../service/cluster/session.js';
 import { say } from './terminal.js';
 import { askingLines, howToReply } from './views/status-text.js';
 

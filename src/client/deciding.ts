@@ -4,7 +4,7 @@ import { DecisionRun, type CheckReport } from '../run/decisions/decision-run.js'
 import { planRun } from '../run/start/request.js';
 import { halt } from '../run/store/halt.js';
 import type { Invocation } from './invocation.js';
-import { inheritedFlags, recordOf, tellLoop, type LocalProject } from './projects.js';
+import { inheritedFlags, recordOf, tellLoop, type LocalProject } from '../service/projects/project.js';
 import { say } from './terminal.js';
 import type { Line } from './views/status-text.js';
 

@@ -1,17 +1,17 @@
 // The library: start, watch and stop loops from a program.
 import { planRun } from '../run/start/request.js';
 import { resolveSettings, type Flags } from '../settings/resolve.js';
-import { findLoop } from './directory.js';
-import { Loop } from './loop.js';
+import { findLoop } from '../service/cluster/directory.js';
+import { Loop } from '../service/cluster/loop-handle.js';
 import { loopNameOf } from '../host/home.js';
-import { Session } from './session.js';
-import { startHere } from './starting.js';
+import { Session } from '../service/cluster/session.js';
+import { startHere } from '../service/local/start.js';
 
 export { RalphError, UsageError } from '../loop/errors.js';
 export type { IterationSummary, Live, Phase, TaskCounts, Verdict } from '../loop/facts.js';
 export { EXIT_CODES, type Outcome } from '../loop/outcomes.js';
 export type { LoopStatus } from '../loop/status.js';
-export type { Snapshot } from './snapshot.js';
+export type { Snapshot } from '../service/cluster/snapshot.js';
 export type { Loop };
 
 export interface LoopOptions {

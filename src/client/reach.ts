@@ -2,12 +2,12 @@
 import { packagePath } from '../host/install.js';
 import { RalphError } from '../loop/errors.js';
 import { resolveSettings } from '../settings/resolve.js';
-import { findLoop } from './directory.js';
-import { joinEphemeral } from './ephemeral.js';
+import { findLoop } from '../service/cluster/directory.js';
+import { joinEphemeral } from '../service/local/ephemeral.js';
 import type { Invocation } from './invocation.js';
-import { Loop } from './loop.js';
-import { loopHere } from './naming.js';
-import { Session } from './session.js';
+import { Loop } from '../service/cluster/loop-handle.js';
+import { loopHere } from '../service/projects/names.js';
+import { Session } from '../service/cluster/session.js';
 import { say } from './terminal.js';
 
 /** A mistake elsewhere in ralph.toml must not keep a person from stopping a loop. */

@@ -6,8 +6,8 @@ import { acquireLock } from '../host/lock.js';
 import { processHost } from '../host/process/host.js';
 import { signalAll } from '../host/process/table.js';
 import { writeRecord } from '../host/records.js';
-import { commandLockPath, removeRuntimeFolder, windUp } from './runtime/ephemeral.js';
-import { stopPart } from './runtime/parts.js';
+import { commandLockPath, removeRuntimeFolder, windUp } from '../runtime/ephemeral.js';
+import { stopPart } from '../runtime/parts.js';
 import {
   addressOf,
   isEphemeral,
@@ -17,9 +17,9 @@ import {
   readPorts,
   runtimePath,
   useRuntime,
-} from './runtime/state.js';
+} from '../runtime/state.js';
 import { serve } from './serve.js';
-import { localTarget } from './target.js';
+import { localTarget } from '../runtime/target.js';
 
 /** A command that was killed cannot take its runtime down. */
 async function endWithCommand(cluster: Cluster): Promise<void> {

@@ -10,8 +10,8 @@ import { acquireLock } from '../host/lock.js';
 import { messageOf, RalphError } from '../loop/errors.js';
 import { ensureSearchAttributes, keepHistoryLong } from './namespace.js';
 import { takeOver, watchRuns } from './recovery.js';
-import { isEphemeral, runtimePath } from './runtime/state.js';
-import { isLocal, labelOf, LOCAL, type Target } from './target.js';
+import { isEphemeral, runtimePath } from '../runtime/state.js';
+import { isLocal, labelOf, LOCAL, type Target } from '../runtime/target.js';
 
 export interface ServeOptions {
   /** How long to keep trying a server that does not answer yet. */

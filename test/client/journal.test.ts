@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import type { Snapshot } from '../../src/client/snapshot.js';
+import type { Snapshot } from '../../src/service/cluster/snapshot.js';
 import { Journal } from '../../src/client/views/journal.js';
 import { doing, judged, running, snapshot, spent } from './snapshots.js';
 

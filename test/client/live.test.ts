@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import stringWidth from 'string-width';
-import type { Snapshot } from '../../src/client/snapshot.js';
+import type { Snapshot } from '../../src/service/cluster/snapshot.js';
 import { wrap } from '../../src/client/views/cells.js';
 import { frame, type Screen } from '../../src/client/views/frame.js';
 import { Tracker } from '../../src/client/views/tracker.js';

@@ -1,4 +1,4 @@
-import type { Snapshot } from '../../src/client/snapshot.js';
+import type { Snapshot } from '../../src/service/cluster/snapshot.js';
 import type { CallFacts, IterationSummary, Live, Verdict } from '../../src/loop/facts.js';
 import { NO_TOKENS, type Spend } from '../../src/loop/spend.js';
 import { blankStatus, type LoopStatus } from '../../src/loop/status.js';

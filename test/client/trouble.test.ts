@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { troubleIn } from '../../src/client/snapshot.js';
+import { troubleIn } from '../../src/service/cluster/snapshot.js';
 
 const [SCHEDULED, STARTED] = [1, 2];
 

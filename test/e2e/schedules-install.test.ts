@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { execa } from 'execa';
-import { launchdService, systemdService } from '../../src/client/service.js';
+import { launchdService, systemdService } from '../../src/runtime/login-service.js';
 import { listNames } from '../../src/host/files.js';
 import { findProgram } from '../../src/host/install.js';
 import { Machine } from '../support/machine.js';

@@ -2,7 +2,7 @@
 import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ensureServerBinary } from '../../dist/worker/runtime/binary.js';
+import { ensureServerBinary } from '../../dist/runtime/binary.js';
 
 export default async function setUp() {
   process.env.RALPH_TEMPORAL_BIN = await ensureServerBinary(process.env, console.error);

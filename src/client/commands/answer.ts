@@ -5,9 +5,9 @@ import { commandLine } from '../../loop/command-line.js';
 import { listLoops, newId } from '../../run/store/paths.js';
 import { unendedRuns } from '../../run/store/run-record.js';
 import type { Invocation } from '../invocation.js';
-import { loopHere, nameAndWords, pickName } from '../naming.js';
+import { loopHere, nameAndWords, pickName } from '../../service/projects/names.js';
 import { checkText } from '../option-values.js';
-import { openProject, tellLoop } from '../projects.js';
+import { openProject, tellLoop } from '../../service/projects/project.js';
 import { print, printJson } from '../terminal.js';
 
 /** The loop on this machine that is meant, if it is on this one. */

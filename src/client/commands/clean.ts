@@ -12,7 +12,7 @@ import { readCheckout, readEnd, unendedRuns } from '../../run/store/run-record.j
 import { listSchedules } from '../../run/store/schedules.js';
 import { count } from '../../settings/kinds.js';
 import type { Invocation } from '../invocation.js';
-import { loopHere } from '../naming.js';
+import { loopHere } from '../../service/projects/names.js';
 import { parseOption } from '../option-values.js';
 import { print } from '../terminal.js';
 

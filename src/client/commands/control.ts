@@ -2,8 +2,8 @@
 import { UsageError } from '../../loop/errors.js';
 import { parseChanges } from '../../settings/parse.js';
 import type { Handler, Invocation } from '../invocation.js';
-import type { Loop } from '../loop.js';
-import { nameAndWords } from '../naming.js';
+import type { Loop } from '../../service/cluster/loop-handle.js';
+import { nameAndWords } from '../../service/projects/names.js';
 import { reachLoop } from '../reach.js';
 import { print, printJson } from '../terminal.js';
 

@@ -3,11 +3,11 @@ import { EXIT_CODES } from '../../loop/outcomes.js';
 import { makeRedactor } from '../../run/store/redact.js';
 import { defaultSettings, resolveSettings, unusedVariables } from '../../settings/resolve.js';
 import type { Settings } from '../../settings/table.js';
-import { findTarget } from '../../worker/target.js';
-import { problemFrom, warning, type Finding } from '../doctor/finding.js';
-import { checkAgent, checkGit, checkHome, checkNode } from '../doctor/machine.js';
-import { checkApp, checkChecks, checkConfig, checkOldRuns, checkStart, checkTasks } from '../doctor/project.js';
-import { checkCluster, checkRuntime, checkServerBinary } from '../doctor/temporal.js';
+import { findTarget } from '../../runtime/target.js';
+import { problemFrom, warning, type Finding } from '../../service/local/doctor/finding.js';
+import { checkAgent, checkGit, checkHome, checkNode } from '../../service/local/doctor/machine.js';
+import { checkApp, checkChecks, checkConfig, checkOldRuns, checkStart, checkTasks } from '../../service/local/doctor/project.js';
+import { checkCluster, checkRuntime, checkServerBinary } from '../../service/local/doctor/temporal.js';
 import type { Invocation } from '../invocation.js';
 import { print, printJson, say, type Style } from '../terminal.js';
 

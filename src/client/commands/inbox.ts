@@ -4,7 +4,7 @@ import type { InboxItem } from '../../run/report/inbox-item.js';
 import { collectInbox } from '../../run/report/inbox.js';
 import { dismiss } from '../../run/store/decisions.js';
 import type { Invocation } from '../invocation.js';
-import { chosenLoops } from '../past-runs.js';
+import { chosenLoops } from '../../service/projects/past-runs.js';
 import { isFancy, print, printJson, printLines } from '../terminal.js';
 import { inboxLines } from '../views/inbox-text.js';
 

@@ -6,12 +6,12 @@ import { findProgram } from '../../host/install.js';
 import { readHomeCaps } from '../../run/store/home-caps.js';
 import { resolveSettings } from '../../settings/resolve.js';
 import type { Settings } from '../../settings/table.js';
-import { promptFiles, skillFiles, type NewFile } from '../init/extras.js';
-import { addIgnoreRules, createFile, IGNORE_FILE } from '../init/files.js';
+import { promptFiles, skillFiles, type NewFile } from '../../service/local/init/extras.js';
+import { addIgnoreRules, createFile, IGNORE_FILE } from '../../service/local/init/files.js';
 import { ask } from '../init/questions.js';
-import { commitFirst, createRemote, requireProgram } from '../init/repository.js';
+import { commitFirst, createRemote, requireProgram } from '../../service/local/init/repository.js';
 import { describeNext, describeSurvey } from '../init/summary.js';
-import { surveyProject, type Survey } from '../init/survey.js';
+import { surveyProject, type Survey } from '../../service/local/init/survey.js';
 import {
   agentsText,
   configText,
@@ -20,7 +20,7 @@ import {
   SAVED_KEYS,
   SPECS_INDEX,
   type Choices,
-} from '../init/templates.js';
+} from '../../service/local/init/templates.js';
 import type { Invocation } from '../invocation.js';
 import { print, say } from '../terminal.js';
 

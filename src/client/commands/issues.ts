@@ -1,6 +1,6 @@
 import { UsageError } from '../../loop/errors.js';
 import type { Invocation } from '../invocation.js';
-import { startQueue } from '../issue-loops.js';
+import { startQueue } from '../../service/local/issue-loops.js';
 import { announce } from './start.js';
 
 const MOST_AT_ONCE = 16;

@@ -5,7 +5,7 @@ import { branchesMeantBy, landBranch, type LandedBranch } from '../../run/decisi
 import { isOnWorkBranch } from '../../run/plan/run-history.js';
 import { checkLines, decideHere, exitCodeFor } from '../deciding.js';
 import type { Invocation } from '../invocation.js';
-import { openProject } from '../projects.js';
+import { openProject } from '../../service/projects/project.js';
 import { printJson, printLines } from '../terminal.js';
 import type { Line } from '../views/status-text.js';
 

@@ -1,5 +1,5 @@
 import { clip, formatCost } from '../../loop/format.js';
-import { listLoops } from '../directory.js';
+import { listLoops } from '../../service/cluster/directory.js';
 import type { Invocation } from '../invocation.js';
 import { openSession } from '../reach.js';
 import { columns, print, printJson } from '../terminal.js';

@@ -6,7 +6,7 @@ import { tailRun } from '../../run/report/tail.js';
 import { listIterations } from '../../run/store/iterations.js';
 import { readEnd } from '../../run/store/run-record.js';
 import type { Invocation } from '../invocation.js';
-import { chosenRun } from '../past-runs.js';
+import { chosenRun } from '../../service/projects/past-runs.js';
 import { jsonText, printLines, rawWriter, say } from '../terminal.js';
 import { logLines } from '../views/log-text.js';
 import type { Line } from '../views/status-text.js';

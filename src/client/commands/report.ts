@@ -6,7 +6,7 @@ import { collectReport } from '../../run/report/collect.js';
 import { reportHtml } from '../../run/report/html.js';
 import { reportMarkdown } from '../../run/report/markdown.js';
 import type { Invocation } from '../invocation.js';
-import { chosenRun, localLoop, pastRuns } from '../past-runs.js';
+import { chosenRun, localLoop, pastRuns } from '../../service/projects/past-runs.js';
 import { plain, print, printJson, printLines, say } from '../terminal.js';
 import { reportLines, runsTable } from '../views/report-text.js';
 

@@ -9,8 +9,8 @@ import { newId } from '../../run/store/paths.js';
 import type { RunRecord } from '../../run/store/run-record.js';
 import { listSavedCandidates } from '../../run/store/saved-candidates.js';
 import type { Invocation } from '../invocation.js';
-import { inheritedFlags, openProject, recordOf, tellLoop } from '../projects.js';
-import { OtherTasksRunning } from '../starting.js';
+import { inheritedFlags, openProject, recordOf, tellLoop } from '../../service/projects/project.js';
+import { OtherTasksRunning } from '../../service/local/start.js';
 import { print, printJson, say } from '../terminal.js';
 import { start } from './start.js';
 

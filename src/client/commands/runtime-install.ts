@@ -7,11 +7,11 @@ import { system } from '../../host/system.js';
 import { RalphError } from '../../loop/errors.js';
 import { listLoops } from '../../run/store/paths.js';
 import { runsOn } from '../../run/store/run-record.js';
-import { namedServer } from '../../worker/runtime/binary.js';
-import { runtimeDown } from '../../worker/runtime/control.js';
-import { LOCAL } from '../../worker/target.js';
+import { namedServer } from '../../runtime/binary.js';
+import { runtimeDown } from '../../runtime/control.js';
+import { LOCAL } from '../../runtime/target.js';
 import type { Invocation } from '../invocation.js';
-import { launchdService, startupService, systemdService, type Job, type Service } from '../service.js';
+import { launchdService, startupService, systemdService, type Job, type Service } from '../../runtime/login-service.js';
 import { print, printJson, say } from '../terminal.js';
 
 /** A service manager has none of the shell's variables. These find the server and reach webhooks; none is a secret. */

@@ -1,9 +1,9 @@
 import { homeKey } from '../../host/home.js';
 import { listLoops } from '../../run/store/paths.js';
 import { runsOn } from '../../run/store/run-record.js';
-import { runtimeDown, runtimeUp } from '../../worker/runtime/control.js';
-import { runtimeStatus } from '../../worker/runtime/state.js';
-import { LOCAL } from '../../worker/target.js';
+import { runtimeDown, runtimeUp } from '../../runtime/control.js';
+import { runtimeStatus } from '../../runtime/state.js';
+import { LOCAL } from '../../runtime/target.js';
 import type { Invocation } from '../invocation.js';
 import { columns, print, printJson, say } from '../terminal.js';
 

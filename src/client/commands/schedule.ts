@@ -26,11 +26,11 @@ import {
   type Timing,
 } from '../../run/store/schedules.js';
 import { unusedVariables } from '../../settings/resolve.js';
-import { LOCAL } from '../../worker/target.js';
+import { LOCAL } from '../../runtime/target.js';
 import { WORKFLOWS } from '../../workflows/messages.js';
 import type { Handler, Invocation } from '../invocation.js';
 import { openSession } from '../reach.js';
-import type { Session } from '../session.js';
+import type { Session } from '../../service/cluster/session.js';
 import { columns, print, printJson, say } from '../terminal.js';
 
 interface Listed {

@@ -8,12 +8,12 @@ import { preflight } from '../../run/start/preflight.js';
 import { planRun, wantsStdin, type PlannedRun, type StartRequest } from '../../run/start/request.js';
 import { unusedVariables } from '../../settings/resolve.js';
 import { withTaskFileChoice } from '../choose-task-file.js';
-import { runEphemeral } from '../ephemeral.js';
+import { runEphemeral } from '../../service/local/ephemeral.js';
 import { follow } from '../follow.js';
 import type { Invocation } from '../invocation.js';
 import { openSession, reachLoop } from '../reach.js';
-import type { Session } from '../session.js';
-import { startHere, startThere, type Started } from '../starting.js';
+import type { Session } from '../../service/cluster/session.js';
+import { startHere, startThere, type Started } from '../../service/local/start.js';
 import { print, printJson, say } from '../terminal.js';
 
 async function* limited(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
@@ -67,7 +67,7 @@ export async function start(invocation: Invocation, program?: Command): Promise<
   const { args, options, flags, dir, env } = invocation;
   const json = options.json === true;
   if (options.issue !== undefined) {
-    const { startIssue } = await import('../issue-loops.js');
+    const { startIssue } = await import('../../service/local/issue-loops.js');
     return announce(await startIssue(invocation), invocation);
   }
   const request: StartRequest = {

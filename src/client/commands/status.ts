@@ -1,8 +1,8 @@
 import { placeInQueue } from '../../loop/status.js';
 import { lastEnd } from '../../run/store/run-record.js';
 import type { Invocation } from '../invocation.js';
-import { loopHere } from '../naming.js';
-import type { Snapshot } from '../snapshot.js';
+import { loopHere } from '../../service/projects/names.js';
+import type { Snapshot } from '../../service/cluster/snapshot.js';
 import { print, printJson } from '../terminal.js';
 import {
   askingLines,

@@ -2,9 +2,9 @@ import { execa } from 'execa';
 import { findProgram } from '../../host/install.js';
 import { system } from '../../host/system.js';
 import { UsageError } from '../../loop/errors.js';
-import { findLoop } from '../directory.js';
+import { findLoop } from '../../service/cluster/directory.js';
 import type { Invocation } from '../invocation.js';
-import { loopHere } from '../naming.js';
+import { loopHere } from '../../service/projects/names.js';
 import { openSession } from '../reach.js';
 import { print } from '../terminal.js';
 

@@ -6,7 +6,7 @@ import { findTask } from '../../run/plan/project-tasks.js';
 import { checkLines, decideHere, exitCodeFor } from '../deciding.js';
 import type { Invocation } from '../invocation.js';
 import { checkText } from '../option-values.js';
-import { openProject } from '../projects.js';
+import { openProject } from '../../service/projects/project.js';
 import { printJson, printLines } from '../terminal.js';
 import type { Line } from '../views/status-text.js';
 

@@ -4,7 +4,7 @@ import { readHomeCaps, saveHomeCaps } from '../../run/store/home-caps.js';
 import { usd, whole } from '../../settings/kinds.js';
 import type { Invocation } from '../invocation.js';
 import { parseOption } from '../option-values.js';
-import { chosenLoops } from '../past-runs.js';
+import { chosenLoops } from '../../service/projects/past-runs.js';
 import { printJson, printLines, say } from '../terminal.js';
 import { usageLines } from '../views/usage-text.js';
 

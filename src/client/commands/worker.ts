@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import { packagePath } from '../../host/install.js';
 import { UsageError } from '../../loop/errors.js';
 import { resolveSettings } from '../../settings/resolve.js';
-import { findTarget } from '../../worker/target.js';
+import { findTarget } from '../../runtime/target.js';
 import type { Invocation } from '../invocation.js';
 import { say } from '../terminal.js';
 

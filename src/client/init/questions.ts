@@ -2,7 +2,7 @@
 import { createInterface } from 'node:readline';
 import { RalphError } from '../../loop/errors.js';
 import { say } from '../terminal.js';
-import type { Choices } from './templates.js';
+import type { Choices } from '../../service/local/init/templates.js';
 
 export interface Unknowns {
   /** The installed agents, when there is a choice to make. */

@@ -1,7 +1,7 @@
 // What `init` tells the person.
 import { columns } from '../terminal.js';
-import type { Survey } from './survey.js';
-import { PROPOSED_DAILY_USD } from './templates.js';
+import type { Survey } from '../../service/local/init/survey.js';
+import { PROPOSED_DAILY_USD } from '../../service/local/init/templates.js';
 
 export function describeSurvey({ stacks, agents, checks, taskFile, doubt, ownPrompts }: Survey): string {
   const rows = [

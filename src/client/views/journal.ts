@@ -1,4 +1,4 @@
-import type { Snapshot } from '../snapshot.js';
+import type { Snapshot } from '../../service/cluster/snapshot.js';
 import { iterationLines, progressText, waitText, type Line } from './status-text.js';
 
 /** Turns a series of snapshots into lines, each said once. */

@@ -1,7 +1,7 @@
 // The live view: a frame that is redrawn in place, below the verdicts that scroll away.
 import { clearScreenDown, moveCursor } from 'node:readline';
 import { createLogUpdate } from 'log-update';
-import type { Snapshot } from '../snapshot.js';
+import type { Snapshot } from '../../service/cluster/snapshot.js';
 import { paint, say } from '../terminal.js';
 import { widthOf, wrap, type Row } from './cells.js';
 import { frame, TICK_MS } from './frame.js';

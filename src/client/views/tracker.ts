@@ -1,7 +1,7 @@
 // What one snapshot cannot tell: how long iterations take, and what a call spent once it has ended but is not yet judged.
 import { addSpend, countTokens, NO_SPEND, type Spend } from '../../loop/spend.js';
 import { placeInQueue, type LoopStatus } from '../../loop/status.js';
-import type { Snapshot } from '../snapshot.js';
+import type { Snapshot } from '../../service/cluster/snapshot.js';
 
 export interface LanePicture {
   iteration: number;

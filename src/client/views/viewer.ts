@@ -1,4 +1,4 @@
-import type { Snapshot } from '../snapshot.js';
+import type { Snapshot } from '../../service/cluster/snapshot.js';
 import { say } from '../terminal.js';
 import { Journal } from './journal.js';
 import type { Line } from './status-text.js';

@@ -1,0 +1,28 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { LOOP_NAME, loopNameOf } from '../../host/home.js';
+import { UsageError } from '../../loop/errors.js';
+import { checkoutPath } from '../../run/store/paths.js';
+import type { Invocation } from '../../client/invocation.js';
+
+/** The one of `names` that `given` stands for: the whole name, its project, or its start. */
+export function pickName(given: string, names: string[]): string | null {
+  const wanted = given.toLowerCase();
+  const exact = names.filter((name) => name === wanted || name.replace(/-[^-]*@.*$/, '') === wanted);
+  const matches = exact.length > 0 ? exact : names.filter((name) => name.startsWith(wanted));
+  if (matches.length > 1) throw new UsageError(`"${given}" could be any of: ${matches.join(', ')}.`);
+  return matches[0] ?? null;
+}
+
+/** The loop of this folder, or of the nearest one above it that has had a run. */
+export function loopHere(dir: string): string | null {
+  const name = loopNameOf(dir);
+  if (existsSync(checkoutPath(name, 'runs'))) return name;
+  return dirname(dir) === dir ? null : loopHere(dirname(dir));
+}
+
+/** Before free text, only a loop's full name is taken for one. */
+export function nameAndWords({ args }: Invocation): [string | undefined, string[]] {
+  const [first = '', ...rest] = args;
+  return rest.length > 0 && LOOP_NAME.test(first) ? [first, rest] : [undefined, args];
+}
