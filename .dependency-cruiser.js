@@ -1,7 +1,11 @@
 // Imports point down this list, never back.
 const LAYERS = [
+  'page',
   'client',
+  'web',
   'worker',
+  'service',
+  'runtime',
   'workflows',
   'activities',
   'run',
@@ -38,6 +42,9 @@ const RUN_LAYERS = [
 // A step gets a commit, and may reach no other step.
 const STEPS = '^src/run/steps/(call|verify|review|land)/';
 
+// These only put what the service gave into words.
+const REPORT_FORMS = '^src/run/report/(wording|markdown|html|artifacts|artifact-kinds|inbox-item)\\.ts$';
+
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 
 const importsDown = (dir, layers) =>
@@ -55,6 +62,24 @@ export default {
   forbidden: [
     ...importsDown('src', LAYERS),
     ...importsDown('src/run', RUN_LAYERS),
+    rule(
+      'front-ends-go-through-the-service',
+      { path: '^src/(client|web|page)/' },
+      {
+        path: '^src/(run|workflows|activities|forges)/|@temporalio',
+        pathNot: REPORT_FORMS,
+        dependencyTypesNot: ['type-only'],
+      },
+    ),
+    rule(
+      'the-page-runs-in-a-browser',
+      { path: '^src/page/' },
+      {
+        path: '^src/',
+        pathNot: `^src/(page/|loop/|service/offers)|${REPORT_FORMS}`,
+        dependencyTypesNot: ['type-only'],
+      },
+    ),
     rule('steps-stand-alone', { path: STEPS }, { path: STEPS, pathNot: '^src/run/steps/$1/', reachable: true }),
     rule(
       'only-the-call-knows-the-workplace',

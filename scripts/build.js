@@ -1,6 +1,6 @@
 // Builds dist/: the library with tsc, the workflow bundle, and the programs as bundles that start fast.
 import { createHash } from 'node:crypto';
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { build } from 'esbuild';
@@ -67,6 +67,25 @@ const bundleAppProgram = () =>
     external: ['playwright-core'],
   });
 
+/** It takes the place of tsc's files. */
+async function bundlePage() {
+  rmSync('dist/page', { recursive: true });
+  const entryPoints = [
+    { in: 'src/page/main.tsx', out: 'main' },
+    { in: 'src/page/style/main.css', out: 'main' },
+  ];
+  await build({
+    entryPoints,
+    outdir: 'dist/page',
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: 'es2022',
+    logLevel: 'warning',
+  });
+  for (const name of ['index.html', 'icon.svg']) copyFileSync(join('src/page', name), join('dist/page', name));
+}
+
 function hashOfSource() {
   const hash = createHash('sha256');
   const files = readdirSync('src', { recursive: true }).filter((name) => name.endsWith('.ts'));
@@ -79,5 +98,5 @@ mkdirSync('dist');
 // `npm run lint` checks the types, which would take half of the build's time.
 const compiled = execa('tsc', ['--noCheck'], { preferLocal: true, stdio: 'inherit' });
 await Promise.all([compiled, bundleWorkflows(), bundleCommand()]);
-await Promise.all([bundleWorker(), bundleAppProgram()]);
+await Promise.all([bundleWorker(), bundleAppProgram(), bundlePage()]);
 writeFileSync('dist/build-id', hashOfSource());

@@ -5,6 +5,8 @@ export interface Cluster {
   client: Client;
   /** Names it in a run's owner record. */
   label: string;
-  /** Whether it has our search attributes. */
+  /** Those of our search attributes that it has. */
+  attributes: string[];
+  /** Whether it has the four that a workflow of an earlier release sets. */
   indexed: boolean;
 }

@@ -22,7 +22,7 @@ import { advanceQueue } from '../run/jobs/queue.js';
 import { notify, senderOf, type Channel } from '../run/publish/notify.js';
 import { launch } from '../run/start/launch.js';
 import { callStep } from '../run/steps/call/index.js';
-import { takeRequest } from '../run/steps/control-request.js';
+import { takeRequest, type Receipt } from '../run/steps/control-request.js';
 import { judgedCandidate } from '../run/steps/in-order.js';
 import { awaitAnswer, recordAnswer } from '../run/steps/interview.js';
 import { checkAheadStep } from '../run/steps/land/check-ahead.js';
@@ -57,13 +57,14 @@ export interface Activities extends JobActivities {
   confirm: (ref: PhaseRef) => Promise<LoopInputs>;
   finish: (ref: PhaseRef, status: LoopStatus) => Promise<LoopStatus>;
   halt: (ref: PhaseRef) => Promise<void>;
-  takeOrder: (ref: PhaseRef, sealed: string) => Promise<void>;
+  takeOrder: (ref: PhaseRef, sealed: string) => Promise<Receipt>;
   recordAnswer: (ref: PhaseRef, id: string, answer: string) => Promise<void>;
   awaitAnswer: (ref: PhaseRef) => Promise<void>;
   notify: (ref: PhaseRef, channel: Channel, status: LoopStatus) => Promise<void>;
   createRun: (request: Launch) => Promise<Launched & { isJob?: boolean }>;
   dropRun: (ref: RunRef) => Promise<void>;
   advanceQueue: (ref: RunRef, stop: boolean) => Promise<QueueStep>;
+  listAttributes: () => Promise<string[]>;
 }
 
 /** The landing may be on record from earlier, and a control request may have come since. */
@@ -135,5 +136,6 @@ export function createActivities(cluster: Cluster): Activities {
     createRun: (request) => onCheckout(request.loop, () => createRun(request)),
     dropRun: (ref) => onCheckout(ref.loop, () => dropRun(ref)),
     advanceQueue: lookAtQueue,
+    listAttributes: () => Promise.resolve(cluster.attributes),
   };
 }

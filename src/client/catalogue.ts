@@ -21,7 +21,17 @@ const JSON_OUT = { '--json': 'print one JSON object' };
 const NAMED = { '--loop <name>': "act on this loop instead of the current folder's" };
 const RUN = { '--run <id>': 'an earlier run; by default the newest' };
 
-const DECISION_KEYS: Key[] = ['validate', 'check-timeout', 'check-in-place', 'sandbox', 'setup', 'teardown', 'copy'];
+const REMOTE_KEYS: Key[] = ['address', 'namespace', 'key'];
+const DECISION_KEYS: Key[] = [
+  'validate',
+  'check-timeout',
+  'check-in-place',
+  'sandbox',
+  'setup',
+  'teardown',
+  'copy',
+  ...REMOTE_KEYS,
+];
 
 const control = (
   usage: string,
@@ -49,6 +59,13 @@ const runtime = (verb: keyof typeof import('./commands/runtime.js'), help: strin
   help,
   options: JSON_OUT,
   load: async () => (await import('./commands/runtime.js'))[verb],
+});
+
+const access = (usage: string, help: string, name: keyof typeof import('./commands/access.js')): CommandSpec => ({
+  usage: `access ${usage}`,
+  help,
+  options: JSON_OUT,
+  load: async () => (await import('./commands/access.js'))[name],
 });
 
 export const CATALOGUE: Record<string, CommandSpec[]> = {
@@ -131,8 +148,30 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
         '--loop <name>': 'only this project',
         ...JSON_OUT,
       },
+      settings: REMOTE_KEYS,
       examples: ['inbox', 'inbox --dismiss landed'],
       load: async () => (await import('./commands/inbox.js')).inbox,
+    },
+    {
+      usage: 'web',
+      help: 'serve a page with the inbox, live runs, diffs and usage',
+      options: {
+        '--url <url>': "your tunnel's address, for a phone or the team; it is kept, and none forgets it",
+        ...JSON_OUT,
+      },
+      settings: REMOTE_KEYS,
+      examples: ['web', 'web --url https://laptop.example.ts.net'],
+      yieldsToPrompt: true,
+      load: async () => (await import('./commands/web.js')).web,
+    },
+    {
+      usage: 'diff <id>',
+      help: "show a task's work, a work branch's, or that of an item in the inbox",
+      options: { ...NAMED, ...JSON_OUT },
+      settings: REMOTE_KEYS,
+      examples: ['diff T3', 'diff ralph/main'],
+      yieldsToPrompt: true,
+      load: async () => (await import('./commands/diff.js')).diff,
     },
     {
       usage: 'usage',
@@ -144,6 +183,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
         '--monthly-cap <usd>': 'the same for a calendar month',
         ...JSON_OUT,
       },
+      settings: REMOTE_KEYS,
       examples: ['usage --days 7', 'usage --daily-cap 20 --monthly-cap 200'],
       load: async () => (await import('./commands/usage.js')).usage,
     },
@@ -171,6 +211,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
         ...RUN,
         ...JSON_OUT,
       },
+      settings: REMOTE_KEYS,
       load: async () => (await import('./commands/logs.js')).logs,
     },
     {
@@ -183,6 +224,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
         ...RUN,
         ...JSON_OUT,
       },
+      settings: REMOTE_KEYS,
       examples: ['report', 'report --html report.html'],
       load: async () => (await import('./commands/report.js')).report,
     },
@@ -306,11 +348,19 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
       examples: ['clean --dry-run', 'clean --keep 0'],
       load: async () => (await import('./commands/clean.js')).clean,
     },
+    { usage: 'access', help: "let other people see or decide on this machine's projects", yieldsToPrompt: true },
+    {
+      ...access('add <name>', 'print a new key for a person', 'add'),
+      options: { '--role <role>': 'view, to read; or decide, to answer, retry, undo, land and steer too', ...JSON_OUT },
+      examples: ['access add ana --role decide'],
+    },
+    access('list', 'show who has a key, and the browsers that are signed in', 'list'),
+    access('remove <name>', "revoke a person's key, or sign out a browser by its id", 'remove'),
     { usage: 'runtime', help: 'manage the local Temporal server and worker' },
     runtime('up', 'start the runtime'),
     runtime('down', 'stop the runtime; loops keep their place'),
     runtime('status', 'show its address, Web UI and processes'),
-    runtime('key', 'print the key that lets another machine start, steer and approve'),
+    runtime('key', "print this machine's own key, with which another machine can do everything"),
     {
       usage: 'runtime install',
       help: 'start the runtime at login, so that schedules survive a reboot',

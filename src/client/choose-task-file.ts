@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { RalphError } from '../loop/errors.js';
-import { SeveralTaskFiles } from '../run/plan/task-source.js';
+import { SeveralTaskFiles } from '../service/local/plan.js';
 import { say } from './terminal.js';
 
 async function choose(candidates: string[]): Promise<string> {

@@ -1,16 +1,11 @@
 // Puts a loop's questions and approvals to the person at the terminal.
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Git } from '../host/git/git.js';
-import { showCommit } from '../host/git/repository.js';
 import { messageOf } from '../loop/errors.js';
+import { INTERVIEW_FILE, REPLACES } from '../loop/interview.js';
 import type { LoopStatus } from '../loop/status.js';
-import { planOf, taskName } from '../run/plan/tracking.js';
-import { REPLACES } from '../run/phases/specs/proposal.js';
-import { findLocation } from '../run/store/location.js';
-import { INTERVIEW_FILE } from '../run/plan/project-files.js';
-import { findPhaseState } from '../run/store/phase-state.js';
-import type { Loop } from '../service/cluster/loop-handle.js';
+import type { LoopHandle } from '../service/cluster/loop-handle.js';
+import type { Service } from '../service/service.js';
 import { isOutage } from '../service/cluster/session.js';
 import { say } from './terminal.js';
 import { askingLines, howToReply } from './views/status-text.js';
@@ -20,23 +15,10 @@ const MOST_LINES = 400;
 const PASTE_MS = 150;
 const RETRY_MS = 500;
 
-async function uncommitted(dir: string): Promise<string[]> {
-  const git = new Git(dir, process.env);
-  const linesOf = async (...args: string[]): Promise<string[]> =>
-    (await git.attempt(args)).stdout.split('\n').filter(Boolean);
-  const untracked = await linesOf('ls-files', '--others', '--exclude-standard');
-  return [...(await linesOf('diff', '--no-color', 'HEAD')), ...untracked.map((path) => `+ new file: ${path}`)];
-}
-
-/** What there is to approve, where the checkout is on this machine: the last iteration's work, else the plan. */
-async function workToApprove({ workflowId, run, phase, recent }: LoopStatus): Promise<string[]> {
-  const ref = { loop: workflowId, run, phase };
-  const [location, state, last] = [findLocation(ref), findPhaseState(ref), recent.at(-1)];
-  if (!location || !state) return [];
-  if (!last)
-    return planOf(state.taskFile, state.tasks.text).tasks.flatMap((task) => (task.done ? [] : `  ${taskName(task)}`));
-  if (!location.repo) return [];
-  return last.commit ? (await showCommit(location.dir, last.commit)).split('\n') : uncommitted(location.dir);
+/** What there is to approve: the last iteration's work, else the plan. Without a key for its machine, nothing is shown. */
+async function workToApprove(service: Service, loop: string): Promise<string[]> {
+  const { waiting } = await service.waiting({ loop }).catch(() => ({ waiting: null }));
+  return waiting?.plan?.openTasks.map((task) => `  ${task}`) ?? waiting?.patch?.trimEnd().split('\n') ?? [];
 }
 
 function showWork(lines: string[]): void {
@@ -57,7 +39,8 @@ export class Conversation {
   private leave: (() => void) | null = null;
 
   constructor(
-    private readonly loop: Loop,
+    private readonly service: Service,
+    private readonly loop: LoopHandle,
     private readonly onInterrupt: () => void,
   ) {}
 
@@ -75,7 +58,7 @@ export class Conversation {
     this.close();
     if (!topic) return;
     release();
-    if (!status.question) showWork(await workToApprove(status));
+    if (!status.question) showWork(await workToApprove(this.service, this.loop.name));
     for (const line of askingLines(status)) say(...line);
     say(process.stdin.isTTY ? howToType(status) : (howToReply(status) ?? ''), 'dim');
     if (process.stdin.isTTY) this.prompt(status, [], release);
@@ -118,14 +101,17 @@ export class Conversation {
       say(why, 'yellow');
       this.prompt(status, lines, release);
     };
-    const send = (sending: Promise<void>): void => {
+    const send = (sending: Promise<unknown>): void => {
       leave();
       const kept = lines.length > 0 ? ' What you typed is kept: an empty line sends it again.' : '';
       sending.catch((error: unknown) =>
         askAgain((isOutage(error) ? 'Temporal did not answer.' : messageOf(error)) + kept),
       );
     };
-    const sendAnswer = (): void => send(this.untilReachable(release).then(() => this.loop.answer(lines.join('\n'))));
+    const sendAnswer = (): void =>
+      send(
+        this.untilReachable(release).then(() => this.service.answer({ loop: this.loop.name, text: lines.join('\n') })),
+      );
     const onEndOfInput = (): void => {
       if (lines.length > 0) return sendAnswer();
       leave();
@@ -140,7 +126,7 @@ export class Conversation {
       const word = lines.length === 0 ? line.trim().toLowerCase() : '';
       // A yes covers only the replacing that the person was told of.
       if (approval && /^(y|yes|approve)$/.test(word))
-        return send(this.loop.approve({ overwrite: approval.includes(REPLACES) }));
+        return send(this.service.approve({ loop: this.loop.name, overwrite: approval.includes(REPLACES) }));
       if (!question && /^(n|no|stop)$/.test(word)) return send(this.loop.stop());
       if (!question) say(howToType(status), 'dim');
       else if (lines.length > 0 || line.trim() !== '') lines.push(line);

@@ -1,15 +1,12 @@
 // Follows a loop in the terminal until it ends or the person leaves.
-import { isClaimed } from '../host/process/call-folder.js';
-import { launchAttached } from '../host/process/supervise.js';
-import { readRecord } from '../host/records.js';
 import { messageOf } from '../loop/errors.js';
 import { EXIT_CODES, EXIT_INTERRUPTED } from '../loop/outcomes.js';
 import type { LoopStatus } from '../loop/status.js';
-import { ATTACH_FILE, attachSchema } from '../run/store/calls.js';
-import { callPath } from '../run/store/paths.js';
 import { isEphemeral } from '../runtime/state.js';
 import { Conversation } from './conversation.js';
-import type { Loop } from '../service/cluster/loop-handle.js';
+import type { LoopHandle } from '../service/cluster/loop-handle.js';
+import { waitingAgentOf } from '../service/local/attach.js';
+import type { Service } from '../service/service.js';
 import { isFancy, print, printJson, say } from './terminal.js';
 import { endingLines } from './views/status-text.js';
 import { lineViewer, type KeyRequest, type Viewer } from './views/viewer.js';
@@ -29,10 +26,11 @@ class Follower {
   private leave: (exitCode: number) => void = () => {};
 
   constructor(
-    private readonly loop: Loop,
+    service: Service,
+    private readonly loop: LoopHandle,
     private readonly options: FollowOptions,
   ) {
-    this.conversation = new Conversation(loop, () => this.onKey('interrupt'));
+    this.conversation = new Conversation(service, loop, () => this.onKey('interrupt'));
   }
 
   async run(): Promise<number> {
@@ -75,16 +73,13 @@ class Follower {
     return this.interrupted && status.outcome === 'stopped' ? EXIT_INTERRUPTED : EXIT_CODES[status.outcome ?? 'failed'];
   }
 
-  /** Under `--interactive` the worker leaves the agent's command for a terminal to run. */
-  private async lendTerminal({ workflowId, run, phase, current: [call] }: LoopStatus): Promise<void> {
-    if (!call || !this.options.owns) return;
-    const dir = callPath({ loop: workflowId, run, phase, seq: call.seq });
-    const command = readRecord(`${dir}/${ATTACH_FILE}`, attachSchema);
-    if (!command || isClaimed(dir)) return;
+  private async lendTerminal(status: LoopStatus): Promise<void> {
+    const agent = this.options.owns && waitingAgentOf(status);
+    if (!agent) return;
     this.viewer.release();
-    say(`Opening the agent for "${call.title}". The loop goes on when you leave it.`, 'bold');
+    say(`Opening the agent for "${agent.title}". The loop goes on when you leave it.`, 'bold');
     this.agentHasTerminal = true;
-    await launchAttached(dir, command);
+    await agent.launch();
     this.agentHasTerminal = false;
   }
 
@@ -114,6 +109,6 @@ class Follower {
 }
 
 /** Returns the exit code. */
-export function follow(loop: Loop, options: FollowOptions): Promise<number> {
-  return new Follower(loop, options).run();
+export function follow(service: Service, loop: LoopHandle, options: FollowOptions): Promise<number> {
+  return new Follower(service, loop, options).run();
 }

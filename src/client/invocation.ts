@@ -9,6 +9,8 @@ export interface Invocation {
   flags: Flags;
   dir: string;
   env: NodeJS.ProcessEnv;
+  /** Set when a person decides on an item that the inbox has shown them. */
+  version?: string;
 }
 
 /** Runs a command and returns its exit code; nothing means 0. */

@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { isOlder, leastNode } from '../host/package.js';
-import { messageOf } from '../loop/errors.js';
+import { messageOf, RalphError } from '../loop/errors.js';
 import { EXIT_CODES, EXIT_USAGE } from '../loop/outcomes.js';
 import { buildProgram, withCommand } from './program.js';
 import { say } from './terminal.js';
@@ -9,7 +9,7 @@ function explain(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT_USAGE;
   // By name, because the worker's code is not part of this bundle and has classes of its own.
   const { name, stack } = error instanceof Error ? error : new Error(String(error));
-  const expected = name === 'RalphError' || name === 'UsageError';
+  const expected = error instanceof RalphError || name === 'RalphError' || name === 'UsageError';
   say(`error: ${expected ? (error as Error).message : messageOf(error)}`, 'red');
   if (!expected && process.env.RALPH_DEBUG && stack) say(stack);
   return name === 'UsageError' ? EXIT_USAGE : EXIT_CODES.failed;

@@ -11,6 +11,7 @@ const EXAMPLES = [
   'schedule create nightly --at 02:00 --pr',
   'inbox',
   'report',
+  'web',
 ];
 
 const examplesText = (examples: string[]): string =>
@@ -76,8 +77,9 @@ function countLeading(program: Command, args: string[]): number {
 
 async function isPromptInstead(name: string, args: string[]): Promise<boolean> {
   const specs = Object.values(CATALOGUE).flat();
-  if (!specs.some(({ usage, yieldsToPrompt }) => yieldsToPrompt && usage.split(' ')[0] === name)) return false;
-  return (await import('./prompt-or-command.js')).promptWins(name, args);
+  const spec = specs.find(({ usage, yieldsToPrompt }) => yieldsToPrompt && usage.split(' ')[0] === name);
+  if (!spec) return false;
+  return (await import('./prompt-or-command.js')).promptWins(name, args, '--loop <name>' in (spec.options ?? {}));
 }
 
 /** The older tools have no `start`: `plan my-feature`, `run build` and `--max 3` all mean it. */

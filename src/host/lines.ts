@@ -1,20 +1,31 @@
 import { open } from 'node:fs/promises';
 import { StringDecoder } from 'node:string_decoder';
-import { sizeOf } from './files.js';
+import { readSlice, sizeOf } from './files.js';
 
 const CHUNK_BYTES = 64 * 1024;
 /** Longer lines are cut: no event is this large, and memory must not follow the agent's output. */
 const LONGEST_LINE = 8 * 2 ** 20;
 
+/** Where the line begins that holds the byte at `offset`, or for one that would be cut, a place inside it. */
+export function startOfLine(path: string, offset: number): number {
+  let end = offset;
+  for (; end > 0 && offset - end < LONGEST_LINE; end -= CHUNK_BYTES) {
+    const from = Math.max(0, end - CHUNK_BYTES);
+    const at = readSlice(path, from, end - from, 'latin1').lastIndexOf('\n');
+    if (at >= 0) return from + at + 1;
+  }
+  return Math.max(0, end);
+}
+
 /** Follows a growing file line by line. */
 export class LineReader {
-  private offset = 0;
   private partial = '';
   private readonly decoder = new StringDecoder('utf8');
 
   constructor(
     private readonly path: string,
     private readonly onLine: (line: string) => void,
+    private offset = 0,
   ) {}
 
   /** Reads up to `maxBytes` of what was added since the last call, and says whether there was any. */

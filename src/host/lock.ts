@@ -2,6 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { makePrivateDir } from './files.js';
 import { processHost } from './process/host.js';
 
+/** Null if the lock has a holder. */
+export const tryLock = (dir: string): (() => void) | null => processHost.tryLock(makePrivateDir(dir));
+
 /** Waits for a lock, kept in `dir`, that its holder's death releases at once. Returns what releases it sooner. */
 export async function acquireLock(dir: string, onWait: () => void = () => {}): Promise<() => void> {
   makePrivateDir(dir);

@@ -5,6 +5,16 @@ import { RalphError } from '../loop/errors.js';
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
 
+export class WrongKey extends RalphError {
+  override name = 'WrongKey';
+
+  constructor() {
+    super(
+      "Refused: this needs the worker's key. Set RALPH_KEY to what `ralph-client runtime key` prints on that machine.",
+    );
+  }
+}
+
 const cipherKey = (key: string): Buffer => createHash('sha256').update(key.trim()).digest();
 
 export function seal(key: string, message: unknown): string {
@@ -14,7 +24,7 @@ export function seal(key: string, message: unknown): string {
   return Buffer.concat([iv, cipher.getAuthTag(), body]).toString('base64');
 }
 
-export function unseal<T>(key: string, sealed: string): T {
+function open<T>(key: string, sealed: string): T | null {
   try {
     const bytes = Buffer.from(sealed, 'base64');
     const decipher = createDecipheriv('aes-256-gcm', cipherKey(key), bytes.subarray(0, IV_BYTES), {
@@ -24,8 +34,21 @@ export function unseal<T>(key: string, sealed: string): T {
     const body = Buffer.concat([decipher.update(bytes.subarray(IV_BYTES + TAG_BYTES)), decipher.final()]);
     return JSON.parse(body.toString()) as T;
   } catch {
-    throw new RalphError(
-      "Refused: this needs the worker's key. Set RALPH_KEY to what `ralph-client runtime key` prints on that machine.",
-    );
+    return null;
   }
+}
+
+/** The message and the key that opened it, or null if none does. */
+export function unsealWithAny<T>(keys: string[], sealed: string): { key: string; message: T } | null {
+  for (const key of keys) {
+    const message = open<T>(key, sealed);
+    if (message !== null) return { key, message };
+  }
+  return null;
+}
+
+export function unseal<T>(key: string, sealed: string): T {
+  const message = open<T>(key, sealed);
+  if (message === null) throw new WrongKey();
+  return message;
 }

@@ -5,3 +5,9 @@ export const commandLine = (...words: string[]): string => ['ralph-client', ...w
 
 /** The part of a loop's name that `--loop` takes for it, unless two projects share it. */
 export const projectOf = (loop: string): string => loop.replace(/-[^-]*@.*$/, '');
+
+/** A loop's name ends in the name of its machine's home. */
+export const hostOf = (loop: string): string => loop.slice(loop.indexOf('@') + 1);
+
+/** `plan-build` is for runs that nobody watches: it has no interview and asks for no approval. */
+export const PHASE_WORDS = ['specs', 'plan', 'build', 'all', 'plan-build'];

@@ -8,6 +8,20 @@ export class UsageError extends RalphError {
   override name = 'UsageError';
 }
 
+/** A decision about something that is no longer as it was shown. */
+export class Outdated extends RalphError {
+  override name = 'Outdated';
+
+  constructor(what: string) {
+    super(`Nothing was changed: ${what} since it was shown.`);
+  }
+}
+
+/** The caller's key or role does not allow it. */
+export class Refused extends RalphError {
+  override name = 'Refused';
+}
+
 /** Something that only a person may settle, such as their merge in progress. The run ends `needs-human`. */
 export class NeedsPerson extends RalphError {
   override name = 'NeedsPerson';

@@ -158,7 +158,7 @@ export const GROUPS = {
     address: setting(text('host:port'), 'your own Temporal server, instead of the local runtime'),
     ephemeral: flag('use a runtime that ends with this command, as in a CI job'),
     namespace: setting(text('name'), 'Temporal namespace on that server'),
-    key: setting(text('key'), "a remote worker's key, for start, steer, set, approve and answer --task", { secret: true }),
+    key: setting(text('key'), 'your key for another machine; for several machines, their keys with commas between', { secret: true }),
   },
 };
 

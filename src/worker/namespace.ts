@@ -5,24 +5,24 @@ const KEYWORD = 2;
 const RETENTION_SECONDS = 90 * 86_400;
 const NAMES = Object.values(SEARCH_ATTRIBUTES);
 
-/** Registers our search attributes where that is allowed, and says whether the namespace has them. */
+/** Registers our search attributes where that is allowed, and gives those that the namespace has. */
 export async function ensureSearchAttributes(
   { operatorService, workflowService }: NativeConnection,
   namespace: string,
-): Promise<boolean> {
+): Promise<string[]> {
   try {
     const { customAttributes } = await operatorService.listSearchAttributes({ namespace });
-    const missing = NAMES.filter((name) => Number(customAttributes[name]) !== KEYWORD);
+    const missing = NAMES.filter((name) => !(name in customAttributes));
     const searchAttributes = Object.fromEntries(missing.map((name) => [name, KEYWORD]));
     if (missing.length > 0) await operatorService.addSearchAttributes({ namespace, searchAttributes });
-    return missing.every((name) => !(name in customAttributes));
+    return NAMES.filter((name) => missing.includes(name) || Number(customAttributes[name]) === KEYWORD);
   } catch {
-    // Where the operator service is closed to us, an administrator may have added them. Only then is this query valid.
-    const query = NAMES.map((name) => `${name} = 'any'`).join(' AND ');
-    return workflowService.listWorkflowExecutions({ namespace, query, pageSize: 1 }).then(
-      () => true,
-      () => false,
+    // Where the operator service is closed to us, an administrator may have added them. Only then is a query valid.
+    const queries = NAMES.map((name) =>
+      workflowService.listWorkflowExecutions({ namespace, query: `${name} = 'any'`, pageSize: 1 }),
     );
+    const answers = await Promise.allSettled(queries);
+    return NAMES.filter((_, index) => answers[index]?.status === 'fulfilled');
   }
 }
 

@@ -8,6 +8,9 @@ import { homePath, hostName, shortHash, taskQueueOf } from '../host/home.js';
 import { packagePath } from '../host/install.js';
 import { acquireLock } from '../host/lock.js';
 import { messageOf, RalphError } from '../loop/errors.js';
+import { createRequestActivities } from '../service/remote/answer.js';
+import { FIRST_ATTRIBUTES, SEARCH_ATTRIBUTES } from '../workflows/messages.js';
+import { stayListed } from './listing.js';
 import { ensureSearchAttributes, keepHistoryLong } from './namespace.js';
 import { takeOver, watchRuns } from './recovery.js';
 import { isEphemeral, runtimePath } from '../runtime/state.js';
@@ -54,9 +57,16 @@ export async function serve(target: Target, { patienceMs, say, onReady }: ServeO
   const identity = `${hostName()}:${process.pid}:${Date.now().toString(36)}`;
   const label = labelOf(target);
   const client = new Client({ connection, namespace, identity });
-  const cluster: Cluster = { client, label, indexed: await ensureSearchAttributes(connection, namespace) };
-  if (!cluster.indexed)
-    say('Search attributes cannot be registered here, so the Web UI cannot filter by project or state.');
+  const attributes = await ensureSearchAttributes(connection, namespace);
+  const cluster: Cluster = {
+    client,
+    label,
+    attributes,
+    indexed: FIRST_ATTRIBUTES.every((name) => attributes.includes(name)),
+  };
+  const missing = Object.values(SEARCH_ATTRIBUTES).filter((name) => !attributes.includes(name));
+  if (missing.length > 0)
+    say(`Search attributes cannot be registered here, so the Web UI cannot filter by ${missing.join(', ')}.`);
   if (label === LOCAL) await keepHistoryLong(connection, namespace);
 
   const taskQueue = taskQueueOf(hostName());
@@ -66,7 +76,7 @@ export async function serve(target: Target, { patienceMs, say, onReady }: ServeO
     identity,
     taskQueue,
     workflowBundle: { codePath: packagePath('dist/workflow-bundle.js') },
-    activities: createActivities(cluster),
+    activities: { ...createActivities(cluster), ...createRequestActivities(target) },
     maxConcurrentActivityTaskExecutions: 1000,
     maxConcurrentWorkflowTaskExecutions: 10,
     maxCachedWorkflows: 200,
@@ -80,5 +90,6 @@ export async function serve(target: Target, { patienceMs, say, onReady }: ServeO
   onReady?.(cluster);
   void takeOver(cluster, identity, say);
   void watchRuns(cluster, say);
+  if (!isEphemeral()) void stayListed(client);
   await running;
 }

@@ -1,13 +1,31 @@
 // What people see of a loop: the status query, the Web UI's details and filters, and notifications.
-import { defineQuery, setCurrentDetails, setHandler, upsertMemo, upsertSearchAttributes } from '@temporalio/workflow';
+import {
+  CancellationScope,
+  defineQuery,
+  patched,
+  proxyLocalActivities,
+  setCurrentDetails,
+  setHandler,
+  upsertMemo,
+  upsertSearchAttributes,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type { Activities } from '../activities/index.js';
 import type { PhaseRef } from '../loop/facts.js';
-import { escapeMarkdown, formatCost, plural } from '../loop/format.js';
+import { clip, escapeMarkdown, formatCost, plural } from '../loop/format.js';
 import { blankStatus, type LoopStatus } from '../loop/status.js';
 import { describeTime } from '../loop/time-spent.js';
 import { activitiesNamed, RETRIES } from './activities.js';
-import { SEARCH_ATTRIBUTES, STATUS_MEMO, STATUS_QUERY } from './messages.js';
+import { FIRST_ATTRIBUTES, SEARCH_ATTRIBUTES, STATUS_MEMO, STATUS_QUERY } from './messages.js';
 
 const LONG_WAIT_MS = 5 * 60_000;
+/** A keyword may have 255 characters. */
+const REASON_CHARS = 250;
+
+const { listAttributes } = proxyLocalActivities<Activities>({
+  startToCloseTimeout: '10s',
+  retry: { maximumAttempts: 3 },
+});
 
 function detailsOf(status: LoopStatus): string {
   const { project, phase, state, outcome, reason, wakeAt } = status;
@@ -41,6 +59,8 @@ export class Display {
   status: LoopStatus;
   private memo = '';
   private attributes = '';
+  /** The search attributes that the namespace has. Null in a workflow that an earlier release began. */
+  private known: string[] | null = null;
   private notified = '';
   private readonly asked = new Set<number>();
   private readonly deliveries: Promise<unknown>[] = [];
@@ -48,6 +68,10 @@ export class Display {
   constructor(private readonly ref: PhaseRef) {
     this.status = blankStatus(ref);
     setHandler(defineQuery<LoopStatus>(STATUS_QUERY), () => this.status);
+    if (!patched('own-attributes')) return;
+    this.known = [];
+    const learnt = CancellationScope.nonCancellable(listAttributes).then((names) => this.index((this.known = names)));
+    this.deliveries.push(learnt.catch(() => {}));
   }
 
   show(status: LoopStatus, { indexed = false, notify = false } = {}): void {
@@ -58,9 +82,10 @@ export class Display {
     const text = JSON.stringify(brief);
     if (text !== this.memo) {
       this.memo = text;
-      upsertMemo({ [STATUS_MEMO]: brief });
+      const outcome = status.outcome && { outcome: `${status.outcome}: ${status.reason}` };
+      upsertMemo({ ...outcome, [STATUS_MEMO]: brief });
     }
-    if (indexed) this.index(status);
+    this.index(this.known ?? (indexed ? FIRST_ATTRIBUTES : []));
     if (notify) this.passOnQuestions(status);
     if (notify) this.notify(status);
   }
@@ -70,13 +95,15 @@ export class Display {
     await Promise.all(this.deliveries.splice(0));
   }
 
-  private index(status: LoopStatus): void {
+  private index(names: string[]): void {
+    const { status } = this;
+    const kind = workflowInfo().workflowId === this.ref.loop ? 'loop' : 'phase';
+    const values = { ...status, kind, reason: status.reason && clip(status.reason, REASON_CHARS) };
     const fields = Object.keys(SEARCH_ATTRIBUTES) as (keyof typeof SEARCH_ATTRIBUTES)[];
-    const pairs = fields.map((field) => ({
-      key: { name: SEARCH_ATTRIBUTES[field], type: 'KEYWORD' as const },
-      value: status[field],
-    }));
-    if (JSON.stringify(pairs) === this.attributes) return;
+    const pairs = fields
+      .map((field) => ({ key: { name: SEARCH_ATTRIBUTES[field], type: 'KEYWORD' as const }, value: values[field] }))
+      .filter(({ key }) => names.includes(key.name));
+    if (pairs.length === 0 || JSON.stringify(pairs) === this.attributes) return;
     this.attributes = JSON.stringify(pairs);
     upsertSearchAttributes(pairs);
   }

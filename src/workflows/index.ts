@@ -4,3 +4,4 @@ export { ralphLane } from './lane.js';
 export { ralphLaunch } from './launch.js';
 export { ralphLoop } from './loop.js';
 export { ralphPipeline } from './pipeline.js';
+export { ralphMachine, ralphRequest } from './request.js';

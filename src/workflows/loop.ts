@@ -200,7 +200,7 @@ class Loop {
     let status = endedStatus(this.display.status, ending);
     try {
       await this.recordAnswers().catch(() => {});
-      status = await activitiesNamed(`Finish: ${ending.outcome}`).finish(this.ref, status);
+      status = await activitiesNamed(`Finish: ${ending.outcome}. ${ending.reason}`).finish(this.ref, status);
     } catch (error) {
       if (ending.outcome !== 'failed') status = endedStatus(status, endingOf(error));
     }

@@ -9,6 +9,8 @@ export const WORKFLOWS = {
   launch: 'ralphLaunch',
   job: 'ralphJob',
   issues: 'ralphIssues',
+  request: 'ralphRequest',
+  machine: 'ralphMachine',
 } as const;
 
 export const SIGNALS = {
@@ -32,7 +34,23 @@ export const SEARCH_ATTRIBUTES = {
   phase: 'RalphPhase',
   state: 'RalphState',
   outcome: 'RalphOutcome',
+  reason: 'RalphReason',
+  kind: 'RalphKind',
 } as const;
+
+/** Those that a workflow of an earlier release sets. */
+export const FIRST_ATTRIBUTES = ['RalphProject', 'RalphPhase', 'RalphState', 'RalphOutcome'];
+
+/** Lists each loop once, without its phases, its lanes and the requests to its machine. */
+export const LOOPS_FILTER = "RalphKind = 'loop' AND ExecutionStatus != 'ContinuedAsNew'";
+
+/** A request to a machine, sealed once with each of the caller's keys. */
+export interface SealedAsk {
+  sealed: string[];
+}
+
+/** A page of the answer. For an action, history also says who asked for it. Null if no key fits. */
+export type SealedReply = { sealed: string; by?: string; askedTo?: string } | null;
 
 /** It bounds the delay when a worker dies in the middle of a workflow task. */
 export const WORKFLOW_TASK_TIMEOUT_MS = 4000;

@@ -11,5 +11,6 @@ export async function ralphPipeline(run: NewRun): Promise<LoopStatus> {
   const phases = new Phases(display);
   const status = await CancellationScope.nonCancellable(() => phases.run(run));
   display.show(status);
+  await display.flush();
   return resultOf(status, phases.inbox.cancelled);
 }

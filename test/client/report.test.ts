@@ -59,6 +59,7 @@ function reportWith(text: string): Report {
     attention: [text],
     evidence: { proven: 1, checked: 0, claimed: 0 },
     flags: 1,
+    decisions: [],
     notStarted: [{ id: null, title: text, why: text }],
     rungs: [{ rung: text, attempts: 2, accepted: 1, costPerAcceptedUsd: 2, ...spent(2) }],
     work: [

@@ -1,7 +1,9 @@
 // `--app`: the product is started and looked at, with no model.
+import { readFile } from 'node:fs/promises';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { embedPictures } from '../../src/run/report/artifacts.js';
 import { collectReport } from '../../src/run/report/collect.js';
 import { reportHtml } from '../../src/run/report/html.js';
 import { collectInbox } from '../../src/run/report/inbox.js';
@@ -41,7 +43,8 @@ describe('in a browser', () => {
       expect(artifacts.map(({ source, name }) => `${source} ${name}`)).toEqual(
         ['before', 'after'].flatMap((source) => [`${source} home-desktop.png`, `${source} home-phone.png`]),
       );
-      expect(reportHtml(report)).toMatch(
+      const pictures = await embedPictures(report, (path) => readFile(path, 'base64'));
+      expect(reportHtml(report, pictures)).toMatch(
         /<img src="data:image\/png;base64,iVBOR[^"]+" alt="home-phone.png \(after\)">/,
       );
       expect(await collectInbox([run.ref.loop])).toMatchObject([{ kind: 'flag', artifacts, shown }]);

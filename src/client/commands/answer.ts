@@ -1,60 +1,27 @@
-import { hostName } from '../../host/home.js';
-import { UsageError } from '../../loop/errors.js';
-import { answerTask, currentHold } from '../../run/plan/project-tasks.js';
 import { commandLine } from '../../loop/command-line.js';
-import { listLoops, newId } from '../../run/store/paths.js';
-import { unendedRuns } from '../../run/store/run-record.js';
+import { checkText } from '../../service/actions/text.js';
+import { loopHere } from '../../service/projects/names.js';
+import { serviceOf } from '../context.js';
 import type { Invocation } from '../invocation.js';
-import { loopHere, nameAndWords, pickName } from '../../service/projects/names.js';
-import { checkText } from '../option-values.js';
-import { openProject, tellLoop } from '../../service/projects/project.js';
+import { nameAndWords } from '../names.js';
 import { print, printJson } from '../terminal.js';
 
-/** The loop on this machine that is meant, if it is on this one. */
-function localName({ dir }: Invocation, given: string | undefined): string | null {
-  const name = given === undefined ? loopHere(dir) : pickName(given, listLoops());
-  return name?.endsWith(`@${hostName()}`) ? name : null;
-}
-
-/** With no loop running there is no interview, so an answer is meant for the task that has asked. */
-function taskThatAsks(invocation: Invocation): string | undefined {
-  const project = openProject(invocation);
-  const asking = project.tasks.filter((known) => currentHold(known, project)?.question).map(({ id }) => id);
-  if (asking.length > 1) throw new UsageError(`Several tasks have asked: ${asking.join(', ')}. Name one with --task.`);
-  return asking[0];
-}
-
-async function answerHere(invocation: Invocation, task: string, text: string): Promise<Record<string, string>> {
-  const project = openProject(invocation);
-  const { id } = answerTask(project.loop, project.dir, { id: newId(), task, text });
-  const named = loopHere(invocation.dir) === project.loop ? [] : ['--loop', String(invocation.options.loop)];
-  const message = (await tellLoop(invocation, project))
-    ? `Answered. The running loop has it for the next prompt of ${id}.`
-    : `Answered. The next run takes ${id} up; for one now: ${commandLine('retry', id, ...named)}`;
-  return { workflowId: project.loop, task: id, message };
-}
-
-async function answerThrough(
-  invocation: Invocation,
-  task: string | undefined,
-  text: string,
-): Promise<Record<string, string>> {
-  const loop = await (await import('../reach.js')).reachLoop(invocation);
-  await loop.answer(text, { task });
-  return { workflowId: loop.name, ...(task && { task }), message: 'Answered.' };
-}
-
-export async function answer(given: Invocation): Promise<void> {
-  const [name = given.options.loop, words] = nameAndWords(given);
-  const invocation = { ...given, options: { ...given.options, loop: name } };
-  const text = checkText('answer', words.join(' '));
-  const named = typeof given.options.task === 'string' ? given.options.task : undefined;
-  const local = localName(invocation, typeof name === 'string' ? name : undefined);
-  const isImplied = named === undefined && local && unendedRuns(local).length === 0;
-  const task = isImplied ? taskThatAsks(invocation) : named;
-  const result = await (local && task !== undefined
-    ? answerHere(invocation, task, text)
-    : answerThrough(invocation, task, text));
-  if (given.options.json) printJson(result);
-  else print(result.message ?? '');
+export async function answer(invocation: Invocation): Promise<void> {
+  const { options, dir } = invocation;
+  const [loop, words] = nameAndWords(invocation);
+  const asked = {
+    loop,
+    text: checkText('answer', words.join(' ')),
+    task: typeof options.task === 'string' ? options.task : undefined,
+    version: invocation.version,
+  };
+  const { workflowId, task, isRunning } = await serviceOf(invocation).answer(asked);
+  const named = loop === undefined || loopHere(dir) === workflowId ? [] : ['--loop', loop];
+  const message = !task
+    ? 'Answered.'
+    : isRunning
+      ? `Answered. The running loop has it for the next prompt of ${task}.`
+      : `Answered. The next run takes ${task} up; for one now: ${commandLine('retry', task, ...named)}`;
+  if (options.json) printJson({ workflowId, ...(task && { task }), message });
+  else print(message);
 }

@@ -1,83 +1,17 @@
-import { existsSync, rmSync } from 'node:fs';
-import { listNames } from '../../host/files.js';
-import { Git } from '../../host/git/git.js';
-import { findRepository } from '../../host/git/repository.js';
-import type { RunRef } from '../../loop/facts.js';
-import { plural } from '../../loop/format.js';
-import { readProjectTasks } from '../../run/plan/project-tasks.js';
-import { RUNS_KEPT, runsThatWait, waitingBranchesIn } from '../../run/report/old-runs.js';
-import { LEDGER_FILE } from '../../run/store/ledger.js';
-import { checkoutPath, listLoops, listRuns, refPrefixOf, runPath } from '../../run/store/paths.js';
-import { readCheckout, readEnd, unendedRuns } from '../../run/store/run-record.js';
-import { listSchedules } from '../../run/store/schedules.js';
+import { cleanDeleted, cleanRuns } from '../../service/local/clean.js';
+import { loopHere } from '../../service/projects/names.js';
 import { count } from '../../settings/kinds.js';
 import type { Invocation } from '../invocation.js';
-import { loopHere } from '../../service/projects/names.js';
 import { parseOption } from '../option-values.js';
 import { print } from '../terminal.js';
 
-async function refsOf(git: Git, { run }: RunRef): Promise<{ ref: string; commit: string }[]> {
-  const listed = await git.run(['for-each-ref', '--format=%(refname) %(objectname:short)', refPrefixOf(run)]);
-  return [...listed.matchAll(/(\S+) (\S+)/g)].map(([, ref = '', commit = '']) => ({ ref, commit }));
-}
-
-/** The ledger stays, because what was spent still counts against the caps. */
-function cleanDeleted(dryRun: boolean): void {
-  const gone = listLoops().flatMap((loop) => {
-    const dir = readCheckout(loop)?.dir;
-    return dir && !existsSync(dir) ? { loop, dir } : [];
-  });
-  for (const { loop, dir } of gone) {
-    const [schedule] = listSchedules(loop);
-    if (schedule)
-      print(`Kept ${dir}, which has a schedule. Run \`ralph-client schedule delete ${schedule.name}\` first.`);
-    else if (unendedRuns(loop).length > 0)
-      print(`Kept ${dir}, whose run has not ended. Run \`ralph-client stop ${loop}\` first.`);
-    else {
-      print(
-        `${dryRun ? 'Would remove' : 'Removed'} the state of ${dir}, with ${plural(listRuns(loop).length, 'run')}. Its ledger stays.`,
-      );
-      // What names the folder goes last, so that a removal which was cut short is found again.
-      const names = listNames(checkoutPath(loop)).filter((name) => ![LEDGER_FILE, 'checkout.json'].includes(name));
-      for (const name of dryRun ? [] : [...names, 'checkout.json'])
-        rmSync(checkoutPath(loop, name), { recursive: true, force: true });
-    }
-  }
-  if (gone.length === 0) print('Every project still has its folder, so there is nothing to remove.');
-}
-
 export async function clean({ options, dir, env }: Invocation): Promise<void> {
-  if (options.deleted) return cleanDeleted(options.dryRun === true);
-  const keep = parseOption('--keep', count, options.keep ?? String(RUNS_KEPT));
+  const dryRun = options.dryRun === true;
+  if (options.deleted) return cleanDeleted(dryRun, print);
+  const keep = options.keep === undefined ? undefined : parseOption('--keep', count, options.keep);
   const loop = loopHere(dir);
   if (!loop) return print('No loop has run in this folder, so there is nothing to remove.');
-  const runs = listRuns(loop);
-  const older = runs.slice(0, Math.max(0, runs.length - keep));
-  const folder = readCheckout(loop)?.dir ?? dir;
-  // This also sums up the tasks' history before its source goes.
-  const project = readProjectTasks(loop, folder);
-  const waiting = runsThatWait(project, await waitingBranchesIn(folder, project, env));
-  // A run that no worker has taken up yet has no end either.
-  const ended = older.filter((run) => readEnd(run) && !waiting.has(run.run));
-  const repo = await findRepository(folder, env);
-  const git = repo && new Git(repo.root, env);
-  const verb = options.dryRun ? 'Would remove' : 'Removed';
-
-  let refCount = 0;
-  for (const run of ended) {
-    // Refs go first: without its folder, a run's refs would never be looked for again.
-    for (const { ref, commit } of git ? await refsOf(git, run) : []) {
-      if (!options.dryRun) await git?.run(['update-ref', '-d', ref]);
-      print(`${verb} ${ref} (${commit})`);
-      refCount++;
-    }
-    if (!options.dryRun) rmSync(runPath(run), { recursive: true, force: true });
-    print(`${verb} run ${run.run}`);
-  }
-  for (const { run } of older.filter((each) => !ended.includes(each)))
-    print(readEnd({ loop, run }) ? `Kept run ${run}: ${waiting.get(run)}.` : `Kept run ${run}, which has not ended.`);
-  const gone =
-    ended.length > 0 ? `${verb} ${plural(ended.length, 'run')} and ${plural(refCount, 'ref')}` : 'Nothing to remove';
-  print(`${gone}. The ledger and ${plural(runs.length - ended.length, 'run')} stay.`, 'bold');
-  if (refCount > 0 && !options.dryRun) print('Until git prunes it, `git branch NAME COMMIT` brings such work back.');
+  const [summary = '', ...advice] = await cleanRuns(loop, { keep, dryRun, env }, print);
+  print(summary, 'bold');
+  for (const line of advice) print(line);
 }

@@ -1,12 +1,9 @@
-import { cpSync, mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { Git } from '../../host/git/git.js';
 import { packagePath } from '../../host/install.js';
-import { identityFor } from '../../run/workspace/identity.js';
+import { makeDemoProject } from '../../service/local/demo.js';
 import { KEYS, variablesOf } from '../../settings/table.js';
 import type { Invocation } from '../invocation.js';
 import { say } from '../terminal.js';
+import { takeKeyboard } from '../views/keyboard.js';
 import { start } from './start.js';
 
 /** The user's own settings and cluster have no say in the demo. */
@@ -15,25 +12,33 @@ function withoutSettings(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !settings.has(name) && !/^TEMPORAL_/.test(name)));
 }
 
-async function makeProject(env: NodeJS.ProcessEnv): Promise<string> {
-  const dir = join(mkdtempSync(join(tmpdir(), 'ralph-')), 'demo');
-  cpSync(packagePath('assets/demo/project'), dir, { recursive: true });
-  const git = new Git(dir, env);
-  await git.run(['init', '--quiet']);
-  await git.run(['config', 'commit.gpgsign', 'false']);
-  await git.run(['add', '--all']);
-  await git.run(['commit', '--quiet', '--message', 'Add the plan'], { env: await identityFor(git) });
-  return dir;
+/** A demo that nobody watches must still end. */
+const OFFER_MS = 15_000;
+
+function wantsPage(): Promise<boolean> {
+  return new Promise((resolve) => {
+    const end = (isWanted: boolean): void => {
+      clearTimeout(timer);
+      release?.();
+      resolve(isWanted);
+    };
+    const timer = setTimeout(() => end(false), OFFER_MS);
+    const release = process.stdout.isTTY ? takeKeyboard((input) => end(/^[\r\ny]/i.test(input))) : null;
+    if (release) say('Press Enter to open it now, or any other key to leave.', 'bold');
+    else end(false);
+  });
 }
 
 export async function demo(invocation: Invocation): Promise<number | void> {
   const env = { ...withoutSettings(invocation.env), DEMO_AGENT: packagePath('assets/demo/agent.js') };
-  const dir = await makeProject(env);
+  const dir = await makeDemoProject(env);
   say(`Building a sample project in ${dir}.`, 'bold');
   say('The agent is a script, not a model, and costs nothing. On one task it cheats, by editing a test.');
   const flags = { 'agent-cmd': 'node "$DEMO_AGENT"', 'agent-output': 'claude' };
   const exitCode = await start({ args: ['build'], options: {}, flags, dir, env });
   say(`\nIn ${dir}, try \`git log\`, \`ralph-client report\` and \`ralph-client ui\`.`);
   say('The runtime stays up until `ralph-client runtime down`.', 'dim');
+  say('\n`ralph-client web` shows the run, its diffs and its evidence on a page.');
+  if (await wantsPage()) await (await import('./web.js')).web({ args: [], options: {}, flags: {}, dir, env });
   return exitCode;
 }

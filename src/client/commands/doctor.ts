@@ -1,69 +1,15 @@
 import { plural } from '../../loop/format.js';
 import { EXIT_CODES } from '../../loop/outcomes.js';
-import { makeRedactor } from '../../run/store/redact.js';
-import { defaultSettings, resolveSettings, unusedVariables } from '../../settings/resolve.js';
-import type { Settings } from '../../settings/table.js';
-import { findTarget } from '../../runtime/target.js';
-import { problemFrom, warning, type Finding } from '../../service/local/doctor/finding.js';
-import { checkAgent, checkGit, checkHome, checkNode } from '../../service/local/doctor/machine.js';
-import { checkApp, checkChecks, checkConfig, checkOldRuns, checkStart, checkTasks } from '../../service/local/doctor/project.js';
-import { checkCluster, checkRuntime, checkServerBinary } from '../../service/local/doctor/temporal.js';
+import { examine } from '../../service/local/doctor/examine.js';
+import type { Finding } from '../../service/local/doctor/finding.js';
 import type { Invocation } from '../invocation.js';
 import { print, printJson, say, type Style } from '../terminal.js';
-
-type Row = Finding & { topic: string };
 
 const STYLES: Record<Finding['level'], Style | undefined> = { ok: undefined, warning: 'yellow', problem: 'red' };
 const INDENT = ' '.repeat(18);
 
-async function examine(invocation: Invocation): Promise<Row[]> {
-  const { dir, flags, env } = invocation;
-  const rows: Row[] = [];
-  const look = async (topic: string, remedy: string, check: () => Finding[] | Promise<Finding[]>): Promise<void> => {
-    try {
-      rows.push(...(await check()).map((finding) => ({ topic, ...finding })));
-    } catch (error) {
-      rows.push({ topic, ...problemFrom(error, remedy) });
-    }
-  };
-  let settings = undefined as Settings | undefined;
-  await look('node', 'Install Node again.', checkNode);
-  await look('git', 'See what `git status` says here.', () => checkGit(dir, env));
-  await look('state', 'Set RALPH_HOME to a folder that you can write to.', checkHome);
-  await look('runs', 'See what `ralph-client clean --dry-run` says here.', () => checkOldRuns(dir, env));
-  await look('config', 'Correct that, and run doctor again for the checks that need it.', () => {
-    const resolved = resolveSettings(dir, flags, env);
-    settings = resolved.settings;
-    const unknown = unusedVariables(dir, env).map((text) => warning(text, 'Correct its name, or unset it.'));
-    return [...checkConfig(resolved), ...unknown];
-  });
-  if (settings) {
-    const known = settings;
-    const own = { ...env, ...known.env };
-    if (await findTarget(known, env).catch(() => true)) {
-      const remedy = 'Check the address, namespace and TEMPORAL_* settings.';
-      await look('cluster', remedy, () => checkCluster({ settings: known, env, say }));
-    } else {
-      await look('server', 'Set RALPH_TEMPORAL_BIN to a Temporal CLI that runs, or unset it.', () =>
-        checkServerBinary(env),
-      );
-      await look('runtime', 'Run `ralph-client runtime down`, then `runtime up`.', checkRuntime);
-    }
-    await look('agent', 'Name an agent with --agent.', () => checkAgent(known, dir, own));
-    await look('tasks', 'Repair the file, or name another with --task-file.', () => checkTasks(known, dir, env));
-    await look('checks', 'Repair the file, or give the checks with --validate.', () => checkChecks(known, dir, own));
-    await look('app', 'Repair AGENTS.md, or give the command with --app.', () => checkApp(known, dir, own));
-  }
-  // It would only repeat an earlier problem.
-  if (rows.every(({ level }) => level !== 'problem')) {
-    await look('start', 'Change that setting; `ralph-client config` shows its source.', () => checkStart(invocation));
-  }
-  const redact = makeRedactor(settings ?? defaultSettings(), env);
-  return rows.map((row) => ({ ...row, text: redact(row.text), remedy: row.remedy && redact(row.remedy) }));
-}
-
 export async function doctor(invocation: Invocation): Promise<number> {
-  const findings = await examine(invocation);
+  const findings = await examine(invocation, say);
   const count = (level: Finding['level']): number => findings.filter((each) => each.level === level).length;
   if (invocation.options.json) printJson({ ok: count('problem') === 0, findings });
   else {

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { Git } from '../../host/git/git.js';
 import { findRepository } from '../../host/git/repository.js';
 import { findProgram } from '../../host/install.js';
-import { readHomeCaps } from '../../run/store/home-caps.js';
+import { readHomeCaps } from '../../service/local/home.js';
 import { resolveSettings } from '../../settings/resolve.js';
 import type { Settings } from '../../settings/table.js';
 import { promptFiles, skillFiles, type NewFile } from '../../service/local/init/extras.js';

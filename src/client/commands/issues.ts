@@ -1,4 +1,5 @@
 import { UsageError } from '../../loop/errors.js';
+import { contextOf } from '../context.js';
 import type { Invocation } from '../invocation.js';
 import { startQueue } from '../../service/local/issue-loops.js';
 import { announce } from './start.js';
@@ -16,5 +17,5 @@ export async function issues(invocation: Invocation): Promise<number | void> {
     atOnce: Number(atOnce),
     once: once === true,
   };
-  return announce(await startQueue(invocation, asked), invocation);
+  return announce(await startQueue(contextOf(invocation), asked), invocation);
 }

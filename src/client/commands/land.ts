@@ -1,12 +1,10 @@
 import { commandLine } from '../../loop/command-line.js';
-import { RalphError } from '../../loop/errors.js';
 import { plural } from '../../loop/format.js';
-import { branchesMeantBy, landBranch, type LandedBranch } from '../../run/decisions/land-branch.js';
-import { isOnWorkBranch } from '../../run/plan/run-history.js';
-import { checkLines, decideHere, exitCodeFor } from '../deciding.js';
+import type { LandedBranch } from '../../run/decisions/land-branch.js';
+import { loopIn, serviceOf } from '../context.js';
 import type { Invocation } from '../invocation.js';
-import { openProject } from '../../service/projects/project.js';
 import { printJson, printLines } from '../terminal.js';
+import { checkLines, exitCodeFor } from '../views/checks-text.js';
 import type { Line } from '../views/status-text.js';
 
 function linesOf({ branch, into, landed, commit, commits, tasks, checks, notes }: LandedBranch): Line[] {
@@ -28,15 +26,17 @@ function linesOf({ branch, into, landed, commit, commits, tasks, checks, notes }
 }
 
 export async function land(invocation: Invocation): Promise<number> {
-  const [given] = invocation.args;
-  const project = openProject(invocation);
-  if (project.problem) throw new RalphError(project.problem);
-  const names = given === undefined ? null : branchesMeantBy(given);
-  const built = project.runs.findLast((run) => isOnWorkBranch(run) && (names?.includes(run.branch ?? '') ?? true));
-  const landed = await decideHere(invocation, project, built?.run, (run) =>
-    landBranch(run, built?.taskFile ?? project.taskFile, given),
-  );
-  if (invocation.options.json) printJson({ workflowId: project.loop, ...landed });
+  const {
+    args: [branch],
+    flags,
+  } = invocation;
+  const landed = await serviceOf(invocation).land({
+    loop: loopIn(invocation),
+    branch,
+    settings: flags,
+    version: invocation.version,
+  });
+  if (invocation.options.json) printJson(landed);
   else await printLines(linesOf(landed));
   return exitCodeFor(landed.checks);
 }

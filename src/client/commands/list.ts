@@ -1,11 +1,11 @@
 import { clip, formatCost } from '../../loop/format.js';
 import { listLoops } from '../../service/cluster/directory.js';
 import type { Invocation } from '../invocation.js';
-import { openSession } from '../reach.js';
+import { contextOf } from '../context.js';
 import { columns, print, printJson } from '../terminal.js';
 
 export async function list(invocation: Invocation): Promise<void> {
-  const loops = await listLoops(await openSession(invocation));
+  const loops = await listLoops(await contextOf(invocation).connect(invocation));
   if (invocation.options.json) return printJson({ loops });
   if (loops.length === 0) return print('No loops yet.');
   const rows = loops.map((loop) => {

@@ -2,11 +2,14 @@ import { writeFileSync } from 'node:fs';
 import { extname, resolve } from 'node:path';
 import { sizeOf } from '../../host/files.js';
 import { messageOf, RalphError, UsageError } from '../../loop/errors.js';
-import { collectReport } from '../../run/report/collect.js';
+import { embedPictures } from '../../run/report/artifacts.js';
+import type { Report } from '../../run/report/collect.js';
 import { reportHtml } from '../../run/report/html.js';
 import { reportMarkdown } from '../../run/report/markdown.js';
 import type { Invocation } from '../invocation.js';
-import { chosenRun, localLoop, pastRuns } from '../../service/projects/past-runs.js';
+import { MachineAway } from '../../service/remote/machine.js';
+import type { Service } from '../../service/service.js';
+import { serviceOf } from '../context.js';
 import { plain, print, printJson, printLines, say } from '../terminal.js';
 import { reportLines, runsTable } from '../views/report-text.js';
 
@@ -16,10 +19,17 @@ const CLASHES = [
   ['runs', 'run'],
 ];
 
-function listPastRuns(invocation: Invocation): void {
-  const reports = pastRuns(localLoop(invocation)).map((ref) => collectReport(ref));
-  if (invocation.options.json) printJson({ runs: reports.map((each) => ({ ...each, work: undefined })) });
-  else print(reports.length > 0 ? runsTable(reports) : 'No runs yet.');
+/** A picture that is gone, or is no longer a plain file, is only named. */
+async function pageOf(service: Service, collected: Report): Promise<string> {
+  async function read(path: string): Promise<string | null> {
+    try {
+      return (await service.artifact({ loop: collected.workflowId, path })).base64;
+    } catch (error) {
+      if (!(error instanceof RalphError) || error instanceof MachineAway) throw error;
+      return null;
+    }
+  }
+  return reportHtml(collected, await embedPictures(collected, read));
 }
 
 function savePage(path: string, page: string): void {
@@ -39,13 +49,17 @@ export async function report(invocation: Invocation): Promise<void> {
     const [first, second] = group.filter((name) => options[name] !== undefined);
     if (second) throw new UsageError(`--${first} cannot go with --${second}.`);
   }
-  if (options.runs) return listPastRuns(invocation);
+  const [service, [loop]] = [serviceOf(invocation), invocation.args];
+  if (options.runs) {
+    const { runs } = await service.runs({ loop });
+    return options.json ? printJson({ runs }) : print(runs.length > 0 ? runsTable(runs) : 'No runs yet.');
+  }
 
-  const collected = collectReport(chosenRun(invocation));
+  const collected = await service.report({ loop, run: options.run ? String(options.run) : undefined });
   if (options.json) printJson(collected);
   else if (options.markdown) print(reportMarkdown(collected).trimEnd());
   else if (options.html === undefined) await printLines(reportLines(collected));
   else if (typeof options.html === 'string' && options.html !== '-')
-    savePage(resolve(dir, options.html), reportHtml(collected));
-  else print(reportHtml(collected).trimEnd());
+    savePage(resolve(dir, options.html), await pageOf(service, collected));
+  else print((await pageOf(service, collected)).trimEnd());
 }

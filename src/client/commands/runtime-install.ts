@@ -5,11 +5,9 @@ import { cachePath, homePath, shortHash } from '../../host/home.js';
 import { findProgram, packagePath } from '../../host/install.js';
 import { system } from '../../host/system.js';
 import { RalphError } from '../../loop/errors.js';
-import { listLoops } from '../../run/store/paths.js';
-import { runsOn } from '../../run/store/run-record.js';
 import { namedServer } from '../../runtime/binary.js';
 import { runtimeDown } from '../../runtime/control.js';
-import { LOCAL } from '../../runtime/target.js';
+import { loopsOnLocalRuntime } from '../../service/local/home.js';
 import type { Invocation } from '../invocation.js';
 import { launchdService, startupService, systemdService, type Job, type Service } from '../../runtime/login-service.js';
 import { print, printJson, say } from '../terminal.js';
@@ -77,7 +75,7 @@ export async function install({ options, env }: Invocation): Promise<void> {
 
 /** RALPH_HOME stays, because it holds the count of what was spent, and may hold work. */
 export async function uninstall({ options, env }: Invocation): Promise<void> {
-  const [running] = listLoops().filter((loop) => runsOn(LOCAL, loop).length > 0);
+  const [running] = loopsOnLocalRuntime();
   if (running) throw new RalphError(`A loop has not ended. Run \`ralph-client stop --now ${running}\` first.`);
   const service = await removeService(env);
   if (existsSync(homePath())) await runtimeDown();

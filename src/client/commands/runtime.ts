@@ -1,9 +1,7 @@
 import { homeKey } from '../../host/home.js';
-import { listLoops } from '../../run/store/paths.js';
-import { runsOn } from '../../run/store/run-record.js';
 import { runtimeDown, runtimeUp } from '../../runtime/control.js';
 import { runtimeStatus } from '../../runtime/state.js';
-import { LOCAL } from '../../runtime/target.js';
+import { loopsOnLocalRuntime } from '../../service/local/home.js';
 import type { Invocation } from '../invocation.js';
 import { columns, print, printJson, say } from '../terminal.js';
 
@@ -30,7 +28,7 @@ export async function up(invocation: Invocation): Promise<void> {
 
 export async function down(invocation: Invocation): Promise<void> {
   await runtimeDown();
-  for (const loop of listLoops().filter((name) => runsOn(LOCAL, name).length > 0)) {
+  for (const loop of loopsOnLocalRuntime()) {
     say(`${loop} goes on when the runtime is back. An agent call that is running now runs to its end.`, 'yellow');
   }
   status(invocation);

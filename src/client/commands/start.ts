@@ -2,18 +2,23 @@ import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { UsageError } from '../../loop/errors.js';
 import { shellWord } from '../../loop/shell-words.js';
-import { MAX_PROMPT_BYTES } from '../../run/agent/prompt-source.js';
-import { dryRun } from '../../run/start/dry-run.js';
-import { preflight } from '../../run/start/preflight.js';
-import { planRun, wantsStdin, type PlannedRun, type StartRequest } from '../../run/start/request.js';
+import { reachLoop } from '../../service/cluster/reach.js';
+import {
+  MAX_PROMPT_BYTES,
+  planRun,
+  previewRun,
+  wantsStdin,
+  type PlannedRun,
+  type StartRequest,
+} from '../../service/local/planning.js';
+import { startHere, type Started } from '../../service/local/start.js';
+import { startThere } from '../../service/remote/start.js';
 import { unusedVariables } from '../../settings/resolve.js';
 import { withTaskFileChoice } from '../choose-task-file.js';
-import { runEphemeral } from '../../service/local/ephemeral.js';
+import { contextOf, loopIn, serviceOf } from '../context.js';
+import { runEphemeral } from '../ephemeral.js';
 import { follow } from '../follow.js';
 import type { Invocation } from '../invocation.js';
-import { openSession, reachLoop } from '../reach.js';
-import type { Session } from '../../service/cluster/session.js';
-import { startHere, startThere, type Started } from '../../service/local/start.js';
 import { print, printJson, say } from '../terminal.js';
 
 async function* limited(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
@@ -26,8 +31,7 @@ async function* limited(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
 }
 
 async function showDryRun(planned: PlannedRun, json: boolean): Promise<void> {
-  for (const line of await preflight(planned)) say(line);
-  const { prompt, command, checks } = await dryRun(planned);
+  const { prompt, command, checks } = await previewRun(planned, say);
   if (json) return printJson({ prompt, command, checks });
   if (prompt === null) return print('Nothing is ready, so no agent would be called.');
   print(
@@ -35,7 +39,8 @@ async function showDryRun(planned: PlannedRun, json: boolean): Promise<void> {
   );
 }
 
-export async function announce({ loop, attached, intro }: Started, { options }: Invocation): Promise<number | void> {
+export async function announce({ loop, attached, intro }: Started, invocation: Invocation): Promise<number | void> {
+  const { options } = invocation;
   const json = options.json === true;
   for (const line of intro) say(line);
   say(
@@ -44,7 +49,7 @@ export async function announce({ loop, attached, intro }: Started, { options }: 
   );
   const page = loop.session.pageOf(loop.name);
   if (page) say(`Web UI: ${page}`, 'dim');
-  if (!options.detach) return follow(loop, { json, owns: true });
+  if (!options.detach) return follow(serviceOf(invocation), loop, { json, owns: true });
   if (json) printJson(await loop.status());
   else print(loop.name);
 }
@@ -56,20 +61,33 @@ async function runHere(planned: PlannedRun, invocation: Invocation): Promise<num
     throw new UsageError('--interactive needs a terminal, and cannot go with --detach.');
   if (ephemeral && (detach || address))
     throw new UsageError('--ephemeral has a runtime that ends with it, so it cannot go with --detach or --address.');
-  let session: Promise<Session> | undefined;
-  const connect = (): Promise<Session> => (session ??= openSession(invocation));
-  const begin = (): Promise<Started> => startHere(planned, connect);
+  const begin = (): Promise<Started> => startHere(planned, () => contextOf(invocation).connect(invocation));
   if (!ephemeral) return announce(await begin(), invocation);
   return runEphemeral(planned.record.dir, begin, (started) => announce(started, invocation));
 }
 
+/** Starts a run in a checkout on this machine. */
+export function startRequested(request: StartRequest, invocation: Invocation): Promise<number | void> {
+  const { options } = invocation;
+  return withTaskFileChoice(options, async (chosen) => {
+    const planned = await planRun(chosen ? { ...request, flags: { ...request.flags, 'task-file': chosen } } : request);
+    return options.dryRun ? showDryRun(planned, options.json === true) : runHere(planned, invocation);
+  });
+}
+
+async function takeIssue(invocation: Invocation): Promise<Started> {
+  const { args, options } = invocation;
+  if (args.some((word) => word !== 'build') || ['loop', 'dryRun', 'resume', 'clear'].some((name) => options[name]))
+    throw new UsageError(
+      '--issue goes with `start build`, and not with a scope, --loop, --dry-run, --resume or --clear.',
+    );
+  const { startIssue } = await import('../../service/local/issue-loops.js');
+  return startIssue(contextOf(invocation), String(options.issue).trim());
+}
+
 export async function start(invocation: Invocation, program?: Command): Promise<number | void> {
   const { args, options, flags, dir, env } = invocation;
-  const json = options.json === true;
-  if (options.issue !== undefined) {
-    const { startIssue } = await import('../../service/local/issue-loops.js');
-    return announce(await startIssue(invocation), invocation);
-  }
+  if (options.issue !== undefined) return announce(await takeIssue(invocation), invocation);
   const request: StartRequest = {
     dir,
     words: args,
@@ -85,9 +103,6 @@ export async function start(invocation: Invocation, program?: Command): Promise<
     throw new UsageError('--ephemeral needs the checkout, so it cannot go with --loop.');
   if (!options.loop) for (const line of unusedVariables(dir, env)) say(line, 'yellow');
   if (wantsStdin(request)) request.stdin = await text(limited(process.stdin));
-  if (options.loop) return announce(await startThere(await reachLoop(invocation), request), invocation);
-  return withTaskFileChoice(options, async (chosen) => {
-    const planned = await planRun(chosen ? { ...request, flags: { ...flags, 'task-file': chosen } } : request);
-    return options.dryRun ? showDryRun(planned, json) : runHere(planned, invocation);
-  });
+  if (!options.loop) return startRequested(request, invocation);
+  return announce(await startThere(await reachLoop(contextOf(invocation), loopIn(invocation)), request), invocation);
 }

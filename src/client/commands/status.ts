@@ -1,7 +1,6 @@
 import { placeInQueue } from '../../loop/status.js';
-import { lastEnd } from '../../run/store/run-record.js';
+import { serviceOf } from '../context.js';
 import type { Invocation } from '../invocation.js';
-import { loopHere } from '../../service/projects/names.js';
 import type { Snapshot } from '../../service/cluster/snapshot.js';
 import { print, printJson } from '../terminal.js';
 import {
@@ -40,18 +39,8 @@ function linesOf({ status, live }: Snapshot): Line[] {
   ];
 }
 
-async function look(invocation: Invocation): Promise<Snapshot> {
-  const [given] = invocation.args;
-  const here = given || invocation.flags.address ? null : loopHere(invocation.dir);
-  const end = here && lastEnd(here);
-  // A run that has ended here needs no server to say how.
-  if (end && end !== 'open') return { status: end.status, live: [], outage: null };
-  const { reachLoop } = await import('../reach.js');
-  return (await reachLoop(invocation, given)).snapshot();
-}
-
 export async function status(invocation: Invocation): Promise<void> {
-  const snapshot = await look(invocation);
+  const snapshot = await serviceOf(invocation).status({ loop: invocation.args[0] });
   if (invocation.options.json) printJson({ ...snapshot.status, live: snapshot.live });
   else for (const line of linesOf(snapshot)) print(...line);
 }

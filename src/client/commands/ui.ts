@@ -1,22 +1,23 @@
-import { execa } from 'execa';
-import { findProgram } from '../../host/install.js';
-import { system } from '../../host/system.js';
 import { UsageError } from '../../loop/errors.js';
-import { findLoop } from '../../service/cluster/directory.js';
-import type { Invocation } from '../invocation.js';
+import { findProject } from '../../service/projects/find.js';
 import { loopHere } from '../../service/projects/names.js';
-import { openSession } from '../reach.js';
+import { openInBrowser } from '../browser.js';
+import { contextOf } from '../context.js';
+import type { Invocation } from '../invocation.js';
 import { print } from '../terminal.js';
 
 export async function ui(invocation: Invocation): Promise<void> {
-  const { args, options, dir, env } = invocation;
-  const session = await openSession(invocation);
-  const name = args[0] ? await findLoop(session, args[0]) : loopHere(dir);
+  const {
+    args: [given],
+    options,
+    dir,
+    env,
+  } = invocation;
+  const context = contextOf(invocation);
+  const session = await context.connect(invocation);
+  const name = given ? await findProject(context, given, { onCluster: true }) : loopHere(dir);
   const page = session.pageOf(name, options.url as string | undefined);
   if (!page) throw new UsageError("Give your cluster's Web UI with --url, as in --url http://localhost:8080.");
   print(page);
-  const [program = '', ...leading] = system.opener;
-  const opener = findProgram(program, env);
-  if (opener && process.stdout.isTTY)
-    execa(opener, [...leading, page], { detached: true, stdio: 'ignore', reject: false }).unref();
+  openInBrowser(page, env);
 }

@@ -1,13 +1,10 @@
 import { commandLine } from '../../loop/command-line.js';
-import { RalphError } from '../../loop/errors.js';
 import { listSome, plural } from '../../loop/format.js';
-import { undoTask, type Undone } from '../../run/decisions/undo.js';
-import { findTask } from '../../run/plan/project-tasks.js';
-import { checkLines, decideHere, exitCodeFor } from '../deciding.js';
+import type { Undone } from '../../run/decisions/undo.js';
+import { loopIn, serviceOf } from '../context.js';
 import type { Invocation } from '../invocation.js';
-import { checkText } from '../option-values.js';
-import { openProject } from '../../service/projects/project.js';
 import { printJson, printLines } from '../terminal.js';
+import { checkLines, exitCodeFor } from '../views/checks-text.js';
 import type { Line } from '../views/status-text.js';
 
 function linesOf(id: string, { branch, reverted, commit, reopened, dependants, checks, notes }: Undone): Line[] {
@@ -37,21 +34,20 @@ function linesOf(id: string, { branch, reverted, commit, reopened, dependants, c
 }
 
 export async function undo(invocation: Invocation): Promise<number> {
-  const { args, options } = invocation;
-  const [given = '', ...words] = args;
-  const reason = words.length > 0 ? checkText('reason', words.join(' ')) : '';
-  const project = openProject(invocation);
-  const known = findTask(project, given);
-  if (project.problem) throw new RalphError(project.problem);
-  if (!known.name.id && project.tasks.some((other) => other !== known && known.matches(other.name)))
-    throw new RalphError(
-      `Another task is also called "${known.name.title}", so their commits cannot be told apart. Revert them with git.`,
-    );
-
-  const undone = await decideHere(invocation, project, known.attempts.at(-1)?.run, (run) =>
-    undoTask(run, project.taskFile, known.id, reason),
-  );
-  if (options.json) printJson({ workflowId: project.loop, task: known.id, ...undone });
-  else await printLines(linesOf(known.id, undone));
+  const {
+    args: [task = '', ...words],
+    options,
+    flags,
+  } = invocation;
+  const reason = words.length > 0 ? words.join(' ') : undefined;
+  const undone = await serviceOf(invocation).undo({
+    loop: loopIn(invocation),
+    task,
+    reason,
+    settings: flags,
+    version: invocation.version,
+  });
+  if (options.json) printJson(undone);
+  else await printLines(linesOf(undone.task, undone));
   return exitCodeFor(undone.checks);
 }

@@ -1,11 +1,11 @@
 import { UsageError } from '../../loop/errors.js';
-import { collectUsage } from '../../run/report/usage.js';
-import { readHomeCaps, saveHomeCaps } from '../../run/store/home-caps.js';
+import { readHomeCaps, saveHomeCaps } from '../../service/local/home.js';
 import { usd, whole } from '../../settings/kinds.js';
 import type { Invocation } from '../invocation.js';
 import { parseOption } from '../option-values.js';
-import { chosenLoops } from '../../service/projects/past-runs.js';
+import { loopIn, serviceOf } from '../context.js';
 import { printJson, printLines, say } from '../terminal.js';
+import { machineLines } from '../views/machines-text.js';
 import { usageLines } from '../views/usage-text.js';
 
 const DEFAULT_DAYS = 30;
@@ -27,7 +27,7 @@ function saveCaps({ options: { dailyCap, monthlyCap, loop } }: Invocation): void
 export async function usage(invocation: Invocation): Promise<void> {
   const days = parseOption('--days', whole(1, MOST_DAYS), invocation.options.days ?? DEFAULT_DAYS);
   saveCaps(invocation);
-  const used = collectUsage(chosenLoops(invocation), days);
+  const used = await serviceOf(invocation).usage({ loop: loopIn(invocation), days });
   if (invocation.options.json) printJson(used);
-  else await printLines(usageLines(used));
+  else await printLines([...machineLines(used.machines), ...usageLines(used)]);
 }

@@ -1,9 +1,10 @@
 import { follow } from '../follow.js';
 import type { Invocation } from '../invocation.js';
-import { reachLoop } from '../reach.js';
+import { reachLoop } from '../../service/cluster/reach.js';
+import { contextOf, serviceOf } from '../context.js';
 
 export async function watch(invocation: Invocation): Promise<number> {
-  return follow(await reachLoop(invocation, invocation.args[0]), {
+  return follow(serviceOf(invocation), await reachLoop(contextOf(invocation), invocation.args[0]), {
     json: invocation.options.json === true,
     owns: false,
   });

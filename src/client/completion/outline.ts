@@ -1,6 +1,6 @@
 // The catalogue, reduced to what a shell can offer.
 import type { Command, Option } from 'commander';
-import { PHASE_WORDS } from '../../run/start/request.js';
+import { PHASE_WORDS } from '../../loop/command-line.js';
 import { TABLE, type Key } from '../../settings/table.js';
 import { withOptions } from '../options.js';
 

@@ -1,13 +1,14 @@
 // The inbox in a terminal: one item at a time, with its diff, and a key for each action.
 import { createInterface } from 'node:readline';
-import { Git } from '../../host/git/git.js';
 import { messageOf } from '../../loop/errors.js';
 import { plural } from '../../loop/format.js';
 import type { InboxItem } from '../../run/report/inbox-item.js';
-import { dismiss } from '../../run/store/decisions.js';
-import type { Retry } from '../commands/retry.js';
+import type { Retry } from '../../service/actions/retry.js';
+import { offersOf, type Offer } from '../../service/offers.js';
+import { serviceOf } from '../context.js';
 import type { Invocation } from '../invocation.js';
-import { print, printLines, say, type Style } from '../terminal.js';
+import { print, printLines, say } from '../terminal.js';
+import { diffLines } from '../views/diff-text.js';
 import { itemLines } from '../views/inbox-text.js';
 import { takeKeyboard } from '../views/keyboard.js';
 import type { Line } from '../views/status-text.js';
@@ -25,7 +26,6 @@ type Retries = Map<string, Retry[]>;
 const DIFF_LINES = 30;
 const QUIT_KEYS = ['q', '\x03', '\x04'];
 const NEXT_KEYS = ['n', ' '];
-const DIFF_STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cyan' };
 
 const sayError = (error: unknown): void => say(`error: ${messageOf(error)}`, 'red');
 
@@ -48,27 +48,29 @@ function askLine(prompt: string): Promise<string | null> {
   }).finally(() => input.close());
 }
 
-async function diffOf({ dir, commits, ref, branch }: InboxItem, env: NodeJS.ProcessEnv): Promise<Line[]> {
-  const shown = branch ? ['--reverse', '--no-merges', `HEAD..refs/heads/${branch}`] : ref ? [ref] : commits;
-  if (shown.length === 0) return [];
-  const flags = ['--stat', '--patch', '--no-color', '--no-ext-diff', '--no-show-signature', '--format=%h %s'];
-  const { ok, stdout } = await new Git(dir, env).attempt(['show', ...flags, ...shown, '--']);
-  return ok ? stdout.split('\n').map((line) => [`  ${line}`, DIFF_STYLES[line.charAt(0)] ?? 'dim']) : [];
+async function diffOf({ workflowId: loop, task, branch }: InboxItem, invocation: Invocation): Promise<Line[]> {
+  const id = branch ?? task?.id;
+  const diff = id && (await serviceOf(invocation).diff({ loop, id }).catch(sayError));
+  return diff && diff.changes.length > 0 ? diffLines(diff).map(([text, style]) => [`  ${text}`, style]) : [];
 }
 
-function actionsFor(item: InboxItem, { env }: Invocation, retries: Retries): Action[] {
-  const { kind, workflowId, dir, task, ref, commits, replies } = item;
-  const asked = (args: string[], options = {}): Invocation => ({ args, options, flags: {}, dir, env });
+function actionsFor(item: InboxItem, invocation: Invocation, retries: Retries): Action[] {
+  const { workflowId: loop, task } = item;
+  const [service, version] = [serviceOf(invocation), item.version ?? undefined];
+  const asked = (args: string[], options = {}): Invocation => ({
+    ...invocation,
+    args,
+    options: { ...options, loop },
+    version,
+  });
+  const tell = ({ message }: { message: string }): void => print(message);
   const ids = task ? [task.id] : [];
   const answer = async (): Promise<unknown> => {
     const text = await askLine('Your answer: ');
-    return text
-      ? (await import('../commands/answer.js')).answer(asked([text], { task: task?.id, loop: workflowId }))
-      : false;
+    return text ? (await import('../commands/answer.js')).answer(asked([text], { task: task?.id })) : false;
   };
   const retry = (how: Partial<Retry> = {}): Promise<unknown> => {
-    const wanted = ids.map((id) => ({ id, fromRejected: false, accept: false, ...how }));
-    retries.set(workflowId, [...(retries.get(workflowId) ?? []), ...wanted]);
+    retries.set(loop, [...(retries.get(loop) ?? []), ...ids.map((id) => ({ id, ...how }))]);
     return Promise.resolve(print('That starts when you leave the inbox.'));
   };
   const undo = async (): Promise<unknown> => {
@@ -76,28 +78,29 @@ function actionsFor(item: InboxItem, { env }: Invocation, retries: Retries): Act
     return reason !== null && (await import('../commands/undo.js')).undo(asked([...ids, ...(reason ? [reason] : [])]));
   };
   const land = async (): Promise<unknown> => (await import('../commands/land.js')).land(asked([item.branch ?? '']));
-  const clean = async (): Promise<unknown> => (await import('../commands/clean.js')).clean(asked([]));
-  const approve = async (): Promise<unknown> => (await import('../commands/control.js')).approve(asked([]));
-  const trigger = async (): Promise<unknown> =>
-    (await import('../commands/schedule.js')).trigger(asked([item.schedule ?? '']));
-  const isHeld = kind === 'question' || kind === 'set-aside' || kind === 'held';
-  const actions: (Action | false)[] = [
-    (isHeld || replies.includes('answer')) && { key: 'a', label: 'answer', run: answer },
-    replies.includes('approve') && { key: 'y', label: 'approve', run: approve },
-    kind === 'branch' && { key: 'y', label: 'land', run: land },
-    kind === 'old-runs' && { key: 'y', label: 'clean', run: clean },
-    kind === 'held' && { key: 'y', label: 'accept', run: () => retry({ accept: true }) },
-    (isHeld || kind === 'run') && { key: 'r', label: 'retry', run: () => retry() },
-    isHeld && ref !== null && { key: 'k', label: 'retry from the kept work', run: () => retry({ fromRejected: true }) },
-    kind === 'schedule' && { key: 'r', label: 'run it now', run: trigger },
-    commits.length > 0 && { key: 'u', label: 'undo', run: undo },
-    { key: 'd', label: 'dismiss', run: () => Promise.resolve(dismiss(workflowId, [item.id])) },
-  ];
-  return actions.filter((action) => action !== false);
+  const actions: Record<Offer, Action> = {
+    answer: { key: 'a', label: 'answer', run: answer },
+    approve: { key: 'y', label: 'approve', run: () => service.approve({ loop, version }).then(tell) },
+    land: { key: 'y', label: 'land', run: land },
+    clean: { key: 'y', label: 'clean', run: () => service.clean({ loop }).then(tell) },
+    accept: { key: 'y', label: 'accept', run: () => retry({ accept: true }) },
+    retry: { key: 'r', label: 'retry', run: () => retry() },
+    'retry-from-kept': { key: 'k', label: 'retry from the kept work', run: () => retry({ fromRejected: true }) },
+    trigger: {
+      key: 'r',
+      label: 'run it now',
+      run: () => service.trigger({ loop, schedule: item.schedule ?? '', version }).then(tell),
+    },
+    undo: { key: 'u', label: 'undo', run: undo },
+    dismiss: { key: 'd', label: 'dismiss', run: () => service.dismiss({ loop, ids: [item.id] }) },
+  };
+  // The keys keep one order, whatever the item.
+  const offers = offersOf(item);
+  return Object.entries(actions).flatMap(([offer, action]) => (offers.includes(offer as Offer) ? action : []));
 }
 
 async function visit(item: InboxItem, invocation: Invocation, retries: Retries): Promise<'settled' | 'left' | 'quit'> {
-  const diff = await diffOf(item, invocation.env);
+  const diff = await diffOf(item, invocation);
   await printLines([...itemLines(item), ...(diff.length > 0 ? [[''] as Line] : []), ...diff.slice(0, DIFF_LINES)]);
   const whole: Action = {
     key: 'v',

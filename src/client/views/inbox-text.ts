@@ -1,6 +1,10 @@
+import { hostOf } from '../../loop/command-line.js';
 import { clip, formatTime, listSome, oneLine, plural } from '../../loop/format.js';
 import { describeArtifacts } from '../../run/report/artifacts.js';
 import type { InboxItem } from '../../run/report/inbox-item.js';
+import { isOnThisMachine } from '../../service/projects/find.js';
+import type { Machine } from '../../service/remote/machine.js';
+import { machineLines, unheardOf } from './machines-text.js';
 import type { Style } from '../terminal.js';
 import type { Line } from './status-text.js';
 
@@ -22,8 +26,10 @@ const MOST_LANDED = 20;
 const ARTIFACT_LINES = 3;
 const SAID_CHARS = 400;
 
-const nameOf = ({ project, task }: InboxItem): string =>
-  task ? `${project}, ${task.hasOwnId ? `${task.id} ` : ''}${task.title}` : project;
+function nameOf({ project, workflowId, task }: InboxItem): string {
+  const place = isOnThisMachine(workflowId) ? project : `${project} on ${hostOf(workflowId)}`;
+  return task ? `${place}, ${task.hasOwnId ? `${task.id} ` : ''}${task.title}` : place;
+}
 
 const workOf = ({ commits, evidence }: InboxItem): string =>
   [evidence, ...commits.slice(-3).map((commit) => commit.slice(0, 7))].filter(Boolean).join(', ');
@@ -62,14 +68,19 @@ export function itemLines(item: InboxItem): Line[] {
   ];
 }
 
-export function inboxLines(items: InboxItem[]): Line[] {
+export function inboxLines(items: InboxItem[], machines: Machine[] = []): Line[] {
   const needs = items.filter(({ kind }) => kind !== 'landed');
   const landed = items.filter(({ kind }) => kind === 'landed').sort((a, b) => (a.at < b.at ? 1 : -1));
-  const projects = new Set(needs.map(({ dir }) => dir)).size;
+  const projects = new Set(needs.map(({ workflowId, dir }) => `${hostOf(workflowId)} ${dir}`)).size;
   const title = `${plural(needs.length, 'item')} for you in ${plural(projects, 'project')}.`;
   const more = landed.length - MOST_LANDED;
+  const empty =
+    unheardOf(machines).length > 0
+      ? 'Not every machine has answered, so something may need you.'
+      : 'Nothing needs you.';
   return [
-    [needs.length > 0 ? title : 'Nothing needs you.', 'bold'],
+    [needs.length > 0 ? title : empty, 'bold'],
+    ...machineLines(machines),
     ...needs.flatMap((item): Line[] => [[''], ...itemLines(item)]),
     ...(landed.length > 0 ? ([[''], ['Landed in the last three days', 'bold']] as Line[]) : []),
     ...landed

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 
 /** A background job, such as one under `timeout`, is stopped by the kernel if it touches the terminal's input. */
-function isInBackground(): boolean {
+export function isInBackground(): boolean {
   const { stdout } = spawnSync('ps', ['-o', 'pgid=', '-o', 'tpgid=', '-p', String(process.pid)], { encoding: 'utf8' });
   const [own, foreground = 0] = (stdout ?? '').trim().split(/\s+/).map(Number);
   return foreground > 0 && own !== foreground;

@@ -4,6 +4,7 @@ import type { Report, ReportIteration, ReportTask } from '../../run/report/colle
 import {
   attemptDetails,
   costTables,
+  describeDecided,
   describeOpen,
   headline,
   quotesOf,
@@ -51,6 +52,10 @@ export function reportLines(report: Report): Line[] {
       'Needs your attention',
       attention.map((item) => [`  ! ${oneLine(item)}`, 'yellow']),
     ),
+    ...section(
+      'Decisions',
+      report.decisions.map((each) => [`  ${describeDecided(each)}`]),
+    ),
     ...section('Tasks', work.flatMap(taskLines)),
     ...section(
       'Open, and not started',
@@ -60,7 +65,7 @@ export function reportLines(report: Report): Line[] {
   ];
 }
 
-export function runsTable(reports: Report[]): string {
+export function runsTable(reports: Omit<Report, 'work'>[]): string {
   const rows = reports.map((report) => {
     const { run, startedAt, outcome, tasks, iterations } = report;
     return [

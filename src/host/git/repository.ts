@@ -77,8 +77,3 @@ export async function pushRemote(dir: string): Promise<string | null> {
   const names = (await open(dir).getRemotes()).map(({ name }) => name);
   return names.includes('origin') ? 'origin' : (names[0] ?? null);
 }
-
-/** What a commit changed, for a person to read. */
-export function showCommit(dir: string, commit: string): Promise<string> {
-  return open(dir).show(['--stat', '--patch', '--no-color', '--format=%h %s', commit]);
-}

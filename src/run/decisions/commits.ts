@@ -9,6 +9,8 @@ import type { Attempt } from '../plan/run-history.js';
 import { landedAttempts } from '../plan/task-history.js';
 
 export const UNDO_TRAILER = 'Ralph-Undo';
+/** Names the person whose decision a commit is. */
+export const BY_TRAILER = 'Ralph-Decided-By';
 
 export interface TaskCommit {
   /** As the branch has it now. */

@@ -1,4 +1,4 @@
-// A person's decision goes through the same queue as a task's work, from the command's own process.
+// A person's decision goes through the same queue as a task's work, from the process that was asked.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { listNames } from '../../host/files.js';
@@ -6,6 +6,7 @@ import { findRepository } from '../../host/git/repository.js';
 import { relativePath } from '../../host/paths.js';
 import { RalphError } from '../../loop/errors.js';
 import { listSome } from '../../loop/format.js';
+import { OWNER } from '../../loop/roles.js';
 import { gitIn } from '../exec/command.js';
 import { findWorktreeOf, removeWhole } from '../git/worktrees.js';
 import type { Change, Destination, Landed, Landing } from '../landing/queue.js';
@@ -35,6 +36,7 @@ export class DecisionRun extends Run {
   /** `record` gives the settings. It is no run of its own, and is not saved. */
   constructor(
     record: RunRecord,
+    readonly by: string,
     private readonly onWait: () => void = () => {},
   ) {
     super({ ...record, phases: ['build'] }, 'build');
@@ -93,7 +95,7 @@ export async function openBranch(checkout: Destination, branch: string): Promise
 
 /** Removes the worktrees and the files of a decision. */
 async function tidyUp(context: PhaseContext, name: string): Promise<string[]> {
-  const run = new DecisionRun({ ...context.run.record, run: name });
+  const run = new DecisionRun({ ...context.run.record, run: name }, OWNER.name);
   const notes = await closeCheckWorktrees({ ...context, run });
   await removeWhole(run.path());
   return notes;

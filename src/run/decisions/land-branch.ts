@@ -1,6 +1,6 @@
 // Brings a work branch into the one that the user has checked out.
 import { changesBetween, pathsOf } from '../../host/git/trees.js';
-import { RalphError, UsageError } from '../../loop/errors.js';
+import { Outdated, RalphError, UsageError } from '../../loop/errors.js';
 import { listSome } from '../../loop/format.js';
 import { shellWord } from '../../loop/shell-words.js';
 import type { Task } from '../../tasks/types.js';
@@ -109,10 +109,12 @@ function branchChange(target: Destination, branch: string, work: string): Change
   };
 }
 
+/** With `shownTip`, only if the branch still stands there. */
 export async function landBranch(
   run: DecisionRun,
   taskFile: string | null,
   given: string | undefined,
+  shownTip?: string,
 ): Promise<LandedBranch> {
   const checkout = await openCheckout(run, taskFile, 'land');
   const main = mainOf(checkout);
@@ -120,6 +122,7 @@ export async function landBranch(
   return decideInTurn(checkout, async () => {
     const branch = await chooseBranch(main, given);
     const [work, head] = [await git.run(['rev-parse', `refs/heads/${branch}`]), await git.resolve('HEAD')];
+    if (shownTip && shownTip !== work) throw new Outdated(`${branch} has moved`);
     const unchanged = {
       branch,
       into: main.repo.branch,

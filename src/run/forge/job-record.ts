@@ -41,6 +41,7 @@ const issueSchema = z.object({
   number: idSchema,
   /** How to answer a question: a command, or a comment line with the issue's address. */
   answerAt: z.optional(text),
+  url: z.optional(text),
   title: text,
   label: maybeText,
   labelledAt: text,

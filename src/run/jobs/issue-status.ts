@@ -18,7 +18,9 @@ export async function keepQuestion(job: Job): Promise<void> {
   const issue = await tracker.read(own.number);
   const text = await textForOthers(job.run, endOfErrand(job).reason ?? '');
   const answerAt = tracker.commentCommand(issue.id) ?? `# Answer in a comment at ${issue.url}`;
-  job.update({ issue: { ...own, answerAt, question: { text, kind, heard: remarksOn(issue).map(({ id }) => id) } } });
+  job.update({
+    issue: { ...own, answerAt, url: issue.url, question: { text, kind, heard: remarksOn(issue).map(({ id }) => id) } },
+  });
 }
 
 function paragraphsOf(status: LoopStatus, { question }: JobIssue): Note['paragraphs'] {

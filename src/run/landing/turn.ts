@@ -44,7 +44,9 @@ const folderOf = (run: Run, { location, taskFile, progressFile }: PendingLanding
   mainOf({ run, location, state: { ...BLANK_STATE, taskFile, progressFile } });
 
 function recordDecision(run: Run, { decision }: PendingLanding): void {
-  decision?.tasks.forEach((task, index) => addDecision(run.ref.loop, `${decision.id}-${index}`, task, decision.choice));
+  decision?.tasks.forEach((task, index) =>
+    addDecision(run.ref.loop, `${decision.id}-${index}`, task, decision.choice, decision.by),
+  );
 }
 
 /** Moves the branch if it still stands at `from`, and only then brings its folder up to date. Null if it has moved. */

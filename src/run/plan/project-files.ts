@@ -8,8 +8,6 @@ import { discoverChecks } from '../../tasks/checks.js';
 import { uncheckedLanguage } from '../../tasks/checks/main-language.js';
 import type { ProjectFiles } from '../../tasks/project-files.js';
 
-export const INTERVIEW_FILE = 'SPECS_INTERVIEW.md';
-
 /** The path that git knows a file by: relative to `dir`, with links followed. */
 export function inProject(dir: string, path: string): string {
   const full = resolve(dir, path);

@@ -3,11 +3,12 @@ import { RalphError, UsageError } from '../../loop/errors.js';
 import { clip, listSome, oneLine } from '../../loop/format.js';
 import type { Task } from '../../tasks/types.js';
 import { addDecision, listDecisions, type TaskDecision, type TaskName } from '../store/decisions.js';
+import { listSavedCandidates } from '../store/saved-candidates.js';
 import { findRun } from '../store/run-record.js';
 import { Run } from '../store/run.js';
 import { readRunHistory, type RunSummary } from './run-history.js';
 import { TITLE_CHARS } from './stand-ins.js';
-import { holdOn, taskHistory, type TaskHistory } from './task-history.js';
+import { holdOn, keptWork, taskHistory, type TaskHistory } from './task-history.js';
 import { readTaskText } from './task-source.js';
 import { tasksOf } from './tracking.js';
 import { hasNamesake, isAbout, wordingOf } from './wording.js';
@@ -128,6 +129,12 @@ export function currentHold(known: KnownTask, { runs, problem }: ProjectTasks): 
     : holdOn(known, null);
 }
 
+/** The ref that a retry from the kept work starts from, and that accepting lands. */
+export function keptRefOf(loop: string, known: KnownTask): string | null {
+  const saved = listSavedCandidates(loop).findLast((each) => known.matches(each.task));
+  return saved ? saved.ref : keptWork(known);
+}
+
 export interface TaskAnswer {
   /** Names the answer, which is kept once however often it arrives. */
   id: string;
@@ -136,10 +143,10 @@ export interface TaskAnswer {
 }
 
 /** Keeps an answer with its task, for every later prompt. */
-export function answerTask(loop: string, dir: string, { id, task, text }: TaskAnswer): KnownTask {
+export function answerTask(loop: string, dir: string, { id, task, text }: TaskAnswer, by: string): KnownTask {
   const known = findTask(readProjectTasks(loop, dir), task);
   if (known.task?.done)
     throw new RalphError(`${known.id} is done. To have it built again, run \`ralph-client undo ${known.id}\` first.`);
-  addDecision(loop, id, known.name, { kind: 'answer', text, question: known.attempts.at(-1)?.question ?? null });
+  addDecision(loop, id, known.name, { kind: 'answer', text, question: known.attempts.at(-1)?.question ?? null }, by);
   return known;
 }

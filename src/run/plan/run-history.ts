@@ -175,10 +175,21 @@ function summarise(ref: RunRef): RunSummary {
   };
 }
 
+/** A page asks for every project's history every few seconds. */
+const lastRead = new Map<string, { stamp: string; runs: RunSummary[] }>();
+
+function readEnded(path: string): RunSummary[] {
+  const { ino, size, mtimeMs } = statEntry(path) ?? {};
+  const [stamp, last] = [`${ino} ${size} ${mtimeMs}`, lastRead.get(path)];
+  const runs = last?.stamp === stamp ? last.runs : (readRecord(path, z.array(summarySchema)) ?? []);
+  lastRead.set(path, { stamp, runs });
+  return runs;
+}
+
 /** Every run that a worker took up, oldest first, with those whose folders `clean` has removed. */
 export function readRunHistory(loop: string): RunSummary[] {
   const path = checkoutPath(loop, 'history.json');
-  const known = readRecord(path, z.array(summarySchema)) ?? [];
+  const known = readEnded(path);
   const names = new Set(known.map(({ run }) => run));
   const unread = listRuns(loop).filter((ref) => !names.has(ref.run) && statEntry(runPath(ref, 'owner.json')));
   const fresh = unread.map(summarise);

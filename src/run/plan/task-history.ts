@@ -43,6 +43,14 @@ export function landedAttempts({ attempts, decisions }: TaskHistory): Attempt[] 
   return attempts.filter(({ verdict, endedAtMs }) => ['done', 'progress'].includes(verdict) && endedAtMs > undoneAtMs);
 }
 
+/** Whether its last attempt finished it, and nobody has undone that or commented on it since. */
+export function hasLanded({ attempts, decisions }: TaskHistory): boolean {
+  const last = attempts.at(-1);
+  const reopens = ({ choice }: TaskDecision): boolean =>
+    choice.kind === 'undo' || (choice.kind === 'answer' && choice.isReview === true);
+  return last?.verdict === 'done' && !decisions.some((each) => each.atMs > last.endedAtMs && reopens(each));
+}
+
 /** The ref with the task's newest work that did not land, unless the task has been finished since. */
 export function keptWork({ attempts, deadEnd }: TaskHistory): string | null {
   const last = attempts.findLast(({ ref, verdict }) => ref !== null || verdict === 'done');

@@ -8,6 +8,8 @@ import { formatCost } from '../../loop/format.js';
 import type { LoopStatus } from '../../loop/status.js';
 import { runToEnd, shellArgv } from '../exec/command.js';
 import { commandLine } from '../../loop/command-line.js';
+import { pageLinks } from '../../loop/page-links.js';
+import { readPageAddress, widestOrigin } from '../store/page-address.js';
 import { checkName } from '../store/paths.js';
 import type { Run } from '../store/run.js';
 import type { NotifySettings } from '../store/schedules.js';
@@ -34,7 +36,9 @@ const SENT_FIELDS = [
   'pullRequest',
 ] as const;
 
-function messageFor(status: LoopStatus): Record<string, unknown> & { text: string } {
+type Message = Record<string, unknown> & { text: string };
+
+function describe(status: LoopStatus): Message {
   const fields = Object.fromEntries(SENT_FIELDS.map((field) => [field, status[field]]));
   const [asked] = status.questions ?? [];
   if (asked) {
@@ -53,6 +57,20 @@ function messageFor(status: LoopStatus): Record<string, unknown> & { text: strin
   const evidence = describeEvidence(status);
   const text = `${project} (${phase})${evidence && ` [${evidence}]`} ${what[event]} ${tasks.done}/${tasks.total} tasks done, ${formatCost(status)}.`;
   return { event, text, ...fields };
+}
+
+function screenFor({ workflowId, run, questions, question, approval }: LoopStatus): string {
+  if (questions?.[0]) return pageLinks.task(workflowId, questions[0].task);
+  if (question ?? approval) return pageLinks.waiting(workflowId);
+  return run ? pageLinks.run(workflowId, run) : pageLinks.inbox();
+}
+
+/** It has a link once the page has been served from this home. */
+function messageFor(status: LoopStatus): Message {
+  const [message, address] = [describe(status), readPageAddress()];
+  if (!address) return { ...message, link: null };
+  const link = `${widestOrigin(address)}/${screenFor(status)}`;
+  return { ...message, text: `${message.text}\n${link}`, link };
 }
 
 /** Slack reads these three as markup, and `<!channel>` as a call to everyone. */

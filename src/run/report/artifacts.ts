@@ -1,33 +1,14 @@
 // The files that are kept with an attempt, as a report shows them.
-import { readFileSync } from 'node:fs';
-import { extname } from 'node:path';
-import { isRegularFile } from '../../host/entries.js';
-import { encodeName } from '../../host/file-names.js';
 import { oneLine, plural } from '../../loop/format.js';
 import { ARTIFACT_LIMIT, type Artifact } from '../store/artifacts.js';
+import { captionOf, pictureTypeOf, SOURCES } from './artifact-kinds.js';
 import type { Report } from './collect.js';
 import { markup, type Markup } from './markup.js';
 
-/** No SVG, which can hold a script. */
-const PICTURE_TYPES = new Map(
-  Object.entries({ '.png': 'png', '.jpg': 'jpeg', '.jpeg': 'jpeg', '.gif': 'gif', '.webp': 'webp' }),
-);
 /** Of pictures in one page. */
 const PAGE_BYTES = 20 * 2 ** 20;
 
-const SOURCES: Record<Artifact['source'], string> = {
-  before: 'before',
-  after: 'after',
-  scenario: 'from a scenario',
-  check: 'from a check',
-  builder: 'from the builder',
-  tester: 'from the tester',
-  reviewer: 'from the reviewer',
-};
-
 const OVER_THE_LIMIT = `not kept, since the limit is ${ARTIFACT_LIMIT.files} files and ${ARTIFACT_LIMIT.bytes / 2 ** 20} MB`;
-
-export const captionOf = ({ name, source }: Artifact): string => `${name} (${SOURCES[source]})`;
 
 /** One line for each folder. */
 export function describeArtifacts(artifacts: Artifact[]): string[] {
@@ -39,17 +20,21 @@ export function describeArtifacts(artifacts: Artifact[]): string[] {
   return [...byPlace].map(([place, names]) => oneLine(`${names.join(', ')} ${place}`));
 }
 
-/** The pictures that go into the page, as data URLs. The newest have the first claim. */
-export function embedPictures({ work }: Report): Map<Artifact, string> {
+/** The pictures that go into the page, as data URLs. The newest have the first claim. `read` gives Base64, or null. */
+export async function embedPictures(
+  { work }: Report,
+  read: (path: string) => Promise<string | null>,
+): Promise<Map<Artifact, string>> {
   const attempts = work.flatMap(({ iterations }) => iterations).sort((a, b) => b.endedAt.localeCompare(a.endedAt));
   const urls = new Map<Artifact, string>();
   let room = PAGE_BYTES;
   for (const artifact of attempts.flatMap(({ artifacts }) => artifacts)) {
     const { path, bytes } = artifact;
-    const type = path && PICTURE_TYPES.get(extname(path).toLowerCase());
-    if (!type || bytes > room || !isRegularFile(path)) continue;
+    const type = path && pictureTypeOf(path);
+    const base64 = type && bytes <= room && (await read(path));
+    if (!base64) continue;
     room -= bytes;
-    urls.set(artifact, `data:image/${type};base64,${readFileSync(encodeName(path), 'base64')}`);
+    urls.set(artifact, `data:${type};base64,${base64}`);
   }
   return urls;
 }

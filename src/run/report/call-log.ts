@@ -13,6 +13,8 @@ import { describeEvent } from '../agent/live.js';
 import { callResultSchema, callSpecSchema, RESULT_FILE } from '../store/calls.js';
 import { BEFORE_FILE } from '../store/iteration.js';
 
+export type Stream = 'stdout' | 'stderr';
+
 export interface Said {
   type: AgentEvent['type'] | 'stderr';
   text: string;
@@ -25,38 +27,45 @@ const COMPARED_CHARS = 200;
 
 export class CallLog {
   private readonly transcript: Transcript;
-  private readonly readers: LineReader[];
+  private readonly readers: Record<Stream, LineReader>;
   private readonly structured: boolean;
   private said: Said[] = [];
   private lastText = '';
 
-  private constructor(dir: string, cwd: string, format: string) {
+  private constructor(dir: string, cwd: string, format: string, from: number) {
     const adapter = adapterOf(format);
     this.structured = adapter.reports !== 'nothing';
     const options = { cwd, scratchDir: scratchOf(dir), env: {}, prompt: '', limitPatterns: [], now: Date.now };
     this.transcript = openTranscript(adapter, options);
-    this.readers = [
-      new LineReader(join(dir, 'stdout'), (line) => this.onLine(line)),
-      new LineReader(join(dir, 'stderr'), (text) => text.trim() && this.addLine('stderr', text)),
-    ];
+    this.readers = {
+      stdout: new LineReader(join(dir, 'stdout'), (line) => this.onLine(line), from),
+      stderr: new LineReader(join(dir, 'stderr'), (text) => text.trim() && this.addLine('stderr', text), from),
+    };
   }
 
-  /** Null until the call in `dir` has been prepared. */
-  static open(dir: string, cwd: string): CallLog | null {
+  /** Null until the call in `dir` has been prepared. Reading begins at the byte `from`. */
+  static open(dir: string, cwd: string, from = 0): CallLog | null {
     // In this order, because the first file is removed only after the second is written.
     const format =
       readRecord(join(dir, BEFORE_FILE), z.object({ spec: z.optional(callSpecSchema) }))?.spec?.agent.outputAs ??
       readRecord(join(dir, RESULT_FILE), callResultSchema)?.outputAs;
-    return format ? new CallLog(dir, cwd, format) : null;
+    return format ? new CallLog(dir, cwd, format, from) : null;
   }
 
   async *read(): AsyncGenerator<Said[]> {
-    for (const reader of this.readers) while (await reader.read(STEP_BYTES)) yield this.said.splice(0);
+    for (const reader of Object.values(this.readers)) while (await reader.read(STEP_BYTES)) yield this.said.splice(0);
+  }
+
+  /** What the lines say that end within the next `bytes` of one stream. */
+  async step(stream: Stream, bytes: number): Promise<Said[]> {
+    await this.readers[stream].read(bytes);
+    return this.said.splice(0);
   }
 
   /** What is left once the call has ended and all is read. */
-  async finish(): Promise<Said[]> {
-    for (const reader of this.readers) await reader.finish();
+  async finish(streams: Stream[] = ['stdout', 'stderr']): Promise<Said[]> {
+    for (const stream of streams) await this.readers[stream].finish();
+    if (!streams.includes('stdout')) return this.said.splice(0);
     // Some CLIs give their last message only in the closing event.
     const text = this.structured ? this.transcript.finish({ exitCode: null, stderr: '' }).finalText : '';
     if (!this.lastText.includes(text.trim().slice(0, COMPARED_CHARS))) this.said.push({ type: 'text', text });

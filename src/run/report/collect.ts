@@ -12,6 +12,7 @@ import { listIterations, type StoredIteration } from '../store/iterations.js';
 import { Ledger, type LedgerRow } from '../store/ledger.js';
 import { findPhaseState } from '../store/phase-state.js';
 import { loadRun, readEnd } from '../store/run-record.js';
+import { decisionsOf, type Decided } from './decisions.js';
 import { describeAdded, openTasksOf, type OpenTask } from './open-tasks.js';
 
 export interface ReportIteration extends Spend {
@@ -72,6 +73,7 @@ export interface Report
   /** What a person should look at. */
   attention: string[];
   work: ReportTask[];
+  decisions: Decided[];
   /** Every open task of the plan that no iteration worked on. */
   notStarted: OpenTask[];
   /** Empty without `--escalate`. A null rung is the first attempt's agent. */
@@ -208,7 +210,8 @@ export function collectReport(ref: RunRef, given?: LoopStatus): Report {
     .filter(({ run }) => run === ref.run);
   const { workflowId, run, project, outcome, reason, pullRequest } = status;
   const stored = listIterations(ref);
-  const work = workOf(ref, stored, rows, makeRedactor(record.resolved.settings, record.env));
+  const redact = makeRedactor(record.resolved.settings, record.env);
+  const work = workOf(ref, stored, rows, redact);
   const records = stored.flatMap((each) => each.record ?? []).sort((a, b) => a.endedAtMs - b.endedAtMs);
   const soFar = outcome ? null : records.at(-1)?.facts.board;
   const started = new Set(
@@ -237,6 +240,11 @@ export function collectReport(ref: RunRef, given?: LoopStatus): Report {
     carriedUsd: record.carried.spend.costUsd,
     attention: [...attentionOf(work, warnings), ...(outcome === 'complete' ? [] : describeAdded(record))],
     work,
+    decisions: decisionsOf(
+      record,
+      work.map(({ title }) => title),
+      redact,
+    ),
     notStarted: openTasksOf(record, started),
     rungs: record.resolved.settings.escalate?.length ? rungsOf(work) : [],
     models: groupBy(rows, ({ agent, model }) => `${agent} ${model}`).map((group) => {

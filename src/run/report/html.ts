@@ -1,7 +1,7 @@
 // The report as one page that needs no script, no other file and no network.
 import { formatTime } from '../../loop/format.js';
 import type { Artifact } from '../store/artifacts.js';
-import { artifactsBlock, embedPictures } from './artifacts.js';
+import { artifactsBlock } from './artifacts.js';
 import { anchorOf, charts } from './charts.js';
 import type { Report, ReportIteration, ReportTask } from './collect.js';
 import { Markup, markup } from './markup.js';
@@ -9,6 +9,7 @@ import { STYLE } from './style.js';
 import {
   attemptDetails,
   costTables,
+  describeDecided,
   describeOpen,
   headline,
   quotesOf,
@@ -47,10 +48,10 @@ ${rows.map((row) => markup`<tr>${row.map((cell) => markup`<td>${cell}</td>`)}</t
 
 const link = (url: string): Markup | string => (/^https?:\/\//.test(url) ? markup`<a href="${url}">${url}</a>` : url);
 
-export function reportHtml(report: Report): string {
-  const { project, outcome, run, startedAt, pullRequest, attention, work, notStarted } = report;
+/** `pictures` come from `embedPictures`. */
+export function reportHtml(report: Report, pictures = new Map<Artifact, string>()): string {
+  const { project, outcome, run, startedAt, pullRequest, attention, work, notStarted, decisions } = report;
   const reason = shortReason(report);
-  const pictures = embedPictures(report);
   const state = outcome ?? 'still running';
   return markup`<!doctype html>
 <html lang="en">
@@ -69,6 +70,7 @@ ${pullRequest && markup`<p>Pull request: ${link(pullRequest)}</p>`}
 <p class="soft">Run ${run}, started ${formatTime(startedAt)} (${Intl.DateTimeFormat().resolvedOptions().timeZone}). ${whereTimeWent(report)}</p>
 ${attention.length > 0 && markup`<h2>Needs your attention</h2><ul class="card attention">${attention.map((item) => markup`<li>${item}</li>`)}</ul>`}
 ${charts(report)}
+${decisions.length > 0 && markup`<h2>Decisions</h2><ul class="card">${decisions.map((each) => markup`<li>${describeDecided(each)}</li>`)}</ul>`}
 ${work.length > 0 && markup`<h2>Tasks</h2>${work.map((task) => taskCard(task, pictures))}`}
 ${notStarted.length > 0 && markup`<h2>Open, and not started</h2><ul class="card">${notStarted.map((task) => markup`<li>${describeOpen(task)}</li>`)}</ul>`}
 ${costTables(report).map(costs)}

@@ -3,7 +3,7 @@ import type { EvidenceLevel } from '../../loop/evidence.js';
 import type { Artifact } from '../store/artifacts.js';
 
 /** The most pressing first. */
-export const ITEM_KINDS = [
+const ITEM_KINDS = [
   'question',
   'waiting',
   'held',
@@ -41,9 +41,18 @@ export interface InboxItem {
   ref: string | null;
   /** What a loop that is waiting would take. */
   replies: ('answer' | 'approve')[];
+  /** The specs that approving would overwrite. */
+  replaces: string | null;
   schedule: string | null;
   /** A work branch that waits to be landed. */
   branch: string | null;
+  /** The run that ended badly or that waits, and the page of an issue that has asked. */
+  run: string | null;
+  url: string | null;
+  /** The commit that a decision would act on. */
+  commit: string | null;
+  /** For a decision to bring along, so that it changes nothing once the matter has moved on. */
+  version: string | null;
   /** The command that settles it, and others that would. */
   command: string;
   alternatives: string[];
@@ -52,4 +61,12 @@ export interface InboxItem {
 /** An item before it is given its project. `key` names the matter. */
 export type Found = Pick<InboxItem, 'kind' | 'text' | 'command'> & Partial<InboxItem> & { key: string; atMs: number };
 
+export const ITEM_ID = /^[0-9a-f]{7}$/;
 export const idOf = (loop: string, key: string): string => shortHash(`${loop} ${key}`, 7);
+
+/** The most pressing kind first, and within a kind by project and time. */
+export function sortItems(items: InboxItem[]): InboxItem[] {
+  const rank = ({ kind }: InboxItem): number => ITEM_KINDS.indexOf(kind);
+  const placeOf = ({ workflowId, at }: InboxItem): string => `${workflowId} ${at}`;
+  return items.toSorted((a, b) => rank(a) - rank(b) || (placeOf(a) < placeOf(b) ? -1 : 1));
+}

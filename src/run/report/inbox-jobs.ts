@@ -4,12 +4,20 @@ import { readJob, type JobRecord } from '../forge/job-record.js';
 import type { RunSummary } from '../plan/run-history.js';
 import { commandLine } from '../../loop/command-line.js';
 import { idOf, type Found } from './inbox-item.js';
+import { lastRunVersion } from './versions.js';
 
 function questionItems({ issue, target, ending, lastRun }: JobRecord, atMs: number): Found[] {
   if (!issue?.question || !target || ending) return [];
   const command = issue.answerAt ?? `# Answer in a comment on the issue, at ${target.url}`;
   return [
-    { key: `asked ${lastRun}`, kind: 'github', atMs, text: `Issue ${issue.number}: ${issue.question.text}`, command },
+    {
+      key: `asked ${lastRun}`,
+      kind: 'github',
+      atMs,
+      text: `Issue ${issue.number}: ${issue.question.text}`,
+      url: issue.url ?? target.url,
+      command,
+    },
   ];
 }
 
@@ -28,7 +36,10 @@ function endItems({ issue, pull, ending, request }: JobRecord, dir: string, atMs
       )
     : commandLine('retry');
   const text = `${name} ended ${ending.outcome}: ${ending.reason}`;
-  return [{ key: `job ${request.run}`, kind: 'github', atMs, text, command: `cd ${shellWord(dir)} && ${again}` }];
+  const version = issue ? null : lastRunVersion(request.loop);
+  return [
+    { key: `job ${request.run}`, kind: 'github', atMs, text, version, command: `cd ${shellWord(dir)} && ${again}` },
+  ];
 }
 
 /** The work is on a pull request, so a flag has no `undo`. */

@@ -1,6 +1,7 @@
 // What needs a person, in every project of this home. It is read from files, with no server.
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
+import { Git } from '../../host/git/git.js';
 import { commandLine, projectOf } from '../../loop/command-line.js';
 import { listSome } from '../../loop/format.js';
 import { shellWord } from '../../loop/shell-words.js';
@@ -10,12 +11,13 @@ import { keptWork, landedAttempts } from '../plan/task-history.js';
 import { listDismissed } from '../store/decisions.js';
 import { dayOf, monthOf } from '../store/ledger.js';
 import { listLoops } from '../store/paths.js';
-import { findRun, readCheckout, unendedRuns } from '../store/run-record.js';
+import { readCheckout } from '../store/run-record.js';
 import { listSchedules } from '../store/schedules.js';
 import type { WaitingBranch } from '../workspace/waiting-branches.js';
-import { idOf, ITEM_KINDS, type Found, type InboxItem } from './inbox-item.js';
+import { idOf, sortItems, type Found, type InboxItem } from './inbox-item.js';
 import { errandFlags, jobItems } from './inbox-jobs.js';
 import { describePile, waitingBranchesIn } from './old-runs.js';
+import { keptCommitOf, lastRunVersion, scheduleVersion, taskVersion } from './versions.js';
 
 /** Work that landed is offered for a look for so long, which covers a weekend. */
 const LANDED_MS = 72 * 3600_000;
@@ -31,8 +33,13 @@ const NO_DETAILS = {
   commits: [],
   ref: null,
   replies: [],
+  replaces: null,
   schedule: null,
   branch: null,
+  run: null,
+  url: null,
+  commit: null,
+  version: null,
   alternatives: [],
 };
 
@@ -109,14 +116,23 @@ function landedItems({ loop, name }: Project, known: KnownTask): Found[] {
   return [{ key: `landed ${run} ${seq}`, kind: 'landed', atMs: endedAtMs, text: summary, command, ...work }];
 }
 
+async function taskItems(project: Project, known: KnownTask): Promise<Found[]> {
+  const found = [...heldItems(project, known), ...landedItems(project, known)];
+  if (found.length === 0) return [];
+  const kept = await keptCommitOf(new Git(project.dir, process.env), project.loop, known);
+  return found.map((each) => ({ ...each, commit: each.commits?.at(-1) ?? kept, version: taskVersion(known, kept) }));
+}
+
 /** A later run takes the place of one that failed. */
-function runItems({ runs, name, branches }: Project): Found[] {
+function runItems({ loop, runs, name, branches }: Project): Found[] {
   const { run, ending, endedAtMs, endedOverTasks } = runs.at(-1) ?? {};
   if (!ending || !['failed', 'stuck', 'needs-human'].includes(ending.outcome)) return [];
   if (endedOverTasks && (branches.length > 0 || runs.some(({ deadEnds }) => deadEnds.length > 0))) return [];
   const text = `The run ended ${ending.outcome}: ${ending.reason}`;
   const commands = { command: commandLine('retry', '--loop', name), alternatives: [commandLine('report', name)] };
-  return [{ key: `run ${run}`, kind: 'run', atMs: endedAtMs ?? 0, text, ...commands }];
+  return [
+    { key: `run ${run}`, kind: 'run', atMs: endedAtMs ?? 0, text, run, version: lastRunVersion(loop), ...commands },
+  ];
 }
 
 /** One with a pull request waits there, and one that a loop still builds on is not ready. */
@@ -131,7 +147,18 @@ function branchItems({ branches, tasks, runs, name }: Project): Found[] {
     const done = tasks.filter(isBuiltThere).map(({ id, name: { title } }) => `${id} ${title}`);
     const text = `${branch} has work that your branch lacks${done.length > 0 ? `: ${listSome(done, 10, '; ')}` : ''}.`;
     const command = commandLine('land', branch, '--loop', name);
-    return [{ key: `branch ${branch} ${tip}`, kind: 'branch', atMs: run.endedAtMs ?? 0, text, branch, command }];
+    return [
+      {
+        key: `branch ${branch} ${tip}`,
+        kind: 'branch',
+        atMs: run.endedAtMs ?? 0,
+        text,
+        branch,
+        commit: tip,
+        version: tip,
+        command,
+      },
+    ];
   });
 }
 
@@ -145,7 +172,8 @@ function pileItems(project: Project): Found[] {
 }
 
 function scheduleItems({ loop, dir, runs }: Project): Found[] {
-  return listSchedules(loop).flatMap(({ name, last }): Found[] => {
+  return listSchedules(loop).flatMap((schedule): Found[] => {
+    const { name, last } = schedule;
     // The first release said so in its note alone.
     if (!last || !(last.failed ?? last.note?.startsWith('Could not start.'))) return [];
     const command = existsSync(dir)
@@ -153,18 +181,24 @@ function scheduleItems({ loop, dir, runs }: Project): Found[] {
       : commandLine('schedule', 'delete', name);
     const key = `schedule ${name} ${last.note} ${runs.at(-1)?.run}`;
     return [
-      { key, kind: 'schedule', atMs: last.atMs, text: `The schedule ${name}: ${last.note}`, schedule: name, command },
+      {
+        key,
+        kind: 'schedule',
+        atMs: last.atMs,
+        text: `The schedule ${name}: ${last.note}`,
+        schedule: name,
+        version: scheduleVersion(schedule),
+        command,
+      },
     ];
   });
 }
 
 /** A loop that stands still for an interview's answer or for an approval. */
 async function waitingItems({ loop, name, runs }: Project): Promise<Found[]> {
-  const ref = runs.some(({ ending }) => !ending) ? unendedRuns(loop).at(-1) : undefined;
-  const record = ref && findRun(ref);
-  if (!record) return [];
-  const wait = (await import('./waiting.js')).waitOf(record);
+  const wait = runs.some(({ ending }) => !ending) && (await import('./waiting.js')).waitOf(loop);
   if (!wait) return [];
+  const { run, startedAtMs } = wait.context.run.record;
   const [approve, answer] = [commandLine('approve', name), commandLine('answer', '--loop', name, 'TEXT')];
   const text = [wait.question, wait.approval && `To approve: ${wait.approval}`].filter(Boolean).join('\n');
   const commands = {
@@ -173,7 +207,17 @@ async function waitingItems({ loop, name, runs }: Project): Promise<Found[]> {
   };
   const replies = [...(wait.question ? ['answer' as const] : []), ...(wait.approval ? ['approve' as const] : [])];
   return [
-    { key: `waiting ${record.run} ${text}`, kind: 'waiting', atMs: record.startedAtMs, text, replies, ...commands },
+    {
+      key: `waiting ${run} ${text}`,
+      kind: 'waiting',
+      atMs: startedAtMs,
+      text,
+      replies,
+      replaces: wait.gate?.replaces ?? null,
+      run,
+      version: wait.version,
+      ...commands,
+    },
   ];
 }
 
@@ -181,7 +225,7 @@ async function itemsOf(project: Project): Promise<InboxItem[]> {
   const { loop, dir, tasks } = project;
   const ofWork = existsSync(dir)
     ? [
-        ...tasks.flatMap((known) => [...heldItems(project, known), ...landedItems(project, known)]),
+        ...(await Promise.all(tasks.map((known) => taskItems(project, known)))).flat(),
         ...branchItems(project),
         ...pileItems(project),
         ...errandFlags(loop, project.runs),
@@ -203,19 +247,16 @@ async function itemsOf(project: Project): Promise<InboxItem[]> {
     .filter(({ id }) => !dismissed.has(id));
 }
 
-/** The most pressing kind first, and within a kind by project and time. */
-export async function collectInbox(loops = listLoops()): Promise<InboxItem[]> {
+/** On another machine a project's short name may be another project's, so its commands take `wholeNames`. */
+export async function collectInbox(loops = listLoops(), { wholeNames = false } = {}): Promise<InboxItem[]> {
   const projects = listLoops().map(projectOf);
-  const items: InboxItem[] = [];
-  for (const loop of loops) {
+  async function itemsIn(loop: string): Promise<InboxItem[]> {
     const dir = readCheckout(loop)?.dir;
-    const name = projects.filter((each) => each === projectOf(loop)).length === 1 ? projectOf(loop) : loop;
-    if (!dir) continue;
+    if (!dir) return [];
+    const isUnique = projects.filter((each) => each === projectOf(loop)).length === 1;
     const project = readProjectTasks(loop, dir);
     const branches = await waitingBranchesIn(dir, project, process.env);
-    items.push(...(await itemsOf({ ...project, dir, name, branches })));
+    return itemsOf({ ...project, dir, name: isUnique && !wholeNames ? projectOf(loop) : loop, branches });
   }
-  const rank = ({ kind }: InboxItem): number => ITEM_KINDS.indexOf(kind);
-  const placeOf = ({ workflowId, at }: InboxItem): string => `${workflowId} ${at}`;
-  return items.sort((a, b) => rank(a) - rank(b) || (placeOf(a) < placeOf(b) ? -1 : 1));
+  return sortItems((await Promise.all(loops.map(itemsIn))).flat());
 }

@@ -21,7 +21,7 @@ type Entry =
 export type LogEvent = Entry & { phase: Phase; iteration: number };
 
 /** The folder that the agent worked in, to which its paths are shortened. */
-function folderOf(run: Run, lane: number | null): string {
+export function folderOf(run: Run, lane: number | null): string {
   const location = findLocation(run.ref);
   if (!location?.repo || lane === null) return location?.dir ?? run.record.dir;
   return run.path('lanes', String(lane), relativePath(location.repo.root, location.dir));
@@ -38,13 +38,19 @@ function lastRunOf(dir: string, check: number): string {
   return [dir, ...numbered(dir, /^merge-\d+$/)].flatMap((parent) => numbered(parent, form)).at(-1) ?? dir;
 }
 
-async function closingEntries(run: Run, dir: string, { checks, facts }: IterationRecord): Promise<Entry[]> {
+/** The telling parts of what one of an iteration's checks printed. */
+export async function checkOutput(run: Run, dir: string, { checks }: IterationRecord, index: number): Promise<string> {
+  const logDir = checks[index]?.logDir ?? lastRunOf(dir, index + 1);
+  return logDir === dir ? '' : run.redact(await excerptOf([join(logDir, 'stdout'), join(logDir, 'stderr')]));
+}
+
+async function closingEntries(run: Run, dir: string, record: IterationRecord): Promise<Entry[]> {
   const entries: Entry[] = [];
-  for (const [index, { command, passed, logDir = lastRunOf(dir, index + 1) }] of checks.entries()) {
-    const output = passed || logDir === dir ? '' : await excerptOf([join(logDir, 'stdout'), join(logDir, 'stderr')]);
-    entries.push({ type: 'check', text: command, passed, output: run.redact(output) });
+  for (const [index, { command, passed }] of record.checks.entries()) {
+    const output = passed ? '' : await checkOutput(run, dir, record, index);
+    entries.push({ type: 'check', text: command, passed, output });
   }
-  const { summary, verdict, commit, notes } = facts;
+  const { summary, verdict, commit, notes } = record.facts;
   return [...entries, { type: 'verdict', text: summary, verdict, commit, notes }];
 }
 

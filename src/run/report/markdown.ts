@@ -1,9 +1,10 @@
 import { escapeMarkdown, oneLine } from '../../loop/format.js';
-import { captionOf } from './artifacts.js';
+import { captionOf } from './artifact-kinds.js';
 import type { Report, ReportIteration, ReportTask } from './collect.js';
 import {
   costTables,
   describeChecks,
+  describeDecided,
   describeOpen,
   headline,
   quotesOf,
@@ -47,7 +48,7 @@ function tableOf(rows: string[][]): string {
 }
 
 export function reportMarkdown(report: Report): string {
-  const { project, outcome, attention, work, notStarted, pullRequest } = report;
+  const { project, outcome, attention, work, notStarted, pullRequest, decisions } = report;
   const reason = shortReason(report);
   const blocks = [
     `# ${text(project)}: ${outcome ?? 'still running'}`,
@@ -56,6 +57,9 @@ export function reportMarkdown(report: Report): string {
     reason ? block(reason) : [],
     pullRequest ? `Pull request: ${text(pullRequest)}` : [],
     attention.length > 0 ? ['## Needs your attention', attention.map((item) => `- ${block(item)}`).join('\n')] : [],
+    decisions.length > 0
+      ? ['## Decisions', decisions.map((each) => `- ${block(describeDecided(each))}`).join('\n')]
+      : [],
     work.length > 0 ? ['## Tasks', ...work.flatMap(taskSection)] : [],
     notStarted.length > 0
       ? ['## Open, and not started', notStarted.map((task) => `- ${block(describeOpen(task))}`).join('\n')]

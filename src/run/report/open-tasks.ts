@@ -15,7 +15,7 @@ export interface OpenTask {
   why: string | null;
 }
 
-function buildContextOf(record: RunRecord): PhaseContext | null {
+export function buildContextOf(record: RunRecord): PhaseContext | null {
   const [state, location] = [findPhaseState({ ...record, phase: 'build' }), findLocation(record)];
   return state && location && { run: new Run(record, 'build'), location, state };
 }

@@ -1,9 +1,9 @@
 // What every project of this home has spent, from the ledgers.
 import { basename } from 'node:path';
 import type { Quota } from '../../loop/quota.js';
-import { addSpend, NO_SPEND, type Spend } from '../../loop/spend.js';
+import { addSpend, addUsd, NO_SPEND, type Spend } from '../../loop/spend.js';
 import { homeSpend, readHomeCaps } from '../store/home-caps.js';
-import { dayOf, Ledger, type LedgerRow } from '../store/ledger.js';
+import { dayOf, Ledger } from '../store/ledger.js';
 import { allQuotas } from '../store/quotas.js';
 import { readCheckout } from '../store/run-record.js';
 import { projectOf } from '../../loop/command-line.js';
@@ -31,13 +31,19 @@ export interface Usage extends Used {
 
 const UNUSED: Used = { ...NO_SPEND, calls: 0 };
 
-function add<About>(groups: Map<string, About & Used>, key: string, about: About, row: LedgerRow): void {
+/** `row` is one call, unless it says how many. */
+function add<About>(
+  groups: Map<string, About & Used>,
+  key: string,
+  about: About,
+  row: Spend & { calls?: number },
+): void {
   const group = groups.get(key) ?? { ...about, ...UNUSED };
-  groups.set(key, Object.assign(group, addSpend(group, row), { calls: group.calls + 1 }));
+  groups.set(key, Object.assign(group, addSpend(group, row), { calls: group.calls + (row.calls ?? 1) }));
 }
 
-const dearestFirst = <T extends Used>(groups: Map<string, T>): T[] =>
-  [...groups.values()].sort((a, b) => b.costUsd - a.costUsd || b.calls - a.calls);
+const dearestFirst = <T extends Used>(rows: Iterable<T>): T[] =>
+  [...rows].sort((a, b) => b.costUsd - a.costUsd || b.calls - a.calls);
 
 function lastDays(count: number): string[] {
   const now = new Date();
@@ -45,7 +51,7 @@ function lastDays(count: number): string[] {
   return Array.from({ length: count }, (_, index) => dayOf(before(count - 1 - index)));
 }
 
-export function collectUsage(loops: string[], dayCount: number): Usage {
+export function collectUsage(loops: string[], dayCount = 30): Usage {
   const span = lastDays(dayCount);
   const days = new Map(span.map((day) => [day, { day, ...UNUSED }]));
   const projects = new Map<string, Usage['projects'][number]>();
@@ -63,7 +69,7 @@ export function collectUsage(loops: string[], dayCount: number): Usage {
       add(tasks, `${workflowId} ${title}`, { project, workflowId, title }, row);
     }
   }
-  const [caps, spent, listed] = [readHomeCaps(), homeSpend(), dearestFirst(projects)];
+  const [caps, spent, listed] = [readHomeCaps(), homeSpend(), dearestFirst(projects.values())];
   return {
     from: span[0] ?? '',
     to: span.at(-1) ?? '',
@@ -74,7 +80,41 @@ export function collectUsage(loops: string[], dayCount: number): Usage {
     quota: allQuotas(),
     projects: listed,
     days: [...days.values()],
-    models: dearestFirst(models),
-    tasks: dearestFirst(tasks),
+    models: dearestFirst(models.values()),
+    tasks: dearestFirst(tasks.values()),
+  };
+}
+
+/** Caps hold for one machine each, so their sum is a cap only if every machine has one. */
+const addPeriods = (periods: Usage['today'][]): Usage['today'] => ({
+  costUsd: periods.reduce((total, { costUsd }) => addUsd(total, costUsd), 0),
+  capUsd: periods.every(({ capUsd }) => capUsd > 0)
+    ? periods.reduce((total, { capUsd }) => addUsd(total, capUsd), 0)
+    : 0,
+});
+
+/** Several machines' usage as one. A machine that has spent nothing is left out. */
+export function addUsages(all: Usage[]): Usage | undefined {
+  const usages = all.filter(({ calls, month }) => calls > 0 || month.costUsd > 0);
+  if (usages.length < 2) return usages[0] ?? all[0];
+  const days = new Map<string, Usage['days'][number]>();
+  const models = new Map<string, Usage['models'][number]>();
+  for (const usage of usages) {
+    for (const row of usage.days) add(days, row.day, { day: row.day }, row);
+    for (const { agent, model, ...row } of usage.models) add(models, `${agent} ${model}`, { agent, model }, row);
+  }
+  const span = [...days.values()].sort((a, b) => a.day.localeCompare(b.day));
+  return {
+    from: span[0]?.day ?? '',
+    to: span.at(-1)?.day ?? '',
+    ...usages.reduce<Spend>(addSpend, NO_SPEND),
+    calls: usages.reduce((total, { calls }) => total + calls, 0),
+    today: addPeriods(usages.map(({ today }) => today)),
+    month: addPeriods(usages.map(({ month }) => month)),
+    quota: usages.flatMap(({ quota }) => quota),
+    projects: dearestFirst(usages.flatMap(({ projects }) => projects)),
+    days: span,
+    models: dearestFirst(models.values()),
+    tasks: dearestFirst(usages.flatMap(({ tasks }) => tasks)),
   };
 }

@@ -13,6 +13,7 @@ import {
 import { countTokens } from '../../loop/spend.js';
 import { describeTime } from '../../loop/time-spent.js';
 import type { Report, ReportIteration, ReportTask } from './collect.js';
+import type { Decided } from './decisions.js';
 import type { OpenTask } from './open-tasks.js';
 
 const REASON_CHARS = 160;
@@ -51,6 +52,10 @@ export function shortReason({ outcome, reason, work, tasks }: Report): string | 
 export const titleOf = ({ id, title }: Pick<OpenTask, 'id' | 'title'>): string => (id ? `${id} ${title}` : title);
 
 export const describeOpen = (task: OpenTask): string => `${titleOf(task)}${task.why ? ` (${task.why})` : ''}`;
+
+export function describeDecided({ by, did, about, text }: Decided): string {
+  return `${by ?? 'Someone'} ${did} ${about}${text ? `: ${clip(oneLine(text), QUOTE_CHARS)}` : '.'}`;
+}
 
 /** What others had to say about an attempt, each on one line. The agent is quoted for a task's last attempt. */
 export function quotesOf(attempt: ReportIteration, { iterations, question }: ReportTask): string[] {

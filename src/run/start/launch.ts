@@ -7,6 +7,7 @@ import { once } from '../../host/records.js';
 import { unseal } from '../../host/seal.js';
 import { messageOf, RalphError, UsageError } from '../../loop/errors.js';
 import { oneLine } from '../../loop/format.js';
+import { OWNER } from '../../loop/roles.js';
 import type { Launch, Launched } from '../../loop/launch.js';
 import { blankStatus, endedStatus } from '../../loop/status.js';
 import { defaultSettings, resolveSettings } from '../../settings/resolve.js';
@@ -23,7 +24,7 @@ import { planRun, type StartRequest } from './request.js';
 import { dueTickMs } from './timing.js';
 
 export type RemoteRequest = Omit<StartRequest, 'dir' | 'env'> | { answer: TaskAnswer };
-/** An answer starts no run. It comes this way because there may be none to take it. */
+/** An answer starts no run. Clients of earlier releases send one this way. */
 export type SealedStart = RemoteRequest & { loop: string; id: string; atMs: number };
 
 const launchedSchema = z.union([
@@ -118,7 +119,7 @@ async function launchRemote(loop: string, sealed: string, launchId: string): Pro
     throw new RalphError('Refused: that request was used before, or is more than 10 minutes old.');
   }
   if (!('answer' in start)) return createRun(loop, { ...start, ...checkout });
-  answerTask(loop, checkout.dir, start.answer);
+  answerTask(loop, checkout.dir, start.answer, OWNER.name);
   return { skipped: 'The answer is kept.' };
 }
 

@@ -3,6 +3,7 @@ import { closest, distance } from 'fastest-levenshtein';
 import { findRepository, type Repository } from '../../host/git/repository.js';
 import { loopNameOf } from '../../host/home.js';
 import { canonicalPath } from '../../host/paths.js';
+import { PHASE_WORDS } from '../../loop/command-line.js';
 import { RalphError, UsageError } from '../../loop/errors.js';
 import type { Phase } from '../../loop/facts.js';
 import { addSpend, NO_SPEND } from '../../loop/spend.js';
@@ -27,6 +28,9 @@ export interface StartRequest {
   env: NodeJS.ProcessEnv;
   stdin?: string | null;
   resume?: boolean;
+  /** What the last run spent counts against this one's caps, as with `resume`, but its iterations do not. */
+  sharesBudget?: boolean;
+  isRetry?: boolean;
   clear?: boolean;
   /** The names of the other commands, to suggest for a mistyped word. */
   commands?: string[];
@@ -38,9 +42,6 @@ export interface PlannedRun {
   record: RunRecord;
   repo: Repository | null;
 }
-
-/** `plan-build` is for runs that nobody watches: it has no interview and asks for no approval. */
-export const PHASE_WORDS = ['specs', 'plan', 'build', 'all', 'plan-build'];
 
 const isWhole = (word: unknown): boolean => typeof word === 'string' && /^\d+$/.test(word);
 
@@ -113,7 +114,7 @@ function namesTasks(scope: string, search: PlanSearch): boolean {
   return tasks.length > 0 && words.every((word) => withId(tasks, word) ?? stems.has(stemOf(word) ?? ''));
 }
 
-function carriedFrom(loop: string): RunRecord['carried'] {
+export function carriedFrom(loop: string): RunRecord['carried'] {
   const last = startedRuns(loop).at(-1);
   if (!last) throw new RalphError('There is no earlier run here to resume. Leave out --resume.');
   const [{ carried }, used] = [loadRun(last), Ledger.of(loop).usedBy(last.run)];
@@ -149,8 +150,11 @@ export async function planRun(request: StartRequest): Promise<PlannedRun> {
     promptName: name === undefined || name === 'all' || name === 'plan-build' ? 'build' : name,
     approvePlan: name === 'all' && phases.includes('plan') && !resolved.settings.yes,
     clearInterview: request.clear ?? false,
+    isRetry: request.isRetry,
     startedAtMs: Date.now(),
-    carried: request.resume ? carriedFrom(loop) : { iterations: 0, spend: NO_SPEND },
+    carried: request.resume
+      ? carriedFrom(loop)
+      : { iterations: 0, spend: request.sharesBudget ? carriedFrom(loop).spend : NO_SPEND },
   };
   return { record, repo };
 }

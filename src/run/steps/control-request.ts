@@ -3,6 +3,7 @@ import { homeKey } from '../../host/home.js';
 import { unseal } from '../../host/seal.js';
 import { RalphError } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
+import { OWNER } from '../../loop/roles.js';
 import { parseChanges } from '../../settings/parse.js';
 import { chooseAgent } from '../agent/choice.js';
 import { requireEnforceable, requireReserve } from '../agent/limits-held.js';
@@ -14,13 +15,19 @@ import { openApproval } from './loop-inputs.js';
 type RunRequest =
   | { kind: 'steer'; text: string }
   | { kind: 'set'; values: Record<string, string> }
-  | { kind: 'approve'; overwrite: boolean };
+  | { kind: 'approve'; overwrite: boolean; gate?: string };
 
 /** `refresh` has the loop look again at what a person has decided about its tasks. */
 export type ControlRequest = RunRequest | { kind: 'refresh' };
 
 /** The run and the id make a copy of an old request useless. */
-export type SealedRequest = RunRef & { id: string; request: ControlRequest };
+export type SealedRequest = RunRef & { id: string; request: ControlRequest; by?: string };
+
+/** What Temporal's history says of a request, which is otherwise sealed. */
+export interface Receipt {
+  by: string;
+  did: ControlRequest['kind'];
+}
 
 function check(run: Run, request: RunRequest): TakenRequest {
   if (request.kind === 'steer') return request;
@@ -34,6 +41,7 @@ function check(run: Run, request: RunRequest): TakenRequest {
   }
   const approval = findPhaseState(run.ref) && openApproval(contextOf(run));
   if (!approval) throw new RalphError('Nothing waits for approval.');
+  if (request.gate && request.gate !== approval.id) throw new RalphError('Something else waits for approval now.');
   if (approval.replaces && !request.overwrite) {
     throw new RalphError(
       `That would replace ${approval.replaces}. To allow it, run \`ralph-client approve --overwrite\`.`,
@@ -42,8 +50,9 @@ function check(run: Run, request: RunRequest): TakenRequest {
   return { kind: 'approve', gate: approval.id, overwrite: request.overwrite };
 }
 
-export function takeRequest(run: Run, sealed: string): void {
-  const { loop, run: name, id, request } = unseal<SealedRequest>(homeKey(), sealed);
+export function takeRequest(run: Run, sealed: string): Receipt {
+  const { loop, run: name, id, request, by = OWNER.name } = unseal<SealedRequest>(homeKey(), sealed);
   if (loop !== run.ref.loop || name !== run.ref.run) throw new RalphError('Refused: that order is for another run.');
-  if (request.kind !== 'refresh' && !hasRequest(run.ref, id)) addRequest(run.ref, id, check(run, request));
+  if (request.kind !== 'refresh' && !hasRequest(run.ref, id)) addRequest(run.ref, id, check(run, request), by);
+  return { by, did: request.kind };
 }

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { readRecord, writeRecord } from '../../host/records.js';
 import { choiceSchema, taskNameSchema } from './decisions.js';
-import { boolean, maybeText, text } from './fact-schemas.js';
+import { added, boolean, maybeText, text } from './fact-schemas.js';
 import { locationSchema } from './location.js';
 import { checkoutPath } from './paths.js';
 
@@ -32,7 +32,9 @@ const pendingSchema = z.object({
   /** What checks and hooks changed in that work. */
   rewritten: changesSchema,
   /** What goes on record if the branch has moved. */
-  decision: z.nullable(z.object({ id: text, tasks: z.array(taskNameSchema), choice: choiceSchema })),
+  decision: z.nullable(
+    z.object({ id: text, tasks: z.array(taskNameSchema), choice: choiceSchema, by: added(maybeText, null) }),
+  ),
 });
 export type PendingLanding = z.infer<typeof pendingSchema>;
 

@@ -17,7 +17,12 @@ export function makeRedactor(settings: Settings, env: NodeJS.ProcessEnv): (text:
   const inherited = Object.entries(env).flatMap(([name, value = '']) =>
     SECRET_NAME.test(name) || URL_WITH_PASSWORD.test(value) ? value : [],
   );
-  const secrets = [...Object.values(settings.env), ...inherited, settings['notify-url'] ?? '', settings.key ?? '']
+  const secrets = [
+    ...Object.values(settings.env),
+    ...inherited,
+    settings['notify-url'] ?? '',
+    ...(settings.key ?? '').split(','),
+  ]
     .flatMap((value) => [value, URL_WITH_PASSWORD.exec(value)?.[1] ?? ''])
     // Output is shown line by line, so each line of a longer secret is one too.
     .flatMap((value) => value.split('\n').map((line) => line.trim()))

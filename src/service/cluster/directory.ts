@@ -1,6 +1,4 @@
 // Finds loops on a cluster.
-import { LOOP_NAME } from '../../host/home.js';
-import { RalphError } from '../../loop/errors.js';
 import { TERMINATED, type Ending } from '../../loop/outcomes.js';
 import { endedStatus, isOpen, type LoopStatus } from '../../loop/status.js';
 import { WORKFLOWS } from '../../workflows/messages.js';
@@ -33,13 +31,9 @@ export function listLoops(session: Session): Promise<LoopStatus[]> {
 }
 
 /** The full name of the loop that `given` stands for. */
-export async function findLoop(session: Session, given: string): Promise<string> {
-  if (LOOP_NAME.test(given)) return given;
-  const name = pickName(
+export async function findLoop(session: Session, given: string): Promise<string | null> {
+  return pickName(
     given,
     (await listLoops(session)).map(({ workflowId }) => workflowId),
   );
-  if (!name)
-    throw new RalphError(`No loop on ${session.target.address} is called "${given}". See \`ralph-client list\`.`);
-  return name;
 }

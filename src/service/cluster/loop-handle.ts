@@ -6,20 +6,20 @@ import {
   type WorkflowExecutionDescription,
 } from '@temporalio/client';
 import { seal } from '../../host/seal.js';
+import { hostOf } from '../../loop/command-line.js';
 import { messageOf, RalphError } from '../../loop/errors.js';
 import { isOpen, type LoopStatus } from '../../loop/status.js';
 import type { ControlRequest, SealedRequest } from '../../run/steps/control-request.js';
 import { newId } from '../../run/store/paths.js';
 import { ORDER_UPDATE, SIGNALS } from '../../workflows/messages.js';
-import { checkText } from '../../client/option-values.js';
-import { askWorker } from '../remote/start.js';
+import { withEachKey } from './keys.js';
 import { isOutage, type Session } from './session.js';
 import { describe, finalStatus, memoStatus, takeSnapshot, type Snapshot } from './snapshot.js';
 
 const POLL_MS = 500;
 
-/** A handle on one checkout's loop, wherever it runs. */
-export class Loop {
+/** One checkout's workflow, wherever it runs. */
+export class LoopHandle {
   constructor(
     readonly session: Session,
     /** The loop's name, which is its workflow id. */
@@ -86,19 +86,14 @@ export class Loop {
     return this.signal(SIGNALS.resume);
   }
 
-  /** Answers the interview. With `task`, the answer is kept for that task's prompts, whether or not a run is going. */
-  async answer(text: string, { task }: { task?: string } = {}): Promise<void> {
-    const answer = checkText('answer', text);
-    if (task !== undefined) {
-      await askWorker(this.session, this.name, { answer: { id: newId(), task, text: answer } });
-      return void (await this.refresh());
-    }
+  /** Gives the interview an answer that names nobody. */
+  async signalAnswer(text: string): Promise<void> {
     const { phase, state } = await this.status();
     if (state !== 'ended' && phase !== 'specs')
       throw new RalphError(
         "No interview is running. To guide a build, use `ralph-client steer`, and for a task's question `answer --task ID`.",
       );
-    await this.signal(SIGNALS.answer, answer);
+    await this.signal(SIGNALS.answer, text);
   }
 
   /** Has the loop read its plan again, and what was decided about its tasks. Resolves to false if it is not running. */
@@ -110,25 +105,6 @@ export class Loop {
       if (await this.isRunning()) throw error;
       return false;
     }
-  }
-
-  /** Puts text into the next prompt. */
-  async steer(text: string): Promise<void> {
-    await this.order({ kind: 'steer', text: checkText('guidance', text) });
-  }
-
-  /** Changes limits or the model, with values written as on the command line. */
-  set(values: Record<string, string>): Promise<void> {
-    return this.order({ kind: 'set', values });
-  }
-
-  approve({ overwrite = false } = {}): Promise<void> {
-    return this.order({ kind: 'approve', overwrite });
-  }
-
-  /** Closes the connection. The loop goes on. */
-  close(): Promise<void> {
-    return this.session.close();
   }
 
   private describe(): Promise<WorkflowExecutionDescription> {
@@ -184,15 +160,18 @@ export class Loop {
     }
   }
 
-  private async order(request: ControlRequest): Promise<void> {
-    const key = this.session.keyFor(this.name);
+  /** Sends a request that is sealed with the machine's own key. One that comes twice with the same `id` is taken once. */
+  async order(request: ControlRequest, { by, id = newId() }: { by?: string; id?: string } = {}): Promise<void> {
+    const keys = this.session.keysFor(hostOf(this.name));
     const { status, outage } = await this.snapshot();
     if (status.state === 'ended') throw this.notRunning();
     if (outage) throw new RalphError(outage);
-    const order: SealedRequest = { loop: this.name, run: status.run, id: newId(), request };
+    const order: SealedRequest = { loop: this.name, run: status.run, id, request, by };
     try {
       const handle = this.session.client.workflow.getHandle(status.child ?? this.name);
-      await this.session.within(() => handle.executeUpdate(ORDER_UPDATE, { args: [seal(key, order)] }), 60_000);
+      await withEachKey(keys, (key) =>
+        this.session.within(() => handle.executeUpdate(ORDER_UPDATE, { args: [seal(key, order)] }), 60_000),
+      );
     } catch (cause) {
       if (cause instanceof WorkflowNotFoundError) throw this.notRunning();
       throw cause instanceof WorkflowUpdateFailedError ? new RalphError(messageOf(cause), { cause }) : cause;

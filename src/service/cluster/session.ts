@@ -6,6 +6,7 @@ import type { Settings } from '../../settings/table.js';
 import { findDamage } from '../../runtime/database.js';
 import { addressOf, isEphemeral, isUp, pidOf, readPorts, uiUrlOf, wasTakenDown } from '../../runtime/state.js';
 import { findTarget, isLocal, labelOf, localTarget, type Target } from '../../runtime/target.js';
+import { MachineAway, needsKey } from '../remote/machine.js';
 
 export interface SessionOptions {
   settings: Pick<Settings, 'address' | 'namespace' | 'key' | 'ephemeral'>;
@@ -103,6 +104,12 @@ export class Session {
     return new Session(connection, target, options);
   }
 
+  /** For a worker, which has reached its server already. */
+  static at(target: Target): Session {
+    const settings = { address: target.address, namespace: target.namespace, key: undefined, ephemeral: false };
+    return new Session(connectionTo(target, !isLocal(target)), target, { settings, env: process.env, say: () => {} });
+  }
+
   /** A loop's page in the Web UI. Only the local runtime's `uiUrl` is known without being given. */
   pageOf(workflowId: string | null, uiUrl?: string): string | null {
     const ports = this.isLocal ? readPorts() : null;
@@ -111,13 +118,12 @@ export class Session {
     return base && [base, ...path.map(encodeURIComponent)].join('/');
   }
 
-  /** The key that seals orders for a loop: our own, or the one given for another machine. */
-  keyFor(loop: string): string {
-    if (loop.endsWith(`@${hostName()}`)) return homeKey();
-    if (this.options.settings.key) return this.options.settings.key;
-    throw new RalphError(
-      "That needs the worker's key. Set RALPH_KEY to what `ralph-client runtime key` prints on that machine.",
-    );
+  /** The keys that may open a loop's machine: our own, or those given for other machines. */
+  keysFor(host: string): string[] {
+    if (host === hostName()) return [homeKey()];
+    const keys = (this.options.settings.key ?? '').split(/[\s,]+/).filter(Boolean);
+    if (keys.length > 0) return keys;
+    throw new MachineAway('no-key', needsKey(host));
   }
 
   /** Makes calls that give up after `timeoutMs`, however the link fails. */
@@ -139,6 +145,15 @@ export class Session {
       if (error instanceof RalphError && !isDiskFull(error)) throw error;
       return this.target;
     });
+    this.moveTo(target);
+  }
+
+  /** Starts the local runtime again if it is down, as opening a session does. */
+  async wake(): Promise<void> {
+    this.moveTo(await upLocal(this.options));
+  }
+
+  private moveTo(target: Target): void {
     if (target.address === this.target.address) return;
     // The old connection is left to go idle: closing it would throw in the timers of calls that still retry.
     this.target = target;

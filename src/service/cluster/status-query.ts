@@ -38,13 +38,19 @@ export async function queryStatus(session: Session, described: WorkflowExecution
   return answer;
 }
 
-async function hasWorker(session: Session, name: string): Promise<boolean> {
-  if (session.isLocal && pidOf('worker')) return true;
+/** When a worker last polled a task queue, or 0. */
+export async function lastPollMs(session: Session, name: string): Promise<number> {
   const { namespace } = session.target;
   const { pollers } = await session.within(({ workflowService }) =>
     workflowService.describeTaskQueue({ namespace, taskQueue: { name } }),
   );
-  return pollers.some(({ lastAccessTime }) => Date.now() - Number(lastAccessTime?.seconds) * 1000 < POLL_AGE_MS);
+  return Math.max(0, ...pollers.map(({ lastAccessTime }) => Number(lastAccessTime?.seconds ?? 0) * 1000));
+}
+
+export const isRecentPoll = (atMs: number): boolean => Date.now() - atMs < POLL_AGE_MS;
+
+async function hasWorker(session: Session, name: string): Promise<boolean> {
+  return (session.isLocal && pidOf('worker') !== null) || isRecentPoll(await lastPollMs(session, name));
 }
 
 function wentUnanswered(error: unknown): boolean {

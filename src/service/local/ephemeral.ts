@@ -1,16 +1,11 @@
-// The command's side of `--ephemeral`.
+// The runtime of `--ephemeral`, as the process that it belongs to sees it.
 import { realpathSync } from 'node:fs';
 import { acquireLock } from '../../host/lock.js';
-import { messageOf } from '../../loop/errors.js';
 import { readOwner, runsOn, writeOwner, type RunRecord } from '../../run/store/run-record.js';
 import { commandLockPath, ephemeralDir, removeRuntimeFolder, windUp } from '../../runtime/ephemeral.js';
 import { isEphemeral, pidOf, useRuntime } from '../../runtime/state.js';
 import { ephemeralLabel } from '../../runtime/target.js';
-import type { Loop } from '../cluster/loop-handle.js';
-import { say } from '../../client/terminal.js';
-
-/** What a CI runner, `docker stop` and a closed terminal send. */
-const ENDING_SIGNALS = ['SIGTERM', 'SIGHUP'];
+import type { Session } from '../cluster/session.js';
 
 function hasEphemeralRuntime(checkout: string): boolean {
   useRuntime(ephemeralDir(checkout));
@@ -33,29 +28,18 @@ export function takeOverEphemeralRuns({ loop, dir }: RunRecord, label: string): 
   for (const ref of left) writeOwner(ref, { firstRunId: '', ...readOwner(ref), cluster: label });
 }
 
-/** Begins and follows a loop on a runtime of its own, and leaves no process behind, however that ends. */
-export async function runEphemeral<S extends { loop: Loop }, T>(
+/** Gives this process a runtime of its own for the checkout. What it returns leaves no process of that behind. */
+export async function enterEphemeral(
   checkout: string,
-  begin: () => Promise<S>,
-  follow: (started: S) => Promise<T>,
-): Promise<T> {
+  onWait: () => void,
+): Promise<(session?: Session) => Promise<void>> {
   const { runtimeDown } = await import('../../runtime/control.js');
   useRuntime(ephemeralDir(checkout));
   // Held until this process ends. If that is before the clean-up below, the worker does it.
-  await acquireLock(commandLockPath(), () => say('Waiting for another `start --ephemeral` in this checkout…'));
-  let loop: Loop | undefined;
-  try {
-    const started = await begin();
-    loop = started.loop;
-    const stop = (): void => {
-      say('Stopping now. The work so far is kept.', 'yellow');
-      started.loop.stop({ now: true }).catch((error: unknown) => say(messageOf(error), 'yellow'));
-    };
-    for (const signal of ENDING_SIGNALS) process.on(signal, stop);
-    return await follow(started);
-  } finally {
-    if (loop) await windUp(loop.session);
+  await acquireLock(commandLockPath(), onWait);
+  return async (session) => {
+    if (session) await windUp(session);
     await runtimeDown();
     removeRuntimeFolder();
-  }
+  };
 }

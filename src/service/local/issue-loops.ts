@@ -1,14 +1,12 @@
 // Starts the loops that work from issues: the job for one, or the queue for a label.
 import { taskQueueOf } from '../../host/home.js';
-import { UsageError } from '../../loop/errors.js';
 import { createIssueJob, issueLoopName, sideLoopOf } from '../../run/jobs/issue.js';
 import { prepareForIssues } from '../../run/jobs/prepare.js';
 import { createQueue } from '../../run/jobs/queue.js';
 import { planRun } from '../../run/start/request.js';
 import { startOf, WORKFLOWS } from '../../workflows/messages.js';
-import type { Invocation } from '../../client/invocation.js';
-import { Loop } from '../cluster/loop-handle.js';
-import { openSession } from '../../client/reach.js';
+import type { Context } from '../context.js';
+import { LoopHandle } from '../cluster/loop-handle.js';
 import type { Started } from './start.js';
 
 type Start = ReturnType<typeof startOf>;
@@ -16,17 +14,17 @@ type Prepared = Awaited<ReturnType<typeof planRun>> & Awaited<ReturnType<typeof 
 
 /** `create` is called only if the loop is not running already. */
 async function startSideLoop(
-  invocation: Invocation,
+  context: Context,
   nameOf: (prepared: Prepared) => string,
   create: (prepared: Prepared, loop: string) => Start | Promise<Start>,
 ): Promise<Started> {
-  const { dir, env, flags } = invocation;
+  const { dir, env, flags } = context.place;
   // With a task file named, the checkout's own plans are not searched.
   const planned = await planRun({ dir, env, words: ['build'], flags: { ...flags, 'task-file': 'none' } });
   const prepared = { ...planned, ...(await prepareForIssues(planned)) };
   const name = nameOf(prepared);
-  const session = await openSession(invocation);
-  const loop = new Loop(session, sideLoopOf(planned.record.dir, name));
+  const session = await context.connect(context.place);
+  const loop = new LoopHandle(session, sideLoopOf(planned.record.dir, name));
   if (await loop.isRunning()) return { loop, attached: true, intro: [] };
   const { type, options } = await create(prepared, loop.name);
   await session.within(
@@ -36,26 +34,20 @@ async function startSideLoop(
   return { loop, attached: false, intro: prepared.intro };
 }
 
-export function startIssue(invocation: Invocation): Promise<Started> {
-  const { args, options } = invocation;
-  if (args.some((word) => word !== 'build') || ['loop', 'dryRun', 'resume', 'clear'].some((name) => options[name]))
-    throw new UsageError(
-      '--issue goes with `start build`, and not with a scope, --loop, --dry-run, --resume or --clear.',
-    );
-  const typed = String(options.issue).trim();
+export function startIssue(context: Context, typed: string): Promise<Started> {
   const nameOf = ({ tracker }: Prepared): string => issueLoopName(tracker.idOf(typed));
-  return startSideLoop(invocation, nameOf, async ({ record, target, tracker }) => {
+  return startSideLoop(context, nameOf, async ({ record, target, tracker }) => {
     const issue = await tracker.read(tracker.idOf(typed));
     return startOf(createIssueJob(record, target, issue, { label: null, waitsForAnswer: true }), true);
   });
 }
 
 export function startQueue(
-  invocation: Invocation,
+  context: Context,
   asked: { label: string; atOnce: number; once: boolean },
 ): Promise<Started> {
   return startSideLoop(
-    invocation,
+    context,
     () => 'issues',
     ({ record, target }, loop) => {
       createQueue({ ...asked, target, request: { ...record, loop } });

@@ -1,23 +1,22 @@
-// Starts a loop in a folder on this machine, or by name on another.
+// Starts a loop in a folder on this machine.
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import { taskQueueOf } from '../../host/home.js';
-import { RalphError, UsageError } from '../../loop/errors.js';
+import { RalphError } from '../../loop/errors.js';
 import { listSome } from '../../loop/format.js';
 import { isAmong, splitIds } from '../../run/phases/build/only.js';
 import { prepareStart } from '../../run/start/new-repository.js';
-import type { PlannedRun, StartRequest } from '../../run/start/request.js';
+import type { PlannedRun } from '../../run/start/request.js';
 import { runPath } from '../../run/store/paths.js';
 import { dropRun, findRun, lastEnd, runsOn, saveRun } from '../../run/store/run-record.js';
 import { isFollowed } from '../../run/store/run.js';
 import { claimPath, requireUnclaimed } from '../../run/workspace/claim.js';
 import { startOf } from '../../workflows/messages.js';
 import { takeOverEphemeralRuns } from './ephemeral.js';
-import { Loop } from '../cluster/loop-handle.js';
-import { askWorker } from '../remote/start.js';
+import { LoopHandle } from '../cluster/loop-handle.js';
 import type { Session } from '../cluster/session.js';
 
 export interface Started {
-  loop: Loop;
+  loop: LoopHandle;
   /** Whether the loop was running already. */
   attached: boolean;
   /** What the run will use: agent, task file, checks and limits. */
@@ -26,9 +25,7 @@ export interface Started {
 
 export class OtherTasksRunning extends RalphError {}
 
-const LONGEST_REQUEST = 40_000;
-
-async function attach(loop: Loop, { record }: PlannedRun): Promise<Started> {
+async function attach(loop: LoopHandle, { record }: PlannedRun): Promise<Started> {
   const { phase, child, state, run } = await loop.status();
   const wanted = record.phases.includes(phase) || child !== null || state === 'ended' || record.phases.length > 1;
   const [asked, given] = [record, findRun({ loop: loop.name, run })].map((each) => each?.resolved.settings.only ?? []);
@@ -48,12 +45,12 @@ export async function startHere(planned: PlannedRun, connect: () => Promise<Sess
   const { record } = planned;
   const ref = { loop: record.loop, run: record.run };
   if (lastEnd(ref.loop) === 'open') {
-    const running = new Loop(await connect(), ref.loop);
+    const running = new LoopHandle(await connect(), ref.loop);
     if (await running.isRunning()) return attach(running, planned);
   }
   const { intro, repo } = await prepareStart(planned);
   const session = await connect();
-  const loop = new Loop(session, ref.loop);
+  const loop = new LoopHandle(session, ref.loop);
   const { type, options } = startOf({ ref, phases: record.phases }, isFollowed(record));
   takeOverEphemeralRuns(record, session.label);
   // A run of ours whose workflow is gone is ended by the worker before this one begins.
@@ -73,20 +70,4 @@ export async function startHere(planned: PlannedRun, connect: () => Promise<Sess
     dropRun(ref);
     return attach(loop, planned);
   }
-}
-
-/** The worker reads that checkout's settings, and uses the environment of the last start there. */
-export async function startThere(loop: Loop, { words, flags, stdin, resume, clear }: StartRequest): Promise<Started> {
-  const { session, name } = loop;
-  if (await loop.isRunning()) return { loop, attached: true, intro: [] };
-  const start = { words, flags: { ...flags, key: undefined }, stdin, resume, clear };
-  if (Buffer.byteLength(JSON.stringify(start)) > LONGEST_REQUEST) {
-    throw new UsageError(
-      `A remote start may have ${LONGEST_REQUEST} bytes of prompt and settings. Use a prompt file there.`,
-    );
-  }
-  const launched = await askWorker(session, name, start);
-  if (!('skipped' in launched)) return { loop, attached: false, intro: launched.intro };
-  if (await loop.isRunning()) return { loop, attached: true, intro: [] };
-  throw new RalphError(launched.skipped);
 }

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { LOOP_NAME, loopNameOf } from '../../host/home.js';
+import { loopNameOf } from '../../host/home.js';
 import { UsageError } from '../../loop/errors.js';
 import { checkoutPath } from '../../run/store/paths.js';
-import type { Invocation } from '../../client/invocation.js';
 
 /** The one of `names` that `given` stands for: the whole name, its project, or its start. */
 export function pickName(given: string, names: string[]): string | null {
@@ -19,10 +18,4 @@ export function loopHere(dir: string): string | null {
   const name = loopNameOf(dir);
   if (existsSync(checkoutPath(name, 'runs'))) return name;
   return dirname(dir) === dir ? null : loopHere(dirname(dir));
-}
-
-/** Before free text, only a loop's full name is taken for one. */
-export function nameAndWords({ args }: Invocation): [string | undefined, string[]] {
-  const [first = '', ...rest] = args;
-  return rest.length > 0 && LOOP_NAME.test(first) ? [first, rest] : [undefined, args];
 }

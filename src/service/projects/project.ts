@@ -1,25 +1,27 @@
-// A project on this machine, for the commands that decide about its tasks from any folder.
+// A project on this machine, for the actions that decide about its tasks.
 import { existsSync } from 'node:fs';
 import { RalphError } from '../../loop/errors.js';
 import { readProjectTasks, type ProjectTasks } from '../../run/plan/project-tasks.js';
-import { errandPath } from '../../run/store/paths.js';
+import { errandPath, listLoops } from '../../run/store/paths.js';
+import { makeRedactor } from '../../run/store/redact.js';
 import { findRun, readCheckout, startedRuns, type RunRecord } from '../../run/store/run-record.js';
 import { duration } from '../../settings/kinds.js';
-import type { Flags } from '../../settings/resolve.js';
+import { defaultSettings, type Flags } from '../../settings/resolve.js';
 import { KEYS, TABLE, variablesOf, type Key } from '../../settings/table.js';
-import type { Invocation } from '../../client/invocation.js';
-import { localLoop } from './past-runs.js';
+import type { Context, Place } from '../context.js';
 
 export interface LocalProject extends ProjectTasks {
   dir: string;
 }
 
-/** The one that `--loop` names, or this folder's. */
-export function openProject(invocation: Invocation): LocalProject {
-  const { loop: given } = invocation.options;
-  const loop = localLoop({ ...invocation, args: typeof given === 'string' ? [given] : [] });
+export function folderOf(loop: string): string {
   const dir = readCheckout(loop)?.dir;
   if (!dir || !existsSync(dir)) throw new RalphError(`The folder of ${loop} is gone${dir ? `: ${dir}` : ''}.`);
+  return dir;
+}
+
+export function openProject(loop: string): LocalProject {
+  const dir = folderOf(loop);
   const project = readProjectTasks(loop, dir);
   if (project.runs.length > 0 && project.runs.every(({ isErrand }) => isErrand))
     throw new RalphError(`${loop} works on an issue. Comment there, or start it again with \`start build --issue\`.`);
@@ -36,7 +38,7 @@ export function recordOf(loop: string, run?: string): RunRecord | null {
 const NOT_INHERITED: Key[] = ['only', 'skip-held', 'interactive', 'step', 'log-truncate'];
 
 /** What an earlier run was given on its command line or in variables, as flags. The config file is read anew. */
-export function inheritedFlags(record: RunRecord | null, env: NodeJS.ProcessEnv): Flags {
+function inheritedFlags(record: RunRecord | null, env: NodeJS.ProcessEnv): Flags {
   if (!record) return {};
   const { settings, sources, configFile } = record.resolved;
   const isInherited = (key: Key): boolean => {
@@ -50,11 +52,30 @@ export function inheritedFlags(record: RunRecord | null, env: NodeJS.ProcessEnv)
   return configFile === 'ralph.toml' ? flags : { ...flags, config: configFile };
 }
 
+/** The project's folder, with the flags of `run` or of its last run, and `given` on top. */
+export function placeOf(context: Context, loop: string, { run, given }: { run?: string; given?: Flags } = {}): Place {
+  const checkout = readCheckout(loop);
+  if (!checkout) return context.place;
+  const env = context.isAtPlace ? context.place.env : checkout.env;
+  return { dir: checkout.dir, env, flags: { ...inheritedFlags(recordOf(loop, run), env), ...given } };
+}
+
 /** Has a running loop look again at its tasks. Resolves to whether one runs. */
-export async function tellLoop(invocation: Invocation, { loop, runs, dir }: LocalProject): Promise<boolean> {
+export async function tellLoop(context: Context, { loop, runs }: LocalProject): Promise<boolean> {
   if (runs.every(({ ending }) => ending)) return false;
-  const { reachLoop } = await import('../../client/reach.js');
-  const flags = { ...inheritedFlags(recordOf(loop), invocation.env), ...invocation.flags };
-  const handle = await reachLoop({ ...invocation, dir, flags, options: {} });
-  return handle.refresh();
+  const { LoopHandle } = await import('../cluster/loop-handle.js');
+  const place = placeOf(context, loop, { given: context.isAtPlace ? context.place.flags : {} });
+  return new LoopHandle(await context.connect(place, loop), loop).refresh();
+}
+
+/** Hides the secrets of the project's last run. */
+export function redactorOf(loop: string): (text: string) => string {
+  const record = recordOf(loop);
+  return makeRedactor(record?.resolved.settings ?? defaultSettings(), record?.env ?? readCheckout(loop)?.env ?? {});
+}
+
+/** For an error or a line of progress in a call that named `loop`, which may be no project of this machine. */
+export function redactFor(loop: unknown, text: string): string {
+  const own = listLoops().find((each) => each === loop);
+  return own ? redactorOf(own)(text) : text;
 }

@@ -60,6 +60,8 @@ function decided({ attempts, decisions }: TaskHistory, isListed: boolean): strin
     if (atMs < finishedAtMs || choice.kind === 'retry') return [];
     if (choice.kind === 'undo')
       return `They reverted the earlier work on this task${choice.commits[0] ? ` (commit ${choice.commits[0].slice(0, 7)})` : ''}. ${choice.reason && `Their reason:\n\n${fenced(choice.reason)}`}`.trim();
+    if (choice.isReview)
+      return `They read the diff of the earlier work on this task. Go on from that work, and see to each comment:\n\n${fenced(choice.text)}`;
     const asked = choice.question
       ? `An earlier call asked:\n\n${fenced(clip(choice.question, QUESTION_CHARS))}\n\n`
       : '';

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { readUserText } from '../../../host/files.js';
 import { writeUserText } from '../../../host/put-files.js';
 import { once } from '../../../host/records.js';
-import { INTERVIEW_FILE } from '../../plan/project-files.js';
+import { INTERVIEW_FILE } from '../../../loop/interview.js';
 
 const MAX_INTERVIEW_BYTES = 4 * 2 ** 20;
 

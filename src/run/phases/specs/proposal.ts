@@ -12,8 +12,6 @@ export interface Spec {
   replaces: boolean;
 }
 
-/** How an approval says that it would overwrite specs. */
-export const REPLACES = 'This replaces';
 const MAX_PATH_BYTES = 200;
 
 const exists = (path: string): boolean => unlessMissing(() => lstatSync(path)) !== null;

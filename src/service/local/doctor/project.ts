@@ -13,7 +13,7 @@ import type { Resolved } from '../../../settings/resolve.js';
 import type { Settings } from '../../../settings/table.js';
 import { parsePlan } from '../../../tasks/registry.js';
 import { survey } from '../../../tasks/select.js';
-import type { Invocation } from '../../../client/invocation.js';
+import type { Place } from '../../context.js';
 import { loopHere } from '../../projects/names.js';
 import { ok, problem, warning, type Finding } from './finding.js';
 import { missingProgram } from './programs.js';
@@ -69,7 +69,7 @@ export function checkApp(settings: Settings, dir: string, env: NodeJS.ProcessEnv
 }
 
 /** Whatever else `start` would refuse. */
-export async function checkStart({ dir, flags, env }: Invocation): Promise<Finding[]> {
+export async function checkStart({ dir, flags, env }: Place): Promise<Finding[]> {
   const planned = await planRun({ dir, flags, env, words: ['all'] });
   await preflight(planned);
   return [ok(`\`ralph-client start all\` can begin, and would run: ${planned.record.phases.join(', ')}.`)];

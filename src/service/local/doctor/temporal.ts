@@ -1,11 +1,9 @@
 // The server and the worker, which are looked at and never started.
 import { hostName, taskQueueOf } from '../../../host/home.js';
-import { listLoops } from '../../../run/store/paths.js';
-import { runsOn } from '../../../run/store/run-record.js';
 import { chooseServer } from '../../../runtime/binary.js';
 import { databasePath, findDamage } from '../../../runtime/database.js';
 import { isUp, pidOf, runtimePath, runtimeStatus } from '../../../runtime/state.js';
-import { LOCAL } from '../../../runtime/target.js';
+import { loopsOnLocalRuntime } from '../home.js';
 import type { SessionOptions } from '../../cluster/session.js';
 import { ok, problem, warning, type Finding } from './finding.js';
 
@@ -28,7 +26,7 @@ export function checkRuntime(): Finding[] {
     const part = serverPid ? 'worker' : 'server';
     return [problem(`The ${part} is not running.`, `${BRING_UP} Its log is ${runtimePath(`${part}.log`)}.`)];
   }
-  const waiting = listLoops().filter((loop) => runsOn(LOCAL, loop).length > 0);
+  const waiting = loopsOnLocalRuntime();
   if (waiting.length > 0) return [warning(`It is down, and these loops wait for it: ${waiting.join(', ')}.`, BRING_UP)];
   return [ok('It is down, and starts when a command needs it.')];
 }

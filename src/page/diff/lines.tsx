@@ -1,0 +1,98 @@
+// A file's lines, in blocks that are drawn only once they come near the screen.
+import type { VNode } from 'preact';
+import { useContext, useEffect, useRef, useState } from 'preact/hooks';
+import { clip } from '../../loop/format.js';
+import { visible } from '../parts/text.js';
+import { CommentingContext, LineComments } from './comments.js';
+import type { ChangedFile, Row } from './files.js';
+
+const BLOCK_ROWS = 100;
+/** As in the style sheet. */
+const ROW_PX = 24;
+const LINE_CHARS = 2000;
+const SIGNS = { add: '+', del: '−', same: ' ', note: '' };
+
+interface BlockProps {
+  /** Names the file within its commit. */
+  place: string;
+  file: ChangedFile;
+  start: number;
+}
+
+function Line({ place, file, row, isFirst }: { place: string; file: string; row: Row; isFirst: boolean }): VNode {
+  const commenting = useContext(CommentingContext);
+  const { kind, before, after } = row;
+  const code = visible(clip(row.code, LINE_CHARS));
+  if (kind === 'note') return <div class="line note">{code}</div>;
+  const isOpen = commenting?.open === place;
+  const number = commenting ? (
+    <button
+      tabIndex={isFirst ? 0 : -1}
+      aria-label={`Comment on ${after ? `line ${after}` : `removed line ${before}`}`}
+      aria-expanded={isOpen}
+      onClick={() => commenting.setOpen(place)}
+    >
+      {after ?? before}
+    </button>
+  ) : (
+    <span>{after ?? before}</span>
+  );
+  return (
+    <>
+      <div class={`line ${kind}`}>
+        {number}
+        <i>{SIGNS[kind]}</i>
+        <code>{code}</code>
+      </div>
+      {(isOpen || commenting?.comments.some((each) => each.place === place)) && (
+        <LineComments place={place} file={file} row={row} />
+      )}
+    </>
+  );
+}
+
+function Block({ place, file, start }: BlockProps): VNode {
+  const [isNear, setNear] = useState(false);
+  const box = useRef<HTMLDivElement>(null);
+  const rows = file.rows.slice(start, start + BLOCK_ROWS);
+  useEffect(() => {
+    const watcher = new IntersectionObserver(
+      (entries) => entries.some((each) => each.isIntersecting) && setNear(true),
+      { rootMargin: '1500px 0px' },
+    );
+    if (box.current && !isNear) watcher.observe(box.current);
+    return () => watcher.disconnect();
+  }, [isNear]);
+  const height = `${rows.length * ROW_PX}px`;
+  return (
+    <div ref={box} class="block" style={isNear ? { containIntrinsicBlockSize: `auto ${height}` } : { height }}>
+      {isNear &&
+        rows.map((row, index) => (
+          <Line place={`${place} ${start + index}`} file={file.path} row={row} isFirst={start + index === 1} />
+        ))}
+    </div>
+  );
+}
+
+/** Tab stops once in each file, and the arrow keys go from line to line. */
+function moveFocus(event: KeyboardEvent): void {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const target = event.target as HTMLElement;
+  if (!step || !target.matches('.line > button')) return;
+  const buttons = [...(event.currentTarget as HTMLElement).querySelectorAll<HTMLElement>('.line > button')];
+  buttons[buttons.indexOf(target) + step]?.focus();
+  event.preventDefault();
+}
+
+export function Lines({ place, file }: Omit<BlockProps, 'start'>): VNode {
+  if (file.rows.length === 0)
+    return <p class="line note">No lines to show: the file is binary or empty, or its lines are as they were.</p>;
+  const starts = Array.from({ length: Math.ceil(file.rows.length / BLOCK_ROWS) }, (_, index) => index * BLOCK_ROWS);
+  return (
+    <div onKeyDown={moveFocus}>
+      {starts.map((start) => (
+        <Block place={place} file={file} start={start} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,199 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { describeEvidence } from '../../../loop/evidence.js';
+import { formatDuration, formatUsd, plural } from '../../../loop/format.js';
+import { pageLinks } from '../../../loop/page-links.js';
+import type { LoopStatus } from '../../../loop/status.js';
+import type { Report } from '../../../run/report/collect.js';
+import { attemptDetails, tookMs } from '../../../run/report/wording.js';
+import type { Snapshot } from '../../../service/cluster/snapshot.js';
+import type { RunView } from '../../../service/queries/runs.js';
+import {
+  Commit,
+  Figure,
+  formatMoment,
+  Heading,
+  Moment,
+  ProjectLink,
+  Section,
+  Tag,
+  toneOf,
+  toneOfSpend,
+} from '../../parts/bits.js';
+import { DecidedList } from '../../parts/decided.js';
+import { Answer, Notice } from '../../parts/states.js';
+import { Outside, Sentence, visible } from '../../parts/text.js';
+import { useQuery, type Query } from '../../state/query.js';
+import { Board } from './board.js';
+import { Controls } from './controls.js';
+import { Lanes } from './lanes.js';
+
+const LIVE_MS = 1500;
+const ITERATIONS_AT_FIRST = 20;
+
+function Figures({
+  view: { report, board, maxCostUsd },
+  snapshot,
+}: {
+  view: RunView;
+  snapshot: Snapshot | null;
+}): VNode {
+  const total = board.length || report.tasks.total;
+  const done = board.length > 0 ? board.filter(({ state }) => state === 'done').length : report.tasks.done;
+  const spentUsd = (snapshot?.live ?? []).reduce((sum, { spend }) => sum + (spend?.costUsd ?? 0), report.costUsd);
+  const share = maxCostUsd > 0 ? spentUsd / maxCostUsd : undefined;
+  const isUnknown = report.costBasis === 'unknown';
+  return (
+    <div class="figures">
+      {total > 0 && (
+        <Figure
+          label="Tasks done"
+          value={`${done} of ${total}`}
+          note={describeEvidence(report)}
+          share={done / total}
+          tone="good"
+        />
+      )}
+      <Figure
+        label={isUnknown ? 'Spend that is known' : `Spend, ${report.costBasis}`}
+        value={isUnknown && spentUsd === 0 ? 'None' : formatUsd(spentUsd)}
+        note={maxCostUsd > 0 ? `of ${formatUsd(maxCostUsd)}` : 'no cap'}
+        share={share}
+        tone={toneOfSpend(share ?? 0)}
+      />
+      <Figure label="Time" value={formatDuration(tookMs(report))} note={plural(report.iterations, 'iteration')} />
+    </div>
+  );
+}
+
+function WaitNotice({ status }: { status: LoopStatus }): VNode | null {
+  const { workflowId, state, reason, wakeAt, pending, question, approval, startedAt } = status;
+  if (question ?? approval)
+    return (
+      <Notice tone="info">
+        <b>It waits for you.</b>{' '}
+        <a href={pageLinks.waiting(workflowId)}>{approval ? 'Read and approve' : 'Go to the interview'}</a>
+      </Notice>
+    );
+  if (pending) return <Notice tone="info">It will {pending} after this iteration.</Notice>;
+  if (state === 'waiting')
+    return (
+      <Notice>
+        <b>Waiting{wakeAt && ` until ${formatMoment(wakeAt)}`}:</b> <Sentence text={reason ?? ''} />
+      </Notice>
+    );
+  return state === 'running' && !startedAt ? (
+    <Notice tone="info">Reading the plan, and running the checks for a baseline.</Notice>
+  ) : null;
+}
+
+function Iterations({ report: { workflowId, run, work } }: { report: Report }): VNode | null {
+  const [showsAll, setShowsAll] = useState(false);
+  const all = work.flatMap(({ iterations }) => iterations).sort((a, b) => b.endedAt.localeCompare(a.endedAt));
+  if (all.length === 0) return null;
+  return (
+    <Section title="Iterations">
+      <ul class="card rows">
+        {(showsAll ? all : all.slice(0, ITERATIONS_AT_FIRST)).map((each) => (
+          <li class="row" key={`${each.phase} ${each.seq}`}>
+            <div class="row-main">
+              <p>
+                <span class="task-id">#{each.iteration}</span> <b>{visible(each.task)}</b> <Tag word={each.verdict} />
+              </p>
+              <p class="soft">
+                <Sentence text={each.summary} />
+              </p>
+            </div>
+            <p class="facts">
+              {each.commit && <Commit id={each.commit} />}
+              <span>{attemptDetails(each)}</span>
+              <a
+                href={pageLinks.transcript(workflowId, run, each.phase, each.seq)}
+                aria-label={`Transcript of iteration ${each.iteration}`}
+              >
+                Transcript
+              </a>
+            </p>
+          </li>
+        ))}
+      </ul>
+      {!showsAll && all.length > ITERATIONS_AT_FIRST && (
+        <button class="quiet" onClick={() => setShowsAll(true)}>
+          Show all {all.length}
+        </button>
+      )}
+    </Section>
+  );
+}
+
+function Run({ view, live }: { view: RunView; live: Query<Snapshot> }): VNode {
+  const { report, isOpen } = view;
+  const { workflowId: loop, project, outcome, reason, startedAt, pullRequest, attention } = report;
+  const trouble = isOpen && (live.error?.message ?? live.data?.outage);
+  const snapshot = isOpen && !trouble ? live.data : null;
+  const state =
+    outcome ??
+    (trouble ? 'not answering' : snapshot && snapshot.status.state !== 'ended' ? snapshot.status.state : 'running');
+  return (
+    <>
+      <Heading
+        title={`${project}: ${state}`}
+        above={
+          <>
+            <ProjectLink loop={loop} />
+            <span>
+              started <Moment at={startedAt} />
+            </span>
+            {snapshot && <span>{snapshot.status.phase}</span>}
+          </>
+        }
+      >
+        {visible(project)} <Tag word={state} tone={trouble && !outcome ? 'warn' : toneOf(state)} />
+      </Heading>
+      {reason && (
+        <p class="lead">
+          <Sentence text={reason} />
+        </p>
+      )}
+      {pullRequest && (
+        <p>
+          Pull request: <Outside href={pullRequest}>{pullRequest}</Outside>
+        </p>
+      )}
+      {trouble && live.error?.kind !== 'offline' && (
+        <Notice>
+          <Sentence text={trouble} />
+        </Notice>
+      )}
+      {snapshot && <WaitNotice status={snapshot.status} />}
+      {isOpen && <Controls loop={loop} status={snapshot?.status ?? null} />}
+      <Figures view={view} snapshot={snapshot} />
+      <Lanes view={view} snapshot={snapshot} />
+      <Board view={view} />
+      {attention.length > 0 && (
+        <Section title="Worth a look">
+          <ul class="card rows">
+            {attention.map((text) => (
+              <li class="row">
+                <Sentence text={text} />
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
+      <Iterations report={report} />
+      <DecidedList decisions={report.decisions} />
+    </>
+  );
+}
+
+export function RunScreen({ loop, run }: { loop: string; run: string }): VNode {
+  const query = useQuery('run', { loop, run }, { everyMs: ({ isOpen }) => (isOpen ? LIVE_MS : 10 * LIVE_MS) });
+  const live = useQuery('status', query.data?.isOpen ? { loop } : null, { everyMs: LIVE_MS });
+  return (
+    <>
+      {!query.data && <Heading title="Run" above={<ProjectLink loop={loop} />} />}
+      <Answer to={query}>{(view) => <Run view={view} live={live} />}</Answer>
+    </>
+  );
+}

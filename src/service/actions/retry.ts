@@ -1,0 +1,165 @@
+import { RalphError, Refused } from '../../loop/errors.js';
+import { formatUsd, listSome } from '../../loop/format.js';
+import { chosenIds, isAmong } from '../../run/phases/build/only.js';
+import { currentHold, findTask, keptRefOf, type KnownTask, type ProjectTasks } from '../../run/plan/project-tasks.js';
+import { wordingOf } from '../../run/plan/wording.js';
+import { lastRunVersion } from '../../run/report/versions.js';
+import { carriedFrom, planRun, type StartRequest } from '../../run/start/request.js';
+import { addRequest } from '../../run/store/control-requests.js';
+import { addDecision, type Choice } from '../../run/store/decisions.js';
+import { listRuns, newId } from '../../run/store/paths.js';
+import { findRun, readEnd, type RunRecord } from '../../run/store/run-record.js';
+import { Run } from '../../run/store/run.js';
+import { listSavedCandidates } from '../../run/store/saved-candidates.js';
+import { resolveSettings, type Flags } from '../../settings/resolve.js';
+import type { Input, ProjectInput } from '../catalogue.js';
+import type { Context } from '../context.js';
+import { OtherTasksRunning, startHere } from '../local/start.js';
+import { openProject, placeOf, recordOf, tellLoop, type LocalProject } from '../projects/project.js';
+import { ifCurrent, taskMatter } from './current.js';
+
+/** With `accept`, the kept work lands as it is, with no call. */
+export type Retry = NonNullable<Input<'retry'>['tasks']>[number];
+
+export interface Retried {
+  workflowId: string;
+  tasks: string[];
+  /** False if a loop was running already. */
+  isStarted: boolean;
+  message: string;
+}
+
+/** The words of the `start` that made a run. */
+function wordsOf(record: RunRecord | null): string[] {
+  if (!record) return ['build'];
+  const { phases, promptName, scope, stdin } = record;
+  if (stdin !== null)
+    throw new RalphError('That run read its prompt from stdin. Pipe it to `ralph-client start` again.');
+  const isInline = phases[0] === 'prompt' && promptName === 'build' && !scope;
+  const name = phases.length === 1 ? promptName : phases.includes('specs') || record.approvePlan ? 'all' : 'plan-build';
+  return isInline ? [] : [name, ...(scope ? [scope] : [])];
+}
+
+function choiceFor(
+  { say }: Context,
+  project: ProjectTasks,
+  known: KnownTask,
+  { fromRejected = false, accept = false }: Retry,
+): Choice {
+  const { id, task } = known;
+  if (task?.done) throw new RalphError(`${id} is done. To have it built again, run \`ralph-client undo ${id}\` first.`);
+  const saved = listSavedCandidates(project.loop).findLast((each) => known.matches(each.task));
+  const ref = fromRejected || accept ? keptRefOf(project.loop, known) : null;
+  if (fromRejected && !ref) throw new RalphError(`No work is kept for ${id}. Leave out --from-rejected.`);
+  if (accept && !(saved ? saved.record.claimed : (ref ?? currentHold(known, project)?.isHeldByStrict)))
+    throw new RalphError(
+      `${id} has no finished work to accept. Leave out --accept${ref ? ', or go on with --from-rejected' : ''}.`,
+    );
+  if (accept && task && known.deadEnd && known.deadEnd.wording !== wordingOf(task))
+    throw new RalphError(`${id} has been changed since that work was made. Go on from it with --from-rejected.`);
+  if (ref) say(accept ? `${id} lands as it is on ${ref}.` : `${id} starts from ${ref}.`);
+  return { kind: 'retry', ref, accept };
+}
+
+/** A named person's run shares the last one's budget, so that retrying cannot raise it. */
+export function requireBudget(context: Context, { loop, runs }: LocalProject, run?: string): void {
+  if (context.person.role === 'owner' || runs.some(({ ending }) => !ending)) return;
+  const { dir, flags, env } = placeOf(context, loop, { run });
+  const [capUsd, { costUsd }] = [resolveSettings(dir, flags, env).settings['max-cost'], carriedFrom(loop).spend];
+  if (capUsd > 0 && costUsd >= capUsd)
+    throw new Refused(
+      `Refused: the last run has spent ${formatUsd(costUsd)} of its ${formatUsd(capUsd)}. Only the machine's owner can give more.`,
+    );
+}
+
+const onlyOf = (record: RunRecord): string[] => chosenIds(new Run(record, record.phases[0] ?? 'build').settings());
+
+/** Tasks that are retried one after another join the run that the first began. Returns whether the run builds them. */
+function joinRun({ person }: Context, loop: string, ids: string[]): boolean {
+  const ref = listRuns(loop).at(-1);
+  const record = ref && !readEnd(ref) && findRun(ref);
+  if (!record || onlyOf(record).length === 0 || isAmong(ids, onlyOf(record))) return true;
+  if (record.isRetry)
+    addRequest(ref, newId(), { kind: 'set', values: { only: [...onlyOf(record), ...ids] } }, person.name);
+  return record.isRetry === true;
+}
+
+function leftToRunningLoop(loop: string, ids: string[], buildsThem: boolean): Retried {
+  const message = buildsThem
+    ? `The running loop takes up ${listSome(ids)}. Follow it with \`ralph-client watch\`.`
+    : `The running loop builds only the tasks that it was given. The next run takes up ${listSome(ids)}.`;
+  return { workflowId: loop, tasks: ids, isStarted: false, message };
+}
+
+async function startAlone(context: Context, request: StartRequest): Promise<void> {
+  // No terminal is there to lend to the agent, or to end a runtime with.
+  const planned = await planRun({ ...request, flags: { ...request.flags, interactive: false, ephemeral: false } });
+  const { intro } = await startHere(planned, () => context.connect(request));
+  for (const line of intro) context.say(line);
+}
+
+/** Has the tasks built, once the decisions about them are on record. With no task, the last run is repeated. */
+export async function runAgain(
+  context: Context,
+  project: LocalProject,
+  chosen: KnownTask[],
+  given: Flags = {},
+): Promise<Retried> {
+  const { loop } = project;
+  const ids = chosen.map(({ id }) => id);
+  const buildsThem = ids.length > 0 && joinRun(context, loop, ids);
+  if (ids.length > 0 && (await tellLoop(context, project))) return leftToRunningLoop(loop, ids, buildsThem);
+
+  const run = chosen[0]?.attempts.at(-1)?.run;
+  const record = recordOf(loop, run);
+  const isPlanned = chosen.length > 0 && chosen.every(({ task }) => task);
+  const asBefore = { only: record ? onlyOf(record) : undefined, 'skip-held': record?.resolved.settings['skip-held'] };
+  // Work that the plan in the folder does not list is reached by a whole run, which leaves the other dead ends alone.
+  const reach = isPlanned
+    ? { only: ids, 'task-file': project.taskFile }
+    : ids.length > 0
+      ? { 'skip-held': true }
+      : asBefore;
+  const request: StartRequest = {
+    ...placeOf(context, loop, { run, given: { ...reach, ...given } }),
+    words: isPlanned ? ['build'] : wordsOf(record),
+    isRetry: isPlanned,
+    sharesBudget: context.person.role !== 'owner',
+  };
+  try {
+    await (context.startRun?.(request) ?? startAlone(context, request));
+  } catch (error) {
+    // Another command has started a loop in this very moment.
+    if (!(error instanceof OtherTasksRunning)) throw error;
+    const hasJoined = joinRun(context, loop, ids);
+    await tellLoop(context, openProject(loop));
+    return leftToRunningLoop(loop, ids, hasJoined);
+  }
+  return {
+    workflowId: loop,
+    tasks: ids,
+    isStarted: true,
+    message: `A run has started${ids.length > 0 ? ` for ${listSome(ids)}` : ''}.`,
+  };
+}
+
+export function retry(context: Context, input: ProjectInput<'retry'>): Promise<Retried> {
+  const { loop, tasks = [], settings } = input;
+  const matter = tasks[0]
+    ? taskMatter(loop, tasks[0].id)
+    : { name: 'the last run', versionNow: () => lastRunVersion(loop) };
+  return ifCurrent(input, matter, () => {
+    const project = openProject(loop);
+    const chosen = tasks.map((each) => {
+      const known = findTask(project, each.id);
+      return { ...known, choice: choiceFor(context, project, known, each) };
+    });
+    const isFree = tasks.length > 0 && tasks.every((each) => each.accept);
+    if (!isFree) requireBudget(context, project, chosen[0]?.attempts.at(-1)?.run);
+    for (const { name, choice } of chosen) addDecision(loop, newId(), name, choice, context.person.name);
+    return runAgain(context, project, chosen, settings);
+  });
+}
+
+export const accept = (context: Context, { loop, task, version }: ProjectInput<'accept'>): Promise<Retried> =>
+  retry(context, { loop, tasks: [{ id: task, accept: true }], version });
