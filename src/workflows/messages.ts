@@ -41,9 +41,6 @@ export const SEARCH_ATTRIBUTES = {
 /** Those that a workflow of an earlier release sets. */
 export const FIRST_ATTRIBUTES = ['RalphProject', 'RalphPhase', 'RalphState', 'RalphOutcome'];
 
-/** Lists each loop once, without its phases, its lanes and the requests to its machine. */
-export const LOOPS_FILTER = "RalphKind = 'loop' AND ExecutionStatus != 'ContinuedAsNew'";
-
 /** A request to a machine, sealed once with each of the caller's keys. */
 export interface SealedAsk {
   sealed: string[];

@@ -59,7 +59,7 @@ function reportWith(text: string): Report {
     attention: [text],
     evidence: { proven: 1, checked: 0, claimed: 0 },
     flags: 1,
-    decisions: [],
+    decisions: [{ by: text, at: null, did: 'answered', about: text, text }],
     notStarted: [{ id: null, title: text, why: text }],
     rungs: [{ rung: text, attempts: 2, accepted: 1, costPerAcceptedUsd: 2, ...spent(2) }],
     work: [
@@ -131,6 +131,7 @@ test('a run with no iteration yet has no empty section and no broken number, in 
     reason: null,
     pullRequest: null,
     attention: [],
+    decisions: [],
     work: [],
     models: [],
     rungs: [],

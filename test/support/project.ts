@@ -24,6 +24,8 @@ export interface ProjectOptions {
   /** The agent's script. With null no agent is set. */
   agent?: string | null;
   git?: boolean;
+  /** Its folder's name. */
+  name?: string;
   env?: Record<string, string>;
 }
 
@@ -38,13 +40,14 @@ async function parseStart(args: string[]): Promise<Invocation> {
 export class Project {
   /** Holds the agent's script and what it records. */
   readonly control = scratch();
-  readonly dir = join(scratch(), 'project');
+  readonly dir: string;
   readonly env: Record<string, string>;
 
   constructor(
     readonly machine: Machine,
-    { tasks, files = {}, agent = 'work; tick', git = true, env = {} }: ProjectOptions = {},
+    { tasks, files = {}, agent = 'work; tick', git = true, name = 'project', env = {} }: ProjectOptions = {},
   ) {
+    this.dir = join(scratch(), name);
     mkdirSync(this.dir);
     if (tasks)
       this.write({ 'PLAN.md': planOf(...tasks), 'check.sh': CHECK, 'ralph.toml': 'validate = "sh check.sh"\n' });

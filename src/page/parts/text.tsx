@@ -16,7 +16,7 @@ export const visible = (text: string): string =>
 
 export const withoutColours = (output: string): string => visible(output.replace(TERMINAL_CODES, ''));
 
-export const isWebAddress = (url: string): boolean => /^https?:\/\//i.test(url);
+const isWebAddress = (url: string): boolean => /^https?:\/\//i.test(url);
 
 // A picture would be fetched from whatever host it names.
 const parser = new MarkdownIt({ breaks: false }).disable('image');
