@@ -7,7 +7,7 @@ const [PROJECTS, RUNS_EACH] = [20, 150];
 const READ_FILES = /(^|\/)(run|owner|ended|site|build|set-aside|assignment|iteration)\.json$/;
 
 /** Copies of one real run, in which two tasks land and one is set aside, under other names. */
-async function makeHome() {
+export async function makeHome() {
   const project = await makeProject({ tasks: 3, work: '[ $RALPH_TASK_TITLE != task1 ] || exit 0' });
   const { stdout } = await project.start('--max-attempts', '1', '--json').catch((ended) => ended);
   const { workflowId, run } = JSON.parse(stdout);

@@ -2,13 +2,14 @@
 import { cpus, totalmem } from 'node:os';
 import * as footprint from './footprint.js';
 import * as lanes from './lanes.js';
-import * as morning from './morning.js';
+import { morning } from './morning.js';
+import { page } from './page.js';
 import * as recovery from './recovery.js';
 import { replay } from './replay.js';
 import { tearDown } from './rig.js';
 import * as speed from './speed.js';
 
-const MEASURES = { ...speed, ...lanes, ...footprint, ...recovery, ...morning, replay };
+const MEASURES = { ...speed, ...lanes, ...footprint, ...recovery, morning, page, replay };
 const asked = new Map(process.argv.slice(2).map((word) => word.split(/=(.*)/)));
 const names = asked.size > 0 ? [...asked.keys()] : Object.keys(MEASURES);
 

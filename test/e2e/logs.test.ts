@@ -117,7 +117,7 @@ describe('with the runtime down', () => {
     [['--raw', '--json'], 2, /cannot go with/],
     [['--run', 'nope'], 1, /no run "nope".*report --runs/],
     [['--run', '2'], 2, /could be any of/],
-    [['shop-123456@build-box'], 1, /on the machine build-box\. Run this command there/],
+    [['shop-123456@build-box'], 1, /on the machine build-box\. To reach it from here/],
     [['shop'], 1, /No loop called "shop" has run on this machine/],
   ])('logs %j exits %i and says why', async (args, exitCode, message) => {
     expect(await project.cli(['logs', ...args])).toMatchObject({

@@ -28,7 +28,9 @@ test('an idea becomes specs, a plan and commits, and the build waits for approva
 
   const result = await ending;
   expect(result).toMatchObject({ exitCode: 0, outcome: 'complete', iterations: 6, tasks: { done: 2 } });
-  expect(result.stderr).toMatch(/Phases: specs, plan, build[^]*Question 1\?[^]*Phase: build[^]* {2}one\n {2}two/);
+  expect(result.stderr).toMatch(
+    /Phases: specs, plan, build[^]*Question 1\?[^]*Phase: build[^]* {2}two\n[^]*To approve: Build/,
+  );
   expect(project.commits()).toEqual(['two', 'three']);
   expect(project.git('status', '--porcelain')).toBe('');
 });

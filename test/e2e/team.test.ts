@@ -23,7 +23,11 @@ beforeAll(async () => {
   [ana, vic] = [await teammateOf(laptop, 'ana', 'decide'), await teammateOf(laptop, 'vic', 'view')];
 });
 
-test.each([['report', 'shop'], ['logs', 'shop'], ['diff', 'T2', '--loop', 'shop']])('%s gives a viewer what it gives the owner', async (...args) => {
+test.each([
+  ['report', 'shop'],
+  ['logs', 'shop'],
+  ['diff', 'T2', '--loop', 'shop'],
+])('%s gives a viewer what it gives the owner', async (...args) => {
   const [there, here] = await Promise.all([vic.cli([...args, '--json']), laptop.cli([...args, '--json'])]);
   expect([there.exitCode, there.stdout.length > 1000, there.stdout === here.stdout]).toEqual([0, true, true]);
 });
@@ -39,7 +43,9 @@ test("the inbox and usage have the other machine's projects, and an item's id le
 
 test('without a key that fits, the inbox says so, and not that nothing needs you', async () => {
   for (const RALPH_KEY of ['', 'wrong'])
-    expect((await vic.cli(['inbox'], { env: { RALPH_KEY } })).stdout).toMatch(/^Not every machine has answered.*\n! Not shown: .*RALPH_KEY/);
+    expect((await vic.cli(['inbox'], { env: { RALPH_KEY } })).stdout).toMatch(
+      /^Not every machine has answered.*\n! Not shown: .*RALPH_KEY/,
+    );
   expect((await vic.json(['inbox'], { env: { RALPH_KEY: `wrong, ${vic.env.RALPH_KEY}` } })).items).toHaveLength(3);
 });
 
@@ -59,16 +65,28 @@ test.each([
 
 test('a person answers, retries and undoes by name, within the budget of the last run', async () => {
   await ana.json(['answer', '--loop', 'shop', '--task', 'T1', 'Use 1024']);
-  expect(await ana.json(['retry', 'T1', '--loop', 'shop'])).toMatchObject({ outcome: 'complete', costUsd: 4, maxCostUsd: 4 });
-  expect(await ana.json(['undo', 'T3', 'Too loud.', '--loop', 'shop'])).toMatchObject({ reopened: true, checks: [{ passed: true }] });
+  expect(await ana.json(['retry', 'T1', '--loop', 'shop'])).toMatchObject({
+    outcome: 'complete',
+    costUsd: 4,
+    maxCostUsd: 4,
+  });
+  expect(await ana.json(['undo', 'T3', 'Too loud.', '--loop', 'shop'])).toMatchObject({
+    reopened: true,
+    checks: [{ passed: true }],
+  });
   expect((await ana.cli(['retry', 'T3', '--loop', 'shop'])).stderr).toContain('has spent $4.00 of its $4.00');
-  expect((await shop.cli(['tasks'])).stdout).toMatch(/ana answered: Use 1024\n\s*ana retried it[^]*ana undid it: Too loud\./);
+  expect((await shop.cli(['tasks'])).stdout).toMatch(
+    /ana answered: Use 1024\n\s*ana retried it[^]*ana undid it: Too loud\./,
+  );
   expect(shop.git('log', '-1', '--format=%(trailers:key=Ralph-Decided-By,valueonly)').trim()).toBe('ana');
 });
 
 test("the machine's own key still gives flags, and a branch lands from elsewhere", async () => {
   const env = { RALPH_KEY: (await laptop.json(['runtime', 'key'])).key };
-  expect(await ana.json(['retry', 'T3', '--worktree', '--loop', 'shop'], { env })).toMatchObject({ outcome: 'complete', costUsd: 1 });
+  expect(await ana.json(['retry', 'T3', '--worktree', '--loop', 'shop'], { env })).toMatchObject({
+    outcome: 'complete',
+    costUsd: 1,
+  });
   expect(await ana.json(['land', '--loop', 'shop'])).toMatchObject({ landed: true, tasks: [{ id: 'T3' }] });
   expect(shop.read('banner.txt')).toBe('banner\n');
 });
@@ -80,7 +98,10 @@ test('history says who asked for each action, holds no transcript or diff, and a
   const histories = new Map<string, string>();
   for await (const { workflowId, runId } of client.workflow.list()) {
     // A query's workflow may be deleted at any moment.
-    const history = await client.workflow.getHandle(workflowId, runId).fetchHistory().catch(() => null);
+    const history = await client.workflow
+      .getHandle(workflowId, runId)
+      .fetchHistory()
+      .catch(() => null);
     histories.set(`${workflowId} ${runId}`, decoded(history));
   }
   expect([...histories.values()].join()).not.toMatch(/SAID 1500 |WRITTEN|Too loud|Use 1024/);
@@ -95,7 +116,9 @@ test('history says who asked for each action, holds no transcript or diff, and a
 test('a key that is removed stops working', async () => {
   expect(await laptop.json(['access', 'remove', 'vic'])).toEqual({ removed: 'vic' });
   expect((await vic.cli(['report', loop])).stderr).toContain('knows none of your keys');
-  expect((await laptop.json(['access', 'list'])).people).toEqual([{ name: 'ana', role: 'decide', addedAt: expect.any(String) }]);
+  expect((await laptop.json(['access', 'list'])).people).toEqual([
+    { name: 'ana', role: 'decide', addedAt: expect.any(String) },
+  ]);
 });
 
 test('a machine that is off is shown as off, and a decision sent to it is not made when it is back', async () => {

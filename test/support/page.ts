@@ -69,16 +69,26 @@ export class Visitor {
     const usual = page.viewportSize()!;
     await page.locator('.loading').first().waitFor({ state: 'detached' });
     if (!(await page.evaluate('"axe" in window'))) await page.evaluate(axe.source);
-    const looks = folder ? [360, 1440].flatMap((width) => ['light', 'dark'].map((theme) => ({ width, theme }))) : [null];
+    const looks = folder
+      ? [360, 1440].flatMap((width) => ['light', 'dark'].map((theme) => ({ width, theme })))
+      : [null];
     for (const look of looks) {
       if (look) {
         await page.setViewportSize({ width: look.width, height: 900 });
         await page.emulateMedia({ colorScheme: look.theme as 'light' | 'dark' });
-        await page.screenshot({ path: join(folder!, `${name}-${look.width}-${look.theme}.png`), fullPage: true, caret: 'initial' });
+        await page.screenshot({
+          path: join(folder!, `${name}-${look.width}-${look.theme}.png`),
+          fullPage: true,
+          caret: 'initial',
+        });
       }
-      const { violations } = (await page.evaluate('axe.run({ preload: false, resultTypes: ["violations"] })')) as axe.AxeResults;
+      const { violations } = (await page.evaluate(
+        'axe.run({ preload: false, resultTypes: ["violations"] })',
+      )) as axe.AxeResults;
       const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-      expect(serious.map(({ id, nodes }) => `${name}, ${id}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`)).toEqual([]);
+      expect(serious.map(({ id, nodes }) => `${name}, ${id}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`)).toEqual(
+        [],
+      );
       expect([name, await page.evaluate('document.documentElement.scrollWidth - innerWidth')]).toEqual([name, 0]);
     }
     await page.setViewportSize(usual);

@@ -30,8 +30,17 @@ export function ask(origin: string, path: string, { method = 'POST', headers = {
   const sent = method !== 'POST' ? undefined : typeof body === 'string' ? body : JSON.stringify(body);
   const all = Object.entries({ origin, 'content-type': 'application/json', ...headers }).filter(([, value]) => value);
   return new Promise<{ status?: number; headers: Record<string, unknown>; text: string }>((resolve, reject) => {
-    const options = { host: '127.0.0.1', port: new URL(origin).port, path, method, headers: Object.fromEntries(all), agent: false };
-    request(options, async (response) => resolve({ status: response.statusCode, headers: response.headers, text: await text(response) }))
+    const options = {
+      host: '127.0.0.1',
+      port: new URL(origin).port,
+      path,
+      method,
+      headers: Object.fromEntries(all),
+      agent: false,
+    };
+    request(options, async (response) =>
+      resolve({ status: response.statusCode, headers: response.headers, text: await text(response) }),
+    )
       .on('error', reject)
       .end(sent);
   });

@@ -17,7 +17,10 @@ let loop: string;
 let run: string;
 
 const callAs = (who: string, name: string, body: unknown = {}, headers = {}) =>
-  ask(site.origin, `/api/${name}`, { body, headers: { authorization: tokens[who] && `Bearer ${tokens[who]}`, ...headers } });
+  ask(site.origin, `/api/${name}`, {
+    body,
+    headers: { authorization: tokens[who] && `Bearer ${tokens[who]}`, ...headers },
+  });
 const valueOf = async (...call: Parameters<typeof callAs>) => JSON.parse((await callAs(...call)).text).value;
 const ACTIONS = Object.entries(CATALOGUE).flatMap(([name, { kind }]) => (kind === 'action' ? name : []));
 
@@ -25,7 +28,11 @@ beforeAll(async () => {
   ({ workflowId: loop, run } = await build(project));
   site = await serveOn(machine, '--url', 'https://tunnel.example');
   tokens.owner = (await valueOf('nobody', 'signIn', { code: site.code })).token;
-  for (const [name, role] of [['vera', 'view'], ['dan', 'decide'], ['gone', 'decide']] as const) {
+  for (const [name, role] of [
+    ['vera', 'view'],
+    ['dan', 'decide'],
+    ['gone', 'decide'],
+  ] as const) {
     const { key } = await machine.json(['access', 'add', name, '--role', role]);
     tokens[name] = (await valueOf('nobody', 'signIn', { key })).token;
   }
@@ -35,7 +42,9 @@ test('nothing is answered without a token, with a made-up one, or with one in a 
   tokens.guess = 'a'.repeat(43);
   for (const name of [...Object.keys(CATALOGUE), 'devices', 'pair', 'signOut'])
     for (const who of ['nobody', 'guess']) expect([name, (await callAs(who, name)).status]).toEqual([name, 401]);
-  expect((await callAs('nobody', `inbox?token=${tokens.owner}`, {}, { cookie: `token=${tokens.owner}` })).status).toBe(401);
+  expect((await callAs('nobody', `inbox?token=${tokens.owner}`, {}, { cookie: `token=${tokens.owner}` })).status).toBe(
+    401,
+  );
 });
 
 test('a code works once, and a wrong key never', async () => {
@@ -61,18 +70,23 @@ test("a viewer's token reads, and is refused every action, also on a phone that 
   tokens.phone = (await valueOf('nobody', 'signIn', { code: url.replace('https://tunnel.example/#code=', '') })).token;
   expect((await valueOf('phone', 'inbox')).items).toMatchObject([{ kind: 'landed' }]);
   for (const name of ACTIONS)
-    for (const who of ['vera', 'phone']) expect([name, (await callAs(who, name, { loop })).status]).toEqual([name, 403]);
+    for (const who of ['vera', 'phone'])
+      expect([name, (await callAs(who, name, { loop })).status]).toEqual([name, 403]);
 });
 
 test('not even the owner can name a command or a budget through the page, or read a secret', async () => {
   for (const who of ['dan', 'owner']) {
-    expect((await callAs(who, 'undo', { loop, task: 'T1', settings: { validate: ['touch unwanted'] } })).status).toBe(403);
+    expect((await callAs(who, 'undo', { loop, task: 'T1', settings: { validate: ['touch unwanted'] } })).status).toBe(
+      403,
+    );
     expect((await callAs(who, 'retry', { loop, settings: { 'max-cost': 100 } })).status).toBe(403);
     expect((await callAs(who, 'set', { loop, values: { 'max-cost': '100' } })).status).toBe(403);
     expect((await callAs(who, 'rawLog', { loop })).status).toBe(404);
   }
   expect((await valueOf('vera', 'diff', { loop, id: 'T1' })).changes[0].patch).toContain('+The token is ***');
-  expect((await valueOf('vera', 'transcript', { loop, run, phase: 'build', seq: 1 })).said).toEqual([{ type: 'text', text: 'The token is ***' }]);
+  expect((await valueOf('vera', 'transcript', { loop, run, phase: 'build', seq: 1 })).said).toEqual([
+    { type: 'text', text: 'The token is ***' },
+  ]);
 });
 
 test('a foreign Host or Origin is refused, even with a token, and no answer has a CORS header', async () => {
@@ -94,7 +108,9 @@ test('a foreign Host or Origin is refused, even with a token, and no answer has 
     expect(answers.map(({ status }) => status)).toEqual([403, 403, 403]);
     expect(answers.flatMap((each) => Object.keys(each.headers)).join()).not.toContain('access-control');
   }
-  expect((await callAs('owner', 'inbox', {}, { host: 'tunnel.example', origin: 'https://tunnel.example' })).status).toBe(200);
+  expect(
+    (await callAs('owner', 'inbox', {}, { host: 'tunnel.example', origin: 'https://tunnel.example' })).status,
+  ).toBe(200);
 });
 
 test('a change needs JSON and an Origin, and bad input names its fault', async () => {
@@ -137,7 +153,11 @@ test('only a kept artifact is read: no other path, and nothing through a link', 
 test('of the same decision sent three times at once, one is made', async () => {
   const [{ version }] = (await valueOf('dan', 'inbox')).items;
   const answers = await Promise.all([1, 2, 3].map(() => callAs('dan', 'undo', { loop, task: 'T1', version })));
-  expect(answers.map(({ text }) => JSON.parse(text).error?.kind ?? 'made').sort()).toEqual(['made', 'outdated', 'outdated']);
+  expect(answers.map(({ text }) => JSON.parse(text).error?.kind ?? 'made').sort()).toEqual([
+    'made',
+    'outdated',
+    'outdated',
+  ]);
   expect(project.commits()).toEqual(['T1: one', 'Revert "T1: one"']);
 });
 

@@ -27,7 +27,8 @@ describe.each([
 ])('$place', ({ who, screen }) => {
   let visitor: Visitor;
   let opening: Promise<Visitor> | undefined;
-  const projectOf = (name: string, options: ConstructorParameters<typeof Project>[1]) => new Project(machine, { ...options, name: `${name}-${who}` });
+  const projectOf = (name: string, options: ConstructorParameters<typeof Project>[1]) =>
+    new Project(machine, { ...options, name: `${name}-${who}` });
   const card = (kind: string, name: string, text = '') =>
     visitor.page.locator(`article[data-kind="${kind}"]`, { hasText: `${name}-${who}` }).filter({ hasText: text });
 
@@ -37,7 +38,8 @@ describe.each([
   }
   const test = (title: string, body: () => Promise<void>) =>
     browserTest(title, async () => {
-      visitor = await (opening ??= (async () => Visitor.of(who === 'owner' ? machine : await teammateOf(machine, who, 'decide'), screen))());
+      visitor = await (opening ??= (async () =>
+        Visitor.of(who === 'owner' ? machine : await teammateOf(machine, who, 'decide'), screen))());
       await visitor.go(pageLinks.inbox());
       await body();
       expect(visitor.complaints.splice(0)).toEqual([]);
@@ -67,8 +69,10 @@ describe.each([
     await settle(card('set-aside', 'shop'), 'Retry from its work');
     shop.release('sizes');
     expect(await shop.status(({ outcome }) => outcome)).toMatchObject({ outcome: 'complete', iterations: 2 });
-    expect(shop.git('ls-files', '*.txt').split('\n')).toEqual(['prices.txt', 'sizes.txt']);
-    expect((await shop.cli(['report'])).stdout).toMatch(new RegExp(`${who} answered sizes: Use 1024\\.[^]*${who} retried prices`));
+    expect([shop.read('prices.txt'), shop.read('sizes.txt')]).toEqual(['prices\n', 'sizes\n']);
+    expect((await shop.cli(['report'])).stdout).toMatch(
+      new RegExp(`${who} answered sizes: Use 1024\\.[^]*${who} retried prices`),
+    );
   });
 
   test('held work is accepted with no call, and its branch is landed', async () => {
@@ -87,7 +91,8 @@ describe.each([
     const api = projectOf('api', { tasks: ['one'], files: { broken: '' } });
     const { workflowId: loop, run } = await api.run('build', '--require-green');
     const folder = join(machine.home, 'checkouts', loop);
-    for (let day = 10; day < 40; day++) cpSync(join(folder, 'runs', run), join(folder, 'runs', `2020-${day}`), { recursive: true });
+    for (let day = 10; day < 40; day++)
+      cpSync(join(folder, 'runs', run), join(folder, 'runs', `2020-${day}`), { recursive: true });
     await settle(card('old-runs', 'api'), 'Remove old runs', 'Delete them');
     expect((await api.json('report', '--runs')).runs).toHaveLength(5);
 
@@ -131,7 +136,9 @@ describe.each([
     expect(await ending).toMatchObject({ outcome: 'complete', tasks: { done: 2 } });
     const { decisions } = await idea.json('report');
     expect(decisions.map(({ by, did, about }: Record<string, string>) => `${by} ${did} ${about}`)).toEqual(
-      ['answered the interview', 'answered the interview', 'approved the specs', 'approved the plan'].map((what) => `${who} ${what}`),
+      ['answered the interview', 'answered the interview', 'approved the specs', 'approved the plan'].map(
+        (what) => `${who} ${what}`,
+      ),
     );
   });
 
@@ -140,12 +147,23 @@ describe.each([
     const agent = `${say}; say "Reading for $TASK"; spend 250000; hold $TASK; say "Writing $TASK"; hold end-$TASK; work; tick; bill 0.25`;
     const tasks = ['T1: one', 'T2: two', 'T3: three (depends on: T1)', 'T4: four (depends on: T3)'];
     const live = projectOf('live', { tasks, agent });
-    const { workflowId: loop, run } = await live.start('build', '--parallel', '2', '--agent-output', 'claude', '--max-cost', '5', '--detach');
+    const { workflowId: loop, run } = await live.start(
+      'build',
+      '--parallel',
+      '2',
+      '--agent-output',
+      'claude',
+      '--max-cost',
+      '5',
+      '--detach',
+    );
     const column = (name: string) => visitor.page.getByRole('group', { name });
     await visitor.go(pageLinks.projects());
     await visitor.page.getByRole('link', { name: new RegExp(`^live-${who}`) }).click();
     await column('Transcript').getByText('Reading for one').waitFor();
-    await column('To do').getByText(/Waits for\s*T1/).waitFor();
+    await column('To do')
+      .getByText(/Waits for\s*T1/)
+      .waitFor();
     await visitor.sees(/\$0\.50\s*of \$5\.00/);
     await visitor.audit(`run-${who}`);
 
@@ -181,7 +199,12 @@ describe.each([
     await visitor.sees(`${who} steered the run`);
     await visitor.audit(`ended-${who}`);
     expect(visitor.page.url()).toContain(pageLinks.run(loop, run));
-    expect(live.calls().map(({ task, prompt }) => `${task} ${prompt.includes('Use tabs.')}`).sort()).toEqual(['one false', 'three true', 'two false']);
+    expect(
+      live
+        .calls()
+        .map(({ task, prompt }) => `${task} ${prompt.includes('Use tabs.')}`)
+        .sort(),
+    ).toEqual(['one false', 'three true', 'two false']);
     expect(live.commits().sort()).toEqual(['T1: one', 'T2: two']);
   });
 

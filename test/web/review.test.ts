@@ -15,49 +15,58 @@ import { browserTest, START, WEB_APP } from '../support/web-app.js';
 import { serveOn } from '../support/web-server.js';
 
 const machine = Machine.shared();
-const MARKUP = '<img src=x onerror=alert(1)> <script>alert(2)</script> ![a](http://127.0.0.1:9/a.png) [b](javascript:alert(3))';
+const MARKUP =
+  '<img src=x onerror=alert(1)> <script>alert(2)</script> ![a](http://127.0.0.1:9/a.png) [b](javascript:alert(3))';
 
 let opening: Promise<Visitor> | undefined;
 const owner = () => (opening ??= Visitor.of(machine, DESKTOP));
 
-browserTest('a task shows its evidence, checks, screenshots and diff, and comments by keyboard become one follow-up', async () => {
-  const agent = `if [ $CALL = 1 ]; then echo >broken; elif [ $CALL = 2 ]; then rm broken; edit 's/Counter/Tally/' index.html; seq 3 >notes.txt
+browserTest(
+  'a task shows its evidence, checks, screenshots and diff, and comments by keyboard become one follow-up',
+  async () => {
+    const agent = `if [ $CALL = 1 ]; then echo >broken; elif [ $CALL = 2 ]; then rm broken; edit 's/Counter/Tally/' index.html; seq 3 >notes.txt
     else echo 4 >>notes.txt; fi; tick`;
-  const project = new Project(machine, { tasks: ['T1: rename'], files: WEB_APP, agent, name: 'counter' });
-  const { workflowId: loop } = await build(project, { app: START });
-  const visitor = await owner();
-  const { page } = visitor;
-  await visitor.go(pageLinks.task(loop, 'T1'));
-  await visitor.sees('The checks pass. Nothing shows that the task itself is done.');
-  for (const name of ['home-desktop.png (before)', 'home-desktop.png (after)'])
-    await until(() => page.getByAltText(name).evaluate((image: HTMLImageElement) => image.naturalWidth > 0));
-  await page.locator('.attempt', { hasText: 'rejected' }).getByText('Output of the checks').click();
-  await page.getByRole('group', { name: 'Output of sh check.sh' }).getByText('FAIL: expected 4, got 5').waitFor();
+    const project = new Project(machine, { tasks: ['T1: rename'], files: WEB_APP, agent, name: 'counter' });
+    const { workflowId: loop } = await build(project, { app: START });
+    const visitor = await owner();
+    const { page } = visitor;
+    await visitor.go(pageLinks.task(loop, 'T1'));
+    await visitor.sees('The checks pass. Nothing shows that the task itself is done.');
+    for (const name of ['home-desktop.png (before)', 'home-desktop.png (after)'])
+      await until(() => page.getByAltText(name).evaluate((image: HTMLImageElement) => image.naturalWidth > 0));
+    await page.locator('.attempt', { hasText: 'rejected' }).getByText('Output of the checks').click();
+    await page.getByRole('group', { name: 'Output of sh check.sh' }).getByText('FAIL: expected 4, got 5').waitFor();
 
-  const notes = page.locator('.file', { hasText: 'notes.txt' });
-  await notes.scrollIntoViewIfNeeded();
-  await notes.getByRole('button', { name: 'Comment on line 1' }).waitFor();
-  await notes.locator('summary').focus();
-  for (const [keys, text] of [[['Tab', 'Enter'], 'Start at nought.'], [['ArrowDown', 'ArrowDown', 'Enter'], 'Add a fourth.']] as const) {
-    for (const key of keys) await page.keyboard.press(key);
-    await page.locator('textarea:focus').waitFor();
-    await page.keyboard.type(text);
-    await page.keyboard.press('Control+Enter');
-    await page.locator('textarea').waitFor({ state: 'detached' });
-  }
-  await visitor.audit('task');
-  await page.reload();
-  await visitor.sees('2 comments, not sent yet');
-  await visitor.press('Send to the agent');
-  await visitor.sees('Sent 2 comments.');
-  await visitor.sees('Attempt 3');
+    const notes = page.locator('.file', { hasText: 'notes.txt' });
+    await notes.scrollIntoViewIfNeeded();
+    await notes.getByRole('button', { name: 'Comment on line 1' }).waitFor();
+    await notes.locator('summary').focus();
+    for (const [keys, text] of [
+      [['Tab', 'Enter'], 'Start at nought.'],
+      [['ArrowDown', 'ArrowDown', 'Enter'], 'Add a fourth.'],
+    ] as const) {
+      for (const key of keys) await page.keyboard.press(key);
+      await page.locator('textarea:focus').waitFor();
+      await page.keyboard.type(text);
+      await page.keyboard.press('Control+Enter');
+      await page.locator('textarea').waitFor({ state: 'detached' });
+    }
+    await visitor.audit('task');
+    await page.reload();
+    await visitor.sees('2 comments, not sent yet');
+    await visitor.press('Send to the agent');
+    await visitor.sees('Sent 2 comments.');
+    await visitor.sees('Attempt 3');
 
-  expect(project.calls()).toHaveLength(3);
-  expect(project.calls()[2]!.prompt).toContain('notes.txt, line 1:\n> 1\nStart at nought.\n\nnotes.txt, line 3:\n> 3\nAdd a fourth.');
-  expect(project.git('show', 'HEAD:notes.txt')).toBe('1\n2\n3\n4');
-  expect(project.commits()).toEqual(['T1: rename', 'Reopen "rename" for comments', 'T1: rename']);
-  await project.status(({ outcome }) => outcome);
-});
+    expect(project.calls()).toHaveLength(3);
+    expect(project.calls()[2]!.prompt).toContain(
+      'notes.txt, line 1:\n> 1\nStart at nought.\n\nnotes.txt, line 3:\n> 3\nAdd a fourth.',
+    );
+    expect(project.git('show', 'HEAD:notes.txt')).toBe('1\n2\n3\n4');
+    expect(project.commits()).toEqual(['T1: rename', 'Reopen "rename" for comments', 'T1: rename']);
+    await project.status(({ outcome }) => outcome);
+  },
+);
 
 browserTest("an agent's text and files stay inert, and a decision on work that has moved changes nothing", async () => {
   const agent = `cat "$CONTROL/markup" | tee '<b>bold.txt' "$RALPH_ARTIFACTS/page.html" "$RALPH_ARTIFACTS/logo.svg"
@@ -67,7 +76,8 @@ browserTest("an agent's text and files stay inert, and a decision on work that h
   const { workflowId: loop } = await build(project);
   const visitor = await owner();
   const { page } = visitor;
-  const madeElements = () => page.locator('main img, main script, main b:text("bold"), main a[href^="javascript"]').count();
+  const madeElements = () =>
+    page.locator('main img, main script, main b:text("bold"), main a[href^="javascript"]').count();
   await visitor.go(pageLinks.task(loop, 'T1'));
   await page.locator('strong', { hasText: 'Which one?' }).first().waitFor();
   await page.locator('.line', { hasText: MARKUP }).waitFor();
@@ -90,11 +100,15 @@ browserTest("an agent's text and files stay inert, and a decision on work that h
 });
 
 browserTest('a long transcript is read in parts, from either end, and only those nearby are on the page', async () => {
-  const project = new Project(machine, { tasks: ['one'], agent: "seq -f 'Line %g of the transcript' 40000; work; tick" });
+  const project = new Project(machine, {
+    tasks: ['one'],
+    agent: "seq -f 'Line %g of the transcript' 40000; work; tick",
+  });
   const { workflowId: loop, run } = await build(project);
   const visitor = await owner();
   const box = visitor.page.getByRole('group', { name: 'Transcript' });
-  const numbers = async () => [...(await box.innerText()).matchAll(/Line (\d+) of/g)].map(([, number]) => Number(number));
+  const numbers = async () =>
+    [...(await box.innerText()).matchAll(/Line (\d+) of/g)].map(([, number]) => Number(number));
   await visitor.go(pageLinks.transcript(loop, run, 'build', 1));
   await visitor.sees('Line 1 of');
   await until(async () => {
@@ -125,41 +139,46 @@ browserTest('a viewer signs in with a key, has no buttons, and is signed out wit
   await viewer.leave();
 });
 
-browserTest('a new home has true empty and offline states, keeps its address, and pairs a phone through a tunnel', async () => {
-  const fresh = new Machine();
-  const first = await serveOn(fresh);
-  const visitor = await Visitor.at(first.url, DESKTOP);
-  await visitor.sees('Nothing needs you');
-  expect(visitor.page.url()).toBe(`${first.origin}/#/`);
-  await visitor.audit('empty');
+browserTest(
+  'a new home has true empty and offline states, keeps its address, and pairs a phone through a tunnel',
+  async () => {
+    const fresh = new Machine();
+    const first = await serveOn(fresh);
+    const visitor = await Visitor.at(first.url, DESKTOP);
+    await visitor.sees('Nothing needs you');
+    expect(visitor.page.url()).toBe(`${first.origin}/#/`);
+    await visitor.audit('empty');
 
-  expect((await first.end()).exitCode).toBe(0);
-  await visitor.sees(/Offline since/);
-  const tunnel = await tunnelTo(first.origin);
-  expect((await serveOn(fresh, '--url', tunnel)).origin).toBe(first.origin);
-  await visitor.page.getByText(/Offline since/).waitFor({ state: 'detached' });
-  expect(visitor.complaints.splice(0).filter((text) => !text.includes('net::ERR_'))).toEqual([]);
+    expect((await first.end()).exitCode).toBe(0);
+    await visitor.sees(/Offline since/);
+    const tunnel = await tunnelTo(first.origin);
+    expect((await serveOn(fresh, '--url', tunnel)).origin).toBe(first.origin);
+    await visitor.page.getByText(/Offline since/).waitFor({ state: 'detached' });
+    expect(visitor.complaints.splice(0).filter((text) => !text.includes('net::ERR_'))).toEqual([]);
 
-  await visitor.page.getByRole('link', { name: 'Devices' }).click();
-  await visitor.press('Show a code');
-  await visitor.page.getByRole('img', { name: /QR code/ }).waitFor();
-  const link = await visitor.page.locator('code.command').innerText();
-  const phone = await Visitor.at(link, PHONE);
-  await phone.sees('Nothing needs you');
-  expect(phone.origin).toBe(tunnel);
-  await (await Visitor.at(link)).sees('That link has been used');
+    await visitor.page.getByRole('link', { name: 'Devices' }).click();
+    await visitor.press('Show a code');
+    await visitor.page.getByRole('img', { name: /QR code/ }).waitFor();
+    const link = await visitor.page.locator('code.command').innerText();
+    const phone = await Visitor.at(link, PHONE);
+    await phone.sees('Nothing needs you');
+    expect(phone.origin).toBe(tunnel);
+    await (await Visitor.at(link)).sees('That link has been used');
 
-  const other = visitor.page.locator('.row', { hasNotText: 'this one' });
-  await other.waitFor();
-  await visitor.audit('devices');
-  await visitor.press('Sign out', other);
-  await phone.sees('Sign in to ralph-client');
-  expect(await fresh.runtime()).toMatchObject({ serverPid: null });
-});
+    const other = visitor.page.locator('.row', { hasNotText: 'this one' });
+    await other.waitFor();
+    await visitor.audit('devices');
+    await visitor.press('Sign out', other);
+    await phone.sees('Sign in to ralph-client');
+    expect(await fresh.runtime()).toMatchObject({ serverPid: null });
+  },
+);
 
 /** Forwards another port to the page, as `ssh -L` does. */
 async function tunnelTo(origin: string): Promise<string> {
-  const server = createServer((socket) => pipeline(socket, connect(Number(new URL(origin).port), '127.0.0.1'), socket, () => {}));
+  const server = createServer((socket) =>
+    pipeline(socket, connect(Number(new URL(origin).port), '127.0.0.1'), socket, () => {}),
+  );
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   return `http://localhost:${(server.address() as AddressInfo).port}`;
 }
