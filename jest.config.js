@@ -28,7 +28,7 @@ export default {
   workerIdleMemoryLimit: '300MB',
   projects: [
     project('unit', ['agents', 'tasks', 'settings', 'host', 'loop', 'run', 'client', 'workflows']),
-    project('e2e', ['e2e', 'steps', 'web', 'chaos'], withServer),
+    project('e2e', ['e2e', 'steps', 'service', 'web', 'chaos'], withServer),
     // The code for macOS, on Linux: RALPH_MAC_TOOLS names a ps that behaves as Apple's does.
     {
       ...project('mac', [], withServer),

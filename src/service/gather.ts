@@ -1,7 +1,7 @@
 // The queries that every machine answers, and how their answers add up.
 import { hostName } from '../host/home.js';
 import { hostOf } from '../loop/command-line.js';
-import { messageOf, RalphError, UsageError } from '../loop/errors.js';
+import { messageOf } from '../loop/errors.js';
 import { sortItems } from '../run/report/inbox-item.js';
 import { addUsages, collectUsage } from '../run/report/usage.js';
 import { knownCluster } from './cluster/settings.js';
@@ -53,17 +53,16 @@ async function askOther(context: Context, host: string, name: Name, input: objec
 }
 
 async function askOthers(context: Context, name: Name, input: object): Promise<Heard[]> {
-  const address = await knownCluster(context);
-  if (!address) return [];
+  let address: string | null = null;
   try {
+    address = await knownCluster(context);
+    if (!address) return [];
     const hosts = await (await import('./remote/machines.js')).listHosts(await context.connect(context.place));
     const others = hosts.filter((host) => host !== hostName());
     return await Promise.all(others.map((host) => askOther(context, host, name, input)));
   } catch (error) {
-    if (error instanceof UsageError) throw error;
-    const why =
-      error instanceof RalphError ? error.message : `Temporal at ${address} does not answer: ${messageOf(error)}`;
-    return [silent(address, new MachineAway('unreachable', why))];
+    // This machine's own projects need no cluster, and no settings.
+    return [silent(address ?? 'the cluster', new MachineAway('unreachable', messageOf(error)))];
   }
 }
 

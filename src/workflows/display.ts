@@ -82,7 +82,7 @@ export class Display {
     const text = JSON.stringify(brief);
     if (text !== this.memo) {
       this.memo = text;
-      const outcome = status.outcome && { outcome: `${status.outcome}: ${status.reason}` };
+      const outcome = status.state === 'ended' && { outcome: `${status.outcome}: ${status.reason}` };
       upsertMemo({ ...outcome, [STATUS_MEMO]: brief });
     }
     this.index(this.known ?? (indexed ? FIRST_ATTRIBUTES : []));

@@ -14,7 +14,7 @@ const tasks = ['one', 'two'];
 /** Runs `body` with `dir` naming the project, and gives what it passed to `show`. */
 async function program(project: Project, body: string) {
   const cwd = scratch({
-    'main.mjs': `import { startLoop, openLoop, EXIT_CODES, RalphError, UsageError } from 'ralph-client';
+    'main.mjs': `import { startLoop, openLoop, openService, EXIT_CODES, Outdated, RalphError, UsageError } from 'ralph-client';
       const dir = ${JSON.stringify(project.dir)};
       const show = (value) => console.log(JSON.stringify(value));
       ${body}`,
@@ -82,4 +82,23 @@ test('mistakes are thrown as the exported errors, and leave no connection open',
   );
   expect(shown).toEqual([expect.stringContaining('got "ten"'), expect.stringContaining('"nowhere"')]);
   expect(project.calls()).toEqual([]);
+});
+
+test('the service reads the inbox and a diff, and a decision that is sent again is outdated', async () => {
+  const project = new Project(machine, { tasks: ['T1: one'] });
+  const shown = await program(
+    project,
+    `const loop = await startLoop({ dir });
+    await loop.result().finally(() => loop.close());
+    const service = openService({ dir });
+    const [{ task, version }] = (await service.inbox({ loop: loop.name })).items;
+    const { changes } = await service.diff({ id: task.id });
+    const { reopened } = await service.undo({ task: task.id, version });
+    const again = await service.undo({ task: task.id, version }).catch((error) => error);
+    const events = [];
+    for await (const batch of service.log()) events.push(...batch.events);
+    await service.close();
+    show([changes[0].subject, reopened, again instanceof Outdated, events.at(-1).verdict]);`,
+  );
+  expect(shown).toEqual(['T1: one', true, true, 'done']);
 });

@@ -44,7 +44,7 @@ test("the inbox and usage have the other machine's projects, and an item's id le
 test('without a key that fits, the inbox says so, and not that nothing needs you', async () => {
   for (const RALPH_KEY of ['', 'wrong'])
     expect((await vic.cli(['inbox'], { env: { RALPH_KEY } })).stdout).toMatch(
-      /^Not every machine has answered.*\n! Not shown: .*RALPH_KEY/,
+      /^Not every machine has answered.*\n! The projects of .*RALPH_KEY/,
     );
   expect((await vic.json(['inbox'], { env: { RALPH_KEY: `wrong, ${vic.env.RALPH_KEY}` } })).items).toHaveLength(3);
 });
@@ -127,7 +127,7 @@ test('a machine that is off is shown as off, and a decision sent to it is not ma
   process.kill(workerPid, 'SIGSTOP');
   try {
     const [inbox, undo] = await Promise.all([ana.cli(['inbox']), ana.cli(['undo', 'T3', '--loop', loop])]);
-    expect(inbox.stdout).toMatch(/^Not every machine has answered.*\n! Not shown: .* is off/);
+    expect(inbox.stdout).toMatch(/^Not every machine has answered.*\n! .* is off/);
     expect(undo).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('is off') });
   } finally {
     process.kill(workerPid, 'SIGCONT');

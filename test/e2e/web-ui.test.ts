@@ -1,5 +1,8 @@
 // What the Web UI shows and sends, through the HTTP API that its pages use.
+import { readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
+import { clientOf } from '../support/cluster.js';
+import { FUNNEL_AGENT } from '../support/funnel.js';
 import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import { until } from '../support/scratch.js';
@@ -48,7 +51,24 @@ test('a loop can be found, read, paused, resumed and stopped', async () => {
   project.release('two');
   await finds("RalphOutcome = 'stopped'");
   expect(project.commits()).toEqual(['one', 'two']);
+  await finds("RalphReason = 'Stopped on request.'");
+  expect(await api(loop)).toContain('stopped: Stopped on request.');
 
   const given = await machine.cli(['ui', workflowId, '--url', 'https://temporal.example.com/']);
   expect(given.stdout).toBe(page.replace(new URL(page).origin, 'https://temporal.example.com'));
+});
+
+test("the manual's filter lists a run of two phases with lanes once, with its outcome and its reason", async () => {
+  const agent = `[ "$TASK" != two ] || { echo '<needs-human>Which colour?</needs-human>'; exit; }\n${FUNNEL_AGENT}`;
+  const project = new Project(machine, { agent, name: 'phases', files: { 'specs/a.md': 'A tool.\n' } });
+  const { workflowId, reason } = await project.run('plan-build', '--parallel', '2');
+  const filter = /```text\n(RalphKind.*)\n```/.exec(readFileSync('docs/remote.md', 'utf8'))![1];
+  const client = await clientOf(machine);
+  const listed = await until(async () => {
+    const found = [];
+    for await (const each of client.workflow.list({ query: `${filter} AND RalphOutcome = 'needs-human'` }))
+      found.push(each);
+    return found.length > 0 && found;
+  });
+  expect(listed).toMatchObject([{ workflowId, searchAttributes: { RalphReason: [reason] } }]);
 });

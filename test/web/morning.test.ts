@@ -48,11 +48,16 @@ describe.each([
 
   test('a question, a task that is set aside, a flag and landed work are settled, and the report says by whom', async () => {
     const shop = projectOf('shop', { tasks: ['T1: sizes', 'T2: prices', 'T3: lint', 'T4: banner'], agent: NIGHT });
-    await shop.run('build', '--max-attempts', '1');
+    const notices = join(shop.control, 'notices');
+    await shop.run('build', '--max-attempts', '1', '--notify-cmd', `cat >>${notices}`);
     await card('set-aside', 'shop', 'I could not get the test to pass.').waitFor();
     await card('landed', 'shop').waitFor();
     await visitor.audit(`inbox-${who}`);
 
+    const { link } = JSON.parse(readFileSync(notices, 'utf8').split('\n')[0]!);
+    await visitor.go(new URL(link).hash);
+    await visitor.sees('The agent asks');
+    await visitor.page.goBack();
     await settle(card('flag', 'shop'), 'Dismiss');
     await visitor.press('Undo', card('landed', 'shop'));
     await visitor.page.keyboard.type('Too loud.');

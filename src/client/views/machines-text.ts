@@ -5,4 +5,9 @@ export const unheardOf = (machines: Machine[]): Machine[] => machines.filter(({ 
 
 /** One for each machine whose projects are missing from an answer. */
 export const machineLines = (machines: Machine[]): Line[] =>
-  unheardOf(machines).map(({ name, problem }) => [`! Not shown: ${name}. ${problem}`, 'yellow']);
+  unheardOf(machines).map(({ name, state, problem }) => [
+    state === 'off'
+      ? `! ${problem} Its projects are not shown.`
+      : `! The projects of ${name} are not shown. ${problem}`,
+    'yellow',
+  ]);

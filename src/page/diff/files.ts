@@ -19,6 +19,9 @@ export interface ChangedFile {
 
 const noteOf = (code: string): Row => ({ kind: 'note', before: null, after: null, code });
 
+/** Git puts a backslash before these two in a name. */
+const unescaped = (path = ''): string => path.replace(/\\(["\\])/g, '$1');
+
 function rowOf(change: parseDiff.Change): Row {
   // Git's word on a missing line break is no line of the file.
   if (change.content.startsWith('\\')) return noteOf(change.content.slice(2));
@@ -30,7 +33,8 @@ function rowOf(change: parseDiff.Change): Row {
 
 export function filesOf(patch: string): ChangedFile[] {
   return parseDiff(patch).map((file) => {
-    const { from = '', to = '', oldMode, newMode } = file;
+    const { oldMode, newMode } = file;
+    const [from, to] = [unescaped(file.from), unescaped(file.to)];
     const mode = oldMode && newMode && oldMode !== newMode ? `mode ${newMode.slice(-3)}` : null;
     return {
       path: file.deleted ? from : to,

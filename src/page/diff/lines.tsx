@@ -1,4 +1,4 @@
-// A file's lines, in blocks that are drawn only once they come near the screen.
+// A file's lines. In a long diff they come in blocks, which are drawn only once they are near the screen.
 import type { VNode } from 'preact';
 import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import { clip } from '../../loop/format.js';
@@ -17,6 +17,7 @@ interface BlockProps {
   place: string;
   file: ChangedFile;
   start: number;
+  isLong: boolean;
 }
 
 function Line({ place, file, row, isFirst }: { place: string; file: string; row: Row; isFirst: boolean }): VNode {
@@ -51,8 +52,8 @@ function Line({ place, file, row, isFirst }: { place: string; file: string; row:
   );
 }
 
-function Block({ place, file, start }: BlockProps): VNode {
-  const [isNear, setNear] = useState(false);
+function Block({ place, file, start, isLong }: BlockProps): VNode {
+  const [isNear, setNear] = useState(!isLong);
   const box = useRef<HTMLDivElement>(null);
   const rows = file.rows.slice(start, start + BLOCK_ROWS);
   useEffect(() => {
@@ -65,7 +66,11 @@ function Block({ place, file, start }: BlockProps): VNode {
   }, [isNear]);
   const height = `${rows.length * ROW_PX}px`;
   return (
-    <div ref={box} class="block" style={isNear ? { containIntrinsicBlockSize: `auto ${height}` } : { height }}>
+    <div
+      ref={box}
+      class={isLong ? 'block' : ''}
+      style={isNear ? { containIntrinsicBlockSize: `auto ${height}` } : { height }}
+    >
       {isNear &&
         rows.map((row, index) => (
           <Line place={`${place} ${start + index}`} file={file.path} row={row} isFirst={start + index === 1} />
@@ -84,14 +89,14 @@ function moveFocus(event: KeyboardEvent): void {
   event.preventDefault();
 }
 
-export function Lines({ place, file }: Omit<BlockProps, 'start'>): VNode {
+export function Lines({ place, file, isLong }: Omit<BlockProps, 'start'>): VNode {
   if (file.rows.length === 0)
     return <p class="line note">No lines to show: the file is binary or empty, or its lines are as they were.</p>;
   const starts = Array.from({ length: Math.ceil(file.rows.length / BLOCK_ROWS) }, (_, index) => index * BLOCK_ROWS);
   return (
     <div onKeyDown={moveFocus}>
       {starts.map((start) => (
-        <Block place={place} file={file} start={start} />
+        <Block place={place} file={file} start={start} isLong={isLong} />
       ))}
     </div>
   );

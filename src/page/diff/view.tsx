@@ -9,10 +9,12 @@ import { filesOf } from './files.js';
 import { Lines } from './lines.js';
 
 const FILES_AT_ONCE = 200;
+const LONG_ROWS = 500;
 
 export function Patch({ commit, patch }: { commit: string; patch: string }): VNode {
   const files = useMemo(() => filesOf(patch), [patch]);
   const [count, setCount] = useState(FILES_AT_ONCE);
+  const isLong = files.reduce((count, { rows }) => count + rows.length, 0) > LONG_ROWS;
   if (files.length === 0) return <p class="soft">It changes no file.</p>;
   return (
     <>
@@ -29,7 +31,7 @@ export function Patch({ commit, patch }: { commit: string; patch: string }): VNo
         return (
           <div class="file" key={`${commit} ${file.path}`}>
             <Fold summary={summary} isOpen>
-              <Lines place={`${commit} ${file.path}`} file={file} />
+              <Lines place={`${commit} ${file.path}`} file={file} isLong={isLong} />
             </Fold>
           </div>
         );

@@ -12,7 +12,18 @@ export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'plain';
 const TONES: Record<Tone, string[]> = {
   good: ['done', 'complete', 'proven', 'passed', 'landed'],
   bad: ['rejected', 'failed', 'stuck', 'set-aside'],
-  warn: ['needs-human', 'limit', 'no-change', 'interrupted', 'claimed', 'held', 'paused', 'waiting', 'blocked', 'flag'],
+  warn: [
+    'needs-human',
+    'limit',
+    'no-change',
+    'interrupted',
+    'claimed',
+    'held',
+    'paused',
+    'waiting',
+    'blocked',
+    'not answering',
+  ],
   info: ['running', 'progress', 'working', 'checked', 'question'],
   plain: [],
 };

@@ -46,8 +46,9 @@ export function Decisions({ subject, offers, onDecided }: Props): VNode | null {
   async function send(work: () => Promise<string>): Promise<boolean> {
     const card = root.current?.closest('article');
     const isDone = await action.run(work);
-    if (!isDone) return false;
+    // What was typed is kept, and the form opens on the matter as it then stands.
     setForm(null);
+    if (!isDone) return false;
     onDecided?.();
     // The card is about to go, and the keyboard's place with it.
     ((card?.nextElementSibling ?? document.querySelector('main')) as HTMLElement).focus({ preventScroll: true });

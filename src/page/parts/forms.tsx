@@ -1,9 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useId, useRef } from 'preact/hooks';
-import { Declined, type Action } from '../state/action.js';
+import type { Action } from '../state/action.js';
 import { useDraft } from '../state/draft.js';
 import { Notice } from './states.js';
-import { Output, Sentence } from './text.js';
+import { Output } from './text.js';
 
 interface TextFormProps {
   /** Under this name, what is typed is kept until it has been sent. */
@@ -65,7 +65,7 @@ export function TextForm({ draftName, label, buttons, isOptional, isBusy, onCanc
 }
 
 export function ActionState({
-  action: { isBusy, error },
+  action: { isBusy, declined },
   busyText = 'Sending…',
 }: {
   action: Action;
@@ -77,11 +77,12 @@ export function ActionState({
         {busyText}
       </p>
     );
-  if (!error) return null;
   return (
-    <Notice tone="bad">
-      <Sentence text={error.message} />
-      {error instanceof Declined && <Output text={error.output} label="Output of the checks" />}
-    </Notice>
+    declined && (
+      <Notice tone="bad">
+        {declined.message}
+        <Output text={declined.output} label="Output of the checks" />
+      </Notice>
+    )
   );
 }

@@ -18,8 +18,8 @@ export const withoutColours = (output: string): string => visible(output.replace
 
 const isWebAddress = (url: string): boolean => /^https?:\/\//i.test(url);
 
-// A picture would be fetched from whatever host it names.
-const parser = new MarkdownIt({ breaks: false }).disable('image');
+// A picture would be fetched from whatever host it names, and a link's definition would hide its text from the reader.
+const parser = new MarkdownIt({ breaks: false }).disable(['image', 'reference']);
 parser.validateLink = isWebAddress;
 
 export function Outside({ href, children }: { href: string; children: ComponentChildren }): VNode {

@@ -38,9 +38,9 @@ function Pairing({ tunnel }: { tunnel: string | null }): VNode {
         Tailscale Serve, and start it with <code>ralph-client web --url https://ITS-ADDRESS</code>.
       </p>
     );
-  async function pair(): Promise<string> {
+  async function pair(): Promise<null> {
     setLink(await call('pair', {}));
-    return 'Scan the code with the phone.';
+    return null;
   }
   return (
     <>

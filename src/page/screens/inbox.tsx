@@ -98,7 +98,7 @@ function Card({ item }: { item: InboxItem }): VNode {
   return (
     <article class={`card item ${tone}`} tabIndex={-1} aria-labelledby={`item-${id}`} data-kind={kind}>
       <p class="facts">
-        <Tag word={label} tone={tone} />
+        {kind !== 'landed' && <Tag word={label} tone={tone} />}
         {evidence && <Tag word={evidence} />}
         <ProjectLink loop={workflowId} name={project} />
         {commit && <Commit id={commit} />}

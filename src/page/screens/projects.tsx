@@ -5,7 +5,8 @@ import { hostOf, projectOf } from '../../loop/command-line.js';
 import { formatCost } from '../../loop/format.js';
 import { pageLinks } from '../../loop/page-links.js';
 import type { LastRun, ProjectRow } from '../../service/queries/projects.js';
-import { Heading, Moment, Tag } from '../parts/bits.js';
+import { Heading, Moment } from '../parts/bits.js';
+import { RunState } from '../parts/run-state.js';
 import { Answer, Empty, UnheardMachines } from '../parts/states.js';
 import { Sentence, visible } from '../parts/text.js';
 import { useQuery } from '../state/query.js';
@@ -24,7 +25,9 @@ function RunRow({
   name: ComponentChildren;
   children?: ComponentChildren;
 }): VNode {
-  const { outcome, reason, tasks } = run;
+  const { outcome, reason } = run;
+  const live = useQuery('status', outcome ? null : { loop }, { everyMs: 4000 });
+  const tasks = (!outcome && live.data?.status.tasks) || run.tasks;
   return (
     <li class="row">
       <div class="row-main">
@@ -32,7 +35,7 @@ function RunRow({
           <a class="row-name" href={pageLinks.run(loop, run.run)}>
             {name}
           </a>{' '}
-          <Tag word={outcome ?? 'running'} />
+          <RunState outcome={outcome} live={live} />
         </p>
         {reason && (
           <p class="soft one-line">

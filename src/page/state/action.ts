@@ -18,29 +18,34 @@ export class Declined extends Error {
 
 export interface Action {
   isBusy: boolean;
-  error: Error | null;
-  /** `work` gives the news. Resolves to whether it went well. */
-  run: (work: () => Promise<string>) => Promise<boolean>;
+  declined: Declined | null;
+  /** `work` gives the news, if there is any. Resolves to whether it went well. */
+  run: (work: () => Promise<string | null>) => Promise<boolean>;
 }
 
+const NO_ANSWER = "The page's server did not answer. Once it is back, look whether that took effect.";
+
 export function useAction(): Action {
-  const [state, setState] = useState<Omit<Action, 'run'>>({ isBusy: false, error: null });
-  async function run(work: () => Promise<string>): Promise<boolean> {
-    if (state.isBusy) return false;
-    setState({ isBusy: true, error: null });
+  const [isBusy, setBusy] = useState(false);
+  const [declined, setDeclined] = useState<Declined | null>(null);
+  async function run(work: () => Promise<string | null>): Promise<boolean> {
+    if (isBusy) return false;
+    setBusy(true);
+    setDeclined(null);
+    news.set(null);
     try {
-      news.set({ text: await work(), isGood: true });
-      setState({ isBusy: false, error: null });
+      const text = await work();
+      if (text) news.set({ text, isGood: true });
       return true;
     } catch (error) {
-      const kind = error instanceof CallError ? error.kind : 'failed';
-      if (kind === 'outdated') news.set({ text: (error as Error).message, isGood: false });
-      const lost = new Error("The page's server did not answer. Once it is back, look whether this took effect.");
-      setState({ isBusy: false, error: kind === 'outdated' ? null : kind === 'offline' ? lost : (error as Error) });
+      const isLost = error instanceof CallError && error.kind === 'offline';
+      if (error instanceof Declined) setDeclined(error);
+      else news.set({ text: isLost ? NO_ANSWER : (error as Error).message, isGood: false });
       return false;
     } finally {
+      setBusy(false);
       lookAgain();
     }
   }
-  return { ...state, run };
+  return { isBusy, declined, run };
 }

@@ -34,7 +34,12 @@ export async function answer(subject: Subject, text: string, { andRetry }: { and
   const { loop, task, version } = subject;
   const { isRunning } = await call('answer', { loop, task, text, version });
   if (!task) return 'Answered.';
-  if (andRetry) return `Answered. ${await retry({ ...subject, version: undefined }, subject.hasKeptWork)}`;
+  if (andRetry) {
+    const started = await retry({ ...subject, version: undefined }, subject.hasKeptWork).catch((cause: Error) => {
+      throw new Error(`Your answer is kept, but no run has started. ${cause.message}`, { cause });
+    });
+    return `Answered. ${started}`;
+  }
   return isRunning ? `Answered. The running loop has it for ${task}.` : `Answered. The next run takes ${task} up.`;
 }
 

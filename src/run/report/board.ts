@@ -18,11 +18,13 @@ export interface BoardTask {
 }
 
 /** `working` holds the keys of the tasks that an iteration has now. */
-export function boardOf(record: RunRecord, working: string[]): BoardTask[] {
+export function boardOf(record: RunRecord, working: string[], hasEnded: boolean): BoardTask[] {
   const context = buildContextOf(record);
   if (!context) return [];
   const { run, state } = context;
   const [tasks, holds] = [[...tasksByKey(state.taskFile, state.tasks)], holdsOf(context)];
+  // A later decision frees a task for later runs, and changes nothing about how this one ended.
+  for (const [key, { why }] of hasEnded ? Object.entries(state.setAside) : []) holds.set(key, { why });
   const setAside = new Map(
     tasks.flatMap(([key, { id }]) => (holds.has(key) ? [[id, holds.get(key)?.why ?? ''] as const] : [])),
   );

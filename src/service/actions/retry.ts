@@ -91,11 +91,14 @@ function leftToRunningLoop(loop: string, ids: string[], buildsThem: boolean): Re
   return { workflowId: loop, tasks: ids, isStarted: false, message };
 }
 
-async function startAlone(context: Context, request: StartRequest): Promise<void> {
+/** Resolves to false if a loop was running already. */
+async function startRun(context: Context, request: StartRequest): Promise<boolean> {
+  if (context.startRun) return context.startRun(request).then(() => true);
   // No terminal is there to lend to the agent, or to end a runtime with.
   const planned = await planRun({ ...request, flags: { ...request.flags, interactive: false, ephemeral: false } });
-  const { intro } = await startHere(planned, () => context.connect(request));
+  const { intro, attached } = await startHere(planned, () => context.connect(request));
   for (const line of intro) context.say(line);
+  return !attached;
 }
 
 /** Has the tasks built, once the decisions about them are on record. With no task, the last run is repeated. */
@@ -127,7 +130,8 @@ export async function runAgain(
     sharesBudget: context.person.role !== 'owner',
   };
   try {
-    await (context.startRun?.(request) ?? startAlone(context, request));
+    if (!(await startRun(context, request)))
+      return { workflowId: loop, tasks: ids, isStarted: false, message: 'A loop is running already.' };
   } catch (error) {
     // Another command has started a loop in this very moment.
     if (!(error instanceof OtherTasksRunning)) throw error;

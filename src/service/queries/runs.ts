@@ -44,6 +44,7 @@ export function run(_context: Context, { loop, run: given }: ProjectInput<'run'>
     board: boardOf(
       record,
       current.map(({ task }) => task.key),
+      collected.outcome !== null,
     ),
     current: current.map(({ phase, seq, iteration, lane, task }) => ({ phase, seq, iteration, lane, task })),
     maxCostUsd: new Run(record, record.phases[0] ?? 'build').settings()['max-cost'],

@@ -62,7 +62,7 @@ async function fetchPage(session: Session, keys: string[], name: Name, request: 
       );
     if (cause.cause?.name !== 'TimeoutFailure') throw new RalphError(messageOf(cause), { cause });
     await Promise.all([noteSilence(session, host), !isAction && forget(session, workflowId)]);
-    throw new MachineAway('off', `${isOffText(host)} A worker of an earlier release cannot answer.${doubt}`);
+    throw new MachineAway('off', `${isOffText(host)}${doubt}`);
   }
   if (!reply?.askedTo) await forget(session, workflowId);
   if (!reply) throw new MachineAway('no-key', `Refused: ${host} knows none of your keys. ${needsKey(host)}`);

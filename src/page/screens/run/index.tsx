@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { describeEvidence } from '../../../loop/evidence.js';
 import { formatDuration, formatUsd, plural } from '../../../loop/format.js';
 import { pageLinks } from '../../../loop/page-links.js';
+import { addSpend, type Spend } from '../../../loop/spend.js';
 import type { LoopStatus } from '../../../loop/status.js';
 import type { Report } from '../../../run/report/collect.js';
 import { attemptDetails, tookMs } from '../../../run/report/wording.js';
@@ -17,10 +18,10 @@ import {
   ProjectLink,
   Section,
   Tag,
-  toneOf,
   toneOfSpend,
 } from '../../parts/bits.js';
 import { DecidedList } from '../../parts/decided.js';
+import { RunState, stateOf, troubleOf } from '../../parts/run-state.js';
 import { Answer, Notice } from '../../parts/states.js';
 import { Outside, Sentence, visible } from '../../parts/text.js';
 import { useQuery, type Query } from '../../state/query.js';
@@ -31,6 +32,14 @@ import { Lanes } from './lanes.js';
 const LIVE_MS = 1500;
 const ITERATIONS_AT_FIRST = 20;
 
+function useClock(isRunning: boolean): void {
+  const [, setNow] = useState(0);
+  useEffect(() => {
+    const timer = isRunning ? setInterval(() => setNow(Date.now()), 1000) : undefined;
+    return () => clearInterval(timer);
+  }, [isRunning]);
+}
+
 function Figures({
   view: { report, board, maxCostUsd },
   snapshot,
@@ -38,11 +47,14 @@ function Figures({
   view: RunView;
   snapshot: Snapshot | null;
 }): VNode {
+  useClock(report.endedAt === null);
   const total = board.length || report.tasks.total;
   const done = board.length > 0 ? board.filter(({ state }) => state === 'done').length : report.tasks.done;
-  const spentUsd = (snapshot?.live ?? []).reduce((sum, { spend }) => sum + (spend?.costUsd ?? 0), report.costUsd);
+  const { costUsd: spentUsd, costBasis } = (snapshot?.live ?? [])
+    .flatMap(({ spend }) => spend ?? [])
+    .reduce<Spend>(addSpend, report);
   const share = maxCostUsd > 0 ? spentUsd / maxCostUsd : undefined;
-  const isUnknown = report.costBasis === 'unknown';
+  const isUnknown = costBasis === 'unknown';
   return (
     <div class="figures">
       {total > 0 && (
@@ -55,7 +67,7 @@ function Figures({
         />
       )}
       <Figure
-        label={isUnknown ? 'Spend that is known' : `Spend, ${report.costBasis}`}
+        label={isUnknown ? 'Spend that is known' : `Spend, ${costBasis}`}
         value={isUnknown && spentUsd === 0 ? 'None' : formatUsd(spentUsd)}
         note={maxCostUsd > 0 ? `of ${formatUsd(maxCostUsd)}` : 'no cap'}
         share={share}
@@ -129,15 +141,12 @@ function Iterations({ report: { workflowId, run, work } }: { report: Report }): 
 function Run({ view, live }: { view: RunView; live: Query<Snapshot> }): VNode {
   const { report, isOpen } = view;
   const { workflowId: loop, project, outcome, reason, startedAt, pullRequest, attention } = report;
-  const trouble = isOpen && (live.error?.message ?? live.data?.outage);
+  const trouble = isOpen && troubleOf(live);
   const snapshot = isOpen && !trouble ? live.data : null;
-  const state =
-    outcome ??
-    (trouble ? 'not answering' : snapshot && snapshot.status.state !== 'ended' ? snapshot.status.state : 'running');
   return (
     <>
       <Heading
-        title={`${project}: ${state}`}
+        title={`${project}: ${stateOf(outcome, live)}`}
         above={
           <>
             <ProjectLink loop={loop} />
@@ -148,7 +157,7 @@ function Run({ view, live }: { view: RunView; live: Query<Snapshot> }): VNode {
           </>
         }
       >
-        {visible(project)} <Tag word={state} tone={trouble && !outcome ? 'warn' : toneOf(state)} />
+        {visible(project)} <RunState outcome={outcome} live={live} />
       </Heading>
       {reason && (
         <p class="lead">
@@ -167,7 +176,7 @@ function Run({ view, live }: { view: RunView; live: Query<Snapshot> }): VNode {
       )}
       {snapshot && <WaitNotice status={snapshot.status} />}
       {isOpen && <Controls loop={loop} status={snapshot?.status ?? null} />}
-      <Figures view={view} snapshot={snapshot} />
+      <Figures view={view} snapshot={outcome ? null : live.data} />
       <Lanes view={view} snapshot={snapshot} />
       <Board view={view} />
       {attention.length > 0 && (

@@ -50,8 +50,6 @@ export function Attempts({ task: { workflowId: loop, history, phases } }: { task
           <Tag word={verdict} />
           {commit && <Commit id={commit} />}
           <Moment at={endedAt} />
-          {phase && <a href={pageLinks.run(loop, run)}>Run</a>}
-          {phase && <a href={pageLinks.transcript(loop, run, phase, seq)}>Transcript</a>}
         </p>
         <p>
           <Sentence text={summary} />
@@ -74,6 +72,12 @@ export function Attempts({ task: { workflowId: loop, history, phases } }: { task
           <Fold summary="Screenshots and files">
             <Artifacts loop={loop} artifacts={artifacts} />
           </Fold>
+        )}
+        {phase && (
+          <p class="facts">
+            <a href={pageLinks.transcript(loop, run, phase, seq)}>Transcript</a>
+            <a href={pageLinks.run(loop, run)}>Its run</a>
+          </p>
         )}
       </li>
     );
