@@ -33,6 +33,9 @@ async function longestFrameMs(tab, work) {
   return Math.round(await tab.evaluate('window.longest'));
 }
 
+/** Looks at each frame. A locator looks less and less often, and would add up to half a second. */
+const appears = (tab, text) => tab.waitForFunction((wanted) => globalThis.document.body.textContent.includes(wanted), text);
+
 async function scroll(tab, turns) {
   await tab.mouse.move(500, 600);
   for (let turn = 0; turn < turns; turn++) await tab.mouse.wheel(0, 800);
@@ -46,7 +49,7 @@ async function* inbox(browser) {
   await repeat(5, async () => {
     const tab = await browser.newPage(SCREEN);
     const site = await serve(variables);
-    const shown = (open) => timeMs(() => open().then(() => tab.getByText('20 items for you').waitFor()));
+    const shown = (open) => timeMs(() => open().then(() => appears(tab, '40 items for you')));
     first.push(await shown(() => tab.goto(site.url)));
     again.push(await shown(() => tab.reload()));
     peakMb = Math.max(peakMb, site.peakMb());
@@ -78,7 +81,7 @@ async function* reading(browser, { workflowId: loop, run }, where, variables) {
 
   let shownMs;
   const diffMs = await longestFrameMs(tab, async () => {
-    shownMs = await timeMs(() => open(pageLinks.task(loop, 'task0')).then(() => tab.getByText('value1 =').waitFor()));
+    shownMs = await timeMs(() => open(pageLinks.task(loop, 'task0')).then(() => appears(tab, 'value1 =')));
     while (!(await tab.evaluate('scrollY + innerHeight >= document.documentElement.scrollHeight - 1')))
       await scroll(tab, 10);
     await tab.getByText('value10000 =').waitFor();
@@ -91,7 +94,7 @@ async function* reading(browser, { workflowId: loop, run }, where, variables) {
 
   const transcriptMs = await longestFrameMs(tab, async () => {
     shownMs = await timeMs(() =>
-      open(pageLinks.transcript(loop, run, 'build', 1)).then(() => tab.getByText('Line 1:').waitFor()),
+      open(pageLinks.transcript(loop, run, 'build', 1)).then(() => appears(tab, 'Line 1:')),
     );
     const slider = tab.getByRole('slider');
     const parts = Number(await slider.getAttribute('max'));

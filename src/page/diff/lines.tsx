@@ -1,4 +1,4 @@
-// A file's lines. In a long diff they come in blocks, which are drawn only once they are near the screen.
+// A file's lines. In a long diff they come in blocks, which are drawn only while they are near the screen.
 import type { VNode } from 'preact';
 import { useContext, useEffect, useRef, useState } from 'preact/hooks';
 import { clip } from '../../loop/format.js';
@@ -53,25 +53,24 @@ function Line({ place, file, row, isFirst }: { place: string; file: string; row:
 }
 
 function Block({ place, file, start, isLong }: BlockProps): VNode {
-  const [isNear, setNear] = useState(!isLong);
-  const box = useRef<HTMLDivElement>(null);
   const rows = file.rows.slice(start, start + BLOCK_ROWS);
+  /** The height of the gap that stands for the block, or null while it is drawn. */
+  const [gapPx, setGapPx] = useState(isLong ? rows.length * ROW_PX : null);
+  const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const watcher = new IntersectionObserver(
-      (entries) => entries.some((each) => each.isIntersecting) && setNear(true),
-      { rootMargin: '1500px 0px' },
-    );
-    if (box.current && !isNear) watcher.observe(box.current);
+    const { current } = box;
+    if (!current || !isLong) return;
+    function onCrossing(entries: IntersectionObserverEntry[]): void {
+      const isNeeded = entries.at(-1)?.isIntersecting || current?.contains(document.activeElement);
+      setGapPx(isNeeded ? null : current?.offsetHeight || rows.length * ROW_PX);
+    }
+    const watcher = new IntersectionObserver(onCrossing, { rootMargin: '1500px 0px' });
+    watcher.observe(current);
     return () => watcher.disconnect();
-  }, [isNear]);
-  const height = `${rows.length * ROW_PX}px`;
+  }, [isLong]);
   return (
-    <div
-      ref={box}
-      class={isLong ? 'block' : ''}
-      style={isNear ? { containIntrinsicBlockSize: `auto ${height}` } : { height }}
-    >
-      {isNear &&
+    <div ref={box} style={{ height: gapPx === null ? 'auto' : `${gapPx}px` }}>
+      {gapPx === null &&
         rows.map((row, index) => (
           <Line place={`${place} ${start + index}`} file={file.path} row={row} isFirst={start + index === 1} />
         ))}
