@@ -34,7 +34,8 @@ async function longestFrameMs(tab, work) {
 }
 
 /** Looks at each frame. A locator looks less and less often, and would add up to half a second. */
-const appears = (tab, text) => tab.waitForFunction((wanted) => globalThis.document.body.textContent.includes(wanted), text);
+const appears = (tab, text) =>
+  tab.waitForFunction((wanted) => globalThis.document.body.textContent.includes(wanted), text);
 
 async function scroll(tab, turns) {
   await tab.mouse.move(500, 600);
@@ -93,9 +94,7 @@ async function* reading(browser, { workflowId: loop, run }, where, variables) {
   ];
 
   const transcriptMs = await longestFrameMs(tab, async () => {
-    shownMs = await timeMs(() =>
-      open(pageLinks.transcript(loop, run, 'build', 1)).then(() => appears(tab, 'Line 1:')),
-    );
+    shownMs = await timeMs(() => open(pageLinks.transcript(loop, run, 'build', 1)).then(() => appears(tab, 'Line 1:')));
     const slider = tab.getByRole('slider');
     const parts = Number(await slider.getAttribute('max'));
     if (parts * 64 * 1024 < 100e6) throw new Error('The transcript is too short.');

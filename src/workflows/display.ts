@@ -82,8 +82,7 @@ export class Display {
     const text = JSON.stringify(brief);
     if (text !== this.memo) {
       this.memo = text;
-      const outcome = status.state === 'ended' && { outcome: `${status.outcome}: ${status.reason}` };
-      upsertMemo({ ...outcome, [STATUS_MEMO]: brief });
+      upsertMemo({ [STATUS_MEMO]: brief });
     }
     this.index(this.known ?? (indexed ? FIRST_ATTRIBUTES : []));
     if (notify) this.passOnQuestions(status);

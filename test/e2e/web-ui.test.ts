@@ -52,7 +52,8 @@ test('a loop can be found, read, paused, resumed and stopped', async () => {
   await finds("RalphOutcome = 'stopped'");
   expect(project.commits()).toEqual(['one', 'two']);
   await finds("RalphReason = 'Stopped on request.'");
-  expect(await api(loop)).toContain('stopped: Stopped on request.');
+  expect(await details()).toMatch(/State:\W+stopped: Stopped on request/);
+  expect(await api(`${loop}/history`)).toContain('Finish: stopped. Stopped on request.');
 
   const given = await machine.cli(['ui', workflowId, '--url', 'https://temporal.example.com/']);
   expect(given.stdout).toBe(page.replace(new URL(page).origin, 'https://temporal.example.com'));

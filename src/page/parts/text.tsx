@@ -44,7 +44,7 @@ function leafOf({ type, content, children }: Token): ComponentChildren {
   if (type === 'fence' || type === 'code_block') return <pre>{content}</pre>;
   if (type === 'code_inline') return <code>{content}</code>;
   if (type === 'hr') return <hr />;
-  return type === 'hardbreak' ? <br /> : type === 'softbreak' ? ' ' : content;
+  return type === 'hardbreak' ? <br /> : type === 'softbreak' ? '\n' : content;
 }
 
 function nodesOf(tokens: Token[]): ComponentChildren[] {
