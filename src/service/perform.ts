@@ -60,7 +60,7 @@ export function admit<N extends Name>({ name: who, role }: Person, name: N, give
 }
 
 /** Yields a stream's values, or the one result of anything else. `input` has been admitted. */
-export async function* perform(context: Context, name: Name, input: object): AsyncGenerator<unknown> {
+export async function* perform(context: Context, name: Name, input: object): AsyncGenerator<unknown, void> {
   const implementation = (await IMPLEMENTATIONS[name]()) as (context: Context, input: object) => unknown;
   const result = implementation(context, input);
   if (CATALOGUE[name].kind === 'stream') yield* result as AsyncIterable<unknown>;

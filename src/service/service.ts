@@ -31,7 +31,7 @@ async function* callThere(context: Context, name: Name, input: { loop: string })
   }
 }
 
-async function* call(context: Context, name: Name, given: unknown): AsyncGenerator<unknown> {
+async function* call(context: Context, name: Name, given: unknown): AsyncGenerator<unknown, void> {
   const input = admit(context.person, name, given);
   const { reach } = CATALOGUE[name];
   if (reach === 'cluster') return yield* perform(context, name, input);

@@ -12,6 +12,7 @@ import { createRequestActivities } from '../service/remote/answer.js';
 import { FIRST_ATTRIBUTES, SEARCH_ATTRIBUTES } from '../workflows/messages.js';
 import { stayListed } from './listing.js';
 import { ensureSearchAttributes, keepHistoryLong } from './namespace.js';
+import { keepDeletingQueries } from './old-queries.js';
 import { takeOver, watchRuns } from './recovery.js';
 import { isEphemeral, runtimePath } from '../runtime/state.js';
 import { isLocal, labelOf, LOCAL, type Target } from '../runtime/target.js';
@@ -91,5 +92,6 @@ export async function serve(target: Target, { patienceMs, say, onReady }: ServeO
   void takeOver(cluster, identity, say);
   void watchRuns(cluster, say);
   if (!isEphemeral()) void stayListed(client);
+  void keepDeletingQueries(client);
   await running;
 }

@@ -41,6 +41,9 @@ export const SEARCH_ATTRIBUTES = {
 /** Those that a workflow of an earlier release sets. */
 export const FIRST_ATTRIBUTES = ['RalphProject', 'RalphPhase', 'RalphState', 'RalphOutcome'];
 
+/** Begins the id of each request but the start of an action, which stays in history as a record of who did what. */
+export const QUERY_PREFIX = 'query';
+
 /** A request to a machine, sealed once with each of the caller's keys. */
 export interface SealedAsk {
   sealed: string[];

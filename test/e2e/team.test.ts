@@ -1,6 +1,7 @@
 // The morning's commands from other homes, which have only the cluster's address and a key.
 import { beforeAll, expect, test } from '@jest/globals';
 import { unseal } from '../../src/host/seal.js';
+import { deleteQueries } from '../../src/worker/old-queries.js';
 import { clientOf } from '../support/cluster.js';
 import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
@@ -97,7 +98,7 @@ test('history says who asked for each action, holds no transcript or diff, and a
     JSON.stringify(history).replace(/"data":"([^"]*)"/g, (_, data: string) => Buffer.from(data, 'base64').toString());
   const histories = new Map<string, string>();
   for await (const { workflowId, runId } of client.workflow.list()) {
-    // A query's workflow may be deleted at any moment.
+    // An old query's workflow may be deleted at any moment.
     const history = await client.workflow
       .getHandle(workflowId, runId)
       .fetchHistory()
@@ -111,6 +112,23 @@ test('history says who asked for each action, holds no transcript or diff, and a
   const options = { workflowId: 'copy', taskQueue: `ralph-${loop.split('@')[1]}`, args: [copy] };
   const { sealed } = await client.workflow.execute('ralphRequest', options);
   expect(unseal<{ text: string }>(ana.env.RALPH_KEY, sealed).text).toContain('was used before');
+});
+
+test('the workflows of queries are deleted, and those of actions stay', async () => {
+  const client = await clientOf(laptop);
+  const countOf = async (kind: string) => (await client.workflow.count(`WorkflowId STARTS_WITH '${kind}@'`)).count;
+  const asked: string[] = [];
+  // The server carries a deletion out some time later, so what counts here is what it is asked.
+  const workflowService = {
+    deleteWorkflowExecution: async ({ workflowExecution }) => asked.push(workflowExecution.workflowId),
+  };
+  await until(async () => (await countOf('query')) > 10 && (await countOf('action')) > 0);
+  await deleteQueries(
+    { workflow: client.workflow, options: client.options, workflowService } as never,
+    loop.split('@')[1]!,
+    new Date(),
+  );
+  expect([asked.length > 0, asked.filter((id) => !id.startsWith('query@'))]).toEqual([true, []]);
 });
 
 test('a key that is removed stops working', async () => {

@@ -6,6 +6,7 @@ import { expect, test } from '@jest/globals';
 import { GitHub, machineWith } from '../forge/services/github/index.js';
 import { planOf, Project } from '../support/project.js';
 import { until, write } from '../support/scratch.js';
+import { teammateOf } from '../support/team.js';
 
 const target = join('test/histories', process.env.RELEASE ?? '');
 const machine = machineWith('current', { RALPH_AGENT_OUTPUT: 'claude', RALPH_NOTIFY_CMD: 'true' });
@@ -83,6 +84,9 @@ test('each kind of workflow and a run folder are saved', async () => {
   expect(existsSync(target) && 'Set RELEASE to the name of a new folder.').toBe(false);
   const ends = [await troubledBuild(), await pipeline(), await longAndStopped(), await scheduled(), await fromIssues()];
   expect(ends.map(({ outcome }) => outcome)).toEqual(['needs-human', 'complete', 'stopped', 'complete', 'complete']);
+
+  const teammate = await teammateOf(machine, 'ana', 'decide');
+  await teammate.json(['answer', '--loop', ends[0].workflowId, '--task', 'two', 'Try again.']);
 
   mkdirSync(target, { recursive: true });
   const listed = await until(async () => {

@@ -6,7 +6,7 @@ import { seal, unsealWithAny } from '../../host/seal.js';
 import { messageOf, RalphError, UsageError } from '../../loop/errors.js';
 import type { Role } from '../../loop/roles.js';
 import { GROUPS } from '../../settings/table.js';
-import { WORKFLOWS, type SealedAsk, type SealedReply } from '../../workflows/messages.js';
+import { QUERY_PREFIX, WORKFLOWS, type SealedAsk, type SealedReply } from '../../workflows/messages.js';
 import { CATALOGUE, type Name } from '../catalogue.js';
 import type { Session } from '../cluster/session.js';
 import type { Context } from '../context.js';
@@ -29,17 +29,10 @@ function withoutConnection(input: { settings?: object }): object {
   };
 }
 
-/** Only the start of an action stays in Temporal, as a record of who did what. */
-async function forget(session: Session, workflowId: string): Promise<void> {
-  const request = { namespace: session.target.namespace, workflowExecution: { workflowId } };
-  // A cluster may not allow it, and then keeps the sealed page for as long as any workflow.
-  await session.within(({ workflowService }) => workflowService.deleteWorkflowExecution(request)).catch(() => {});
-}
-
 async function fetchPage(session: Session, keys: string[], name: Name, request: Request): Promise<Page> {
   const { host, id, page } = request;
   const isAction = CATALOGUE[name].kind === 'action';
-  const workflowId = `request@${host}/${id}-${page}`;
+  const workflowId = `${isAction && page === 0 ? 'action' : QUERY_PREFIX}@${host}/${id}-${page}`;
   const ask: SealedAsk = { sealed: keys.map((key) => seal(key, request)) };
   let reply: SealedReply;
   try {
@@ -61,10 +54,9 @@ async function fetchPage(session: Session, keys: string[], name: Name, request: 
         `Temporal at ${session.target.address} does not answer: ${messageOf(cause)}.${doubt}`,
       );
     if (cause.cause?.name !== 'TimeoutFailure') throw new RalphError(messageOf(cause), { cause });
-    await Promise.all([noteSilence(session, host), !isAction && forget(session, workflowId)]);
+    await noteSilence(session, host);
     throw new MachineAway('off', `${isOffText(host)}${doubt}`);
   }
-  if (!reply?.askedTo) await forget(session, workflowId);
   if (!reply) throw new MachineAway('no-key', `Refused: ${host} knows none of your keys. ${needsKey(host)}`);
   const opened = unsealWithAny<Page>(keys, reply.sealed)?.message;
   if (opened?.id !== id || opened.page !== page) throw new RalphError(`The answer did not come from ${host}.`);
