@@ -93,6 +93,22 @@ export function readProjectTasks(loop: string, dir: string, file?: string): Proj
   return { loop, runs, taskFile, problem, tasks: join(loop, own, planned) };
 }
 
+/** For reading only: it also has the tasks that were worked on for issues and pull requests, which no plan here lists. */
+export function withErrands(project: ProjectTasks): ProjectTasks {
+  const { loop, runs, tasks } = project;
+  return {
+    ...project,
+    tasks: [
+      ...tasks,
+      ...join(
+        loop,
+        runs.filter(({ isErrand }) => isErrand),
+        [],
+      ),
+    ],
+  };
+}
+
 /** The one of `tasks` that has this id, in any letter case. */
 export const withId = <T extends { id: string }>(tasks: T[], given: string): T | undefined =>
   tasks.find(({ id }) => id === given) ?? tasks.find(({ id }) => id.toLowerCase() === given.toLowerCase());

@@ -9,9 +9,10 @@ import { newId } from '../../run/store/paths.js';
 import type { ProjectInput } from '../catalogue.js';
 import type { Context } from '../context.js';
 import { openProject } from '../projects/project.js';
+import { requireBudget } from './budget.js';
 import { ifCurrent, taskMatter } from './current.js';
 import { inDecisionRun, requireOwnCommits } from './landing.js';
-import { requireBudget, runAgain, type Retried } from './retry.js';
+import { runAgain, type Retried } from './retry.js';
 import { checkText } from './text.js';
 
 const CODE_CHARS = 200;
@@ -32,7 +33,7 @@ export function comment(context: Context, input: ProjectInput<'comment'>): Promi
     const project = openProject(loop);
     const known = findTask(project, task);
     const run = known.attempts.at(-1)?.run;
-    requireBudget(context, project, run);
+    requireBudget(context, project, [known]);
     if (known.task?.done || hasLanded(known)) {
       if (!known.task) throw new RalphError(`${known.id} is not in your plan, so it cannot be opened again.`);
       requireOwnCommits(project, known);

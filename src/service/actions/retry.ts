@@ -1,21 +1,22 @@
-import { RalphError, Refused } from '../../loop/errors.js';
-import { formatUsd, listSome } from '../../loop/format.js';
+import { RalphError } from '../../loop/errors.js';
+import { listSome } from '../../loop/format.js';
 import { chosenIds, isAmong } from '../../run/phases/build/only.js';
 import { currentHold, findTask, keptRefOf, type KnownTask, type ProjectTasks } from '../../run/plan/project-tasks.js';
 import { wordingOf } from '../../run/plan/wording.js';
 import { lastRunVersion } from '../../run/report/versions.js';
-import { carriedFrom, planRun, type StartRequest } from '../../run/start/request.js';
+import { planRun, type StartRequest } from '../../run/start/request.js';
 import { addRequest } from '../../run/store/control-requests.js';
 import { addDecision, type Choice } from '../../run/store/decisions.js';
 import { listRuns, newId } from '../../run/store/paths.js';
 import { findRun, readEnd, type RunRecord } from '../../run/store/run-record.js';
 import { Run } from '../../run/store/run.js';
 import { listSavedCandidates } from '../../run/store/saved-candidates.js';
-import { resolveSettings, type Flags } from '../../settings/resolve.js';
+import type { Flags } from '../../settings/resolve.js';
 import type { Input, ProjectInput } from '../catalogue.js';
 import type { Context } from '../context.js';
 import { OtherTasksRunning, startHere } from '../local/start.js';
 import { openProject, placeOf, recordOf, tellLoop, type LocalProject } from '../projects/project.js';
+import { capsFor, requireBudget } from './budget.js';
 import { ifCurrent, taskMatter } from './current.js';
 
 /** With `accept`, the kept work lands as it is, with no call. */
@@ -59,17 +60,6 @@ function choiceFor(
     throw new RalphError(`${id} has been changed since that work was made. Go on from it with --from-rejected.`);
   if (ref) say(accept ? `${id} lands as it is on ${ref}.` : `${id} starts from ${ref}.`);
   return { kind: 'retry', ref, accept };
-}
-
-/** A named person's run shares the last one's budget, so that retrying cannot raise it. */
-export function requireBudget(context: Context, { loop, runs }: LocalProject, run?: string): void {
-  if (context.person.role === 'owner' || runs.some(({ ending }) => !ending)) return;
-  const { dir, flags, env } = placeOf(context, loop, { run });
-  const [capUsd, { costUsd }] = [resolveSettings(dir, flags, env).settings['max-cost'], carriedFrom(loop).spend];
-  if (capUsd > 0 && costUsd >= capUsd)
-    throw new Refused(
-      `Refused: the last run has spent ${formatUsd(costUsd)} of its ${formatUsd(capUsd)}. Only the machine's owner can give more.`,
-    );
 }
 
 const onlyOf = (record: RunRecord): string[] => chosenIds(new Run(record, record.phases[0] ?? 'build').settings());
@@ -124,7 +114,7 @@ export async function runAgain(
       ? { 'skip-held': true }
       : asBefore;
   const request: StartRequest = {
-    ...placeOf(context, loop, { run, given: { ...reach, ...given } }),
+    ...placeOf(context, loop, { run, given: { ...reach, ...capsFor(context, loop, run), ...given } }),
     words: isPlanned ? ['build'] : wordsOf(record),
     isRetry: isPlanned,
     sharesBudget: context.person.role !== 'owner',
@@ -159,7 +149,7 @@ export function retry(context: Context, input: ProjectInput<'retry'>): Promise<R
       return { ...known, choice: choiceFor(context, project, known, each) };
     });
     const isFree = tasks.length > 0 && tasks.every((each) => each.accept);
-    if (!isFree) requireBudget(context, project, chosen[0]?.attempts.at(-1)?.run);
+    if (!isFree) requireBudget(context, project, chosen);
     for (const { name, choice } of chosen) addDecision(loop, newId(), name, choice, context.person.name);
     return runAgain(context, project, chosen, settings);
   });

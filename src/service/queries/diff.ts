@@ -4,7 +4,14 @@ import { patchBetween } from '../../host/git/patch.js';
 import { RalphError } from '../../loop/errors.js';
 import { commitsOf } from '../../run/decisions/commits.js';
 import { branchesMeantBy } from '../../run/decisions/land-branch.js';
-import { findTask, readProjectTasks, withId, type KnownTask, type ProjectTasks } from '../../run/plan/project-tasks.js';
+import {
+  findTask,
+  readProjectTasks,
+  withErrands,
+  withId,
+  type KnownTask,
+  type ProjectTasks,
+} from '../../run/plan/project-tasks.js';
 import { isOnWorkBranch } from '../../run/plan/run-history.js';
 import { landedAttempts } from '../../run/plan/task-history.js';
 import { ITEM_ID } from '../../run/report/inbox-item.js';
@@ -87,7 +94,7 @@ async function find(git: Git, project: ProjectTasks, id: string): Promise<Found>
 export async function diff(_context: Context, { loop, id }: ProjectInput<'diff'>): Promise<Diff> {
   const [dir, redact] = [folderOf(loop), redactorOf(loop)];
   const git = new Git(dir, process.env);
-  const { spans, ...found } = await find(git, readProjectTasks(loop, dir), id);
+  const { spans, ...found } = await find(git, withErrands(readProjectTasks(loop, dir)), id);
   const changes: Change[] = [];
   let room = MAX_DIFF_BYTES;
   for (const { from, to } of spans) {

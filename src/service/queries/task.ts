@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { Git } from '../../host/git/git.js';
 import { RalphError } from '../../loop/errors.js';
 import type { Phase } from '../../loop/facts.js';
-import { currentHold, findTask, readProjectTasks } from '../../run/plan/project-tasks.js';
+import { currentHold, findTask, readProjectTasks, withErrands } from '../../run/plan/project-tasks.js';
 import { hasLanded } from '../../run/plan/task-history.js';
 import { checkOutput } from '../../run/report/log.js';
 import { recordOfTask, type TaskRecord } from '../../run/report/task-record.js';
@@ -24,6 +24,8 @@ export interface TaskView {
   dependsOn: string[];
   /** A task is `landed` but not done when its work is on a work branch. */
   state: 'done' | 'landed' | 'question' | 'held' | 'set-aside' | 'open';
+  /** Whether it was for an issue or a pull request, where it is also decided on. */
+  isErrand: boolean;
   /** The commit with its work that has not landed. */
   keptCommit: string | null;
   history: TaskRecord | null;
@@ -42,7 +44,7 @@ export interface CheckView {
 export async function task(_context: Context, { loop, id }: ProjectInput<'task'>): Promise<TaskView> {
   const [dir, redact] = [folderOf(loop), redactorOf(loop)];
   const project = readProjectTasks(loop, dir);
-  const known = findTask(project, id);
+  const known = findTask(withErrands(project), id);
   const [hold, history] = [currentHold(known, project), recordOfTask(known, project, Ledger.of(loop).rows())];
   const keptCommit = await keptCommitOf(new Git(dir, process.env), loop, known);
   const phaseOf = ({ run, seq }: { run: string; seq: number }): Phase | null =>
@@ -56,6 +58,7 @@ export async function task(_context: Context, { loop, id }: ProjectInput<'task'>
     details: redact(known.task?.details ?? ''),
     dependsOn: known.task?.dependsOn ?? [],
     state: known.task?.done ? 'done' : (held ?? (hasLanded(known) ? 'landed' : 'open')),
+    isErrand: !project.tasks.includes(known),
     keptCommit,
     history: history && {
       ...history,

@@ -21,7 +21,7 @@ function TaskCard({ task, view: { board, report } }: { task: BoardTask; view: Ru
   const earlier = board.filter((each) => dependsOn.includes(each.id));
   return (
     <li class={`card task ${state === 'waiting' ? 'plain' : toneOf(state)}`}>
-      <a href={pageLinks.task(report.workflowId, id)}>
+      <a href={pageLinks.task(report.workflowId, hasOwnId ? id : title)}>
         <TaskName id={hasOwnId && id} title={title} />
       </a>{' '}
       {evidence && <Tag word={evidence} />}

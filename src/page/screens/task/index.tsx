@@ -26,10 +26,10 @@ const MEANINGS: Record<EvidenceLevel, string> = {
 };
 
 /** Those of its item in the inbox. A task that has been tried, and waits for nobody, can be run again. */
-function offersFor({ state, keptCommit, history }: TaskView): Offer[] {
+function offersFor({ state, keptCommit, history, isErrand }: TaskView): Offer[] {
   const item = { replies: [], ref: keptCommit, commits: history?.commits ?? [], version: null };
   const kind = state === 'done' || state === 'landed' ? 'landed' : state === 'open' ? 'set-aside' : state;
-  return history ? offersOf({ ...item, kind }).filter((offer) => offer !== 'dismiss') : [];
+  return history && !isErrand ? offersOf({ ...item, kind }).filter((offer) => offer !== 'dismiss') : [];
 }
 
 function Standing({ task: { state, history } }: { task: TaskView }): VNode | null {
@@ -89,7 +89,7 @@ function Task({ task }: { task: TaskView }): VNode {
   // The diff is what a reader decides on, so its version counts where there is one.
   const seen = useSeen(history ? (diff.data?.version ?? (diff.error ? task.version : undefined)) : undefined);
   const subject = { loop, task: id, version: seen.version, hasKeptWork: keptCommit !== null };
-  const mayComment = useMayDecide(loop) && seen.version !== undefined;
+  const mayComment = useMayDecide(loop) && !task.isErrand && seen.version !== undefined;
   const artifacts = (phases.at(-1) && history?.attempts.at(-1)?.artifacts) || [];
   const above = (
     <>
