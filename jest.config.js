@@ -20,6 +20,15 @@ const project = (displayName, folders, more = {}) => ({
   testMatch: folders.map((folder) => `<rootDir>/test/${folder}/**/*.test.ts`),
 });
 
+// Features beside the loop's core. With them, `npm test` alone would take most of CI's half hour on a slow machine.
+const EXTRAS = [
+  'steps/{acceptance,app,false-alarms,other-tools}',
+  'e2e/{acp,app,branch,cluster,demo,doctor,ephemeral,examples,formats,init,interactive,live,prompts,quota}',
+  'e2e/{remote-network,runtime-damage,sandbox,schedules,schedules-install,server-choice,trouble}',
+].map((files) => `<rootDir>/test/${files}.test.ts`);
+
+const e2e = project('e2e', ['e2e', 'steps', 'service', 'web', 'chaos'], withServer);
+
 export default {
   // This only ends a hang. The longest test takes two to three minutes on a slow, busy machine.
   testTimeout: 600_000,
@@ -28,7 +37,8 @@ export default {
   workerIdleMemoryLimit: '300MB',
   projects: [
     project('unit', ['agents', 'tasks', 'settings', 'host', 'loop', 'run', 'client', 'workflows']),
-    project('e2e', ['e2e', 'steps', 'service', 'web', 'chaos'], withServer),
+    { ...e2e, testMatch: [...e2e.testMatch, ...EXTRAS.map((files) => `!${files}`)] },
+    { ...project('extras', [], withServer), testMatch: EXTRAS },
     // The code for macOS, on Linux: RALPH_MAC_TOOLS names a ps that behaves as Apple's does.
     {
       ...project('mac', [], withServer),

@@ -25,7 +25,7 @@ jobs:
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       # test:forge needs a current gh, which this image has.
       - run: mkdir -p .cache/gh/current/bin && cp "$(command -v gh)" .cache/gh/current/bin
-      - run: .ci/run
+      - run: CI_SECONDS=3400 .ci/run
 
   macos:
     runs-on: macos-15
@@ -37,7 +37,7 @@ jobs:
           node-version: 22
           cache: npm
       - run: npm ci --no-audit --no-fund --ignore-scripts
-      - run: npm test
+      - run: npm test && npm run test:extras
 
   # The other tests script their agents in a POSIX shell.
   windows:

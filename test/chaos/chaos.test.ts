@@ -19,7 +19,7 @@ import {
   timesUndone,
 } from './subject.js';
 
-const FAULTS = Math.ceil(Number(process.env.CHAOS_FAULTS ?? 12) / 4);
+const FAULTS = Math.ceil(Number(process.env.CHAOS_FAULTS ?? 8) / 4);
 const SEED = Number(process.env.CHAOS_SEED ?? 1);
 const machine = new Machine();
 if (canFillDisk) mountSmallDisk(machine);

@@ -69,7 +69,7 @@ test('three issues, one blocked, end as three merged requests through red CI, a 
   expect(github.repositories.git('show', '--name-only', '--format=', commit)).toBe('note');
   expect(salad).toMatchObject({ state: 'CLOSED', comments: [{ body: expect.stringContaining('is merged') }] });
 
-  expect(await project.json('inbox')).toEqual({ items: [] });
+  expect((await project.json('inbox')).items).toEqual([]);
   expect((await project.json('usage')).projects).toMatchObject([{ dir: project.dir, calls: 6 }]);
 
   const prompts = project

@@ -69,7 +69,7 @@ browserTest(
 );
 
 browserTest("an agent's text and files stay inert, and a decision on work that has moved changes nothing", async () => {
-  const agent = `cat "$CONTROL/markup" | tee '<b>bold.txt' "$RALPH_ARTIFACTS/page.html" "$RALPH_ARTIFACTS/logo.svg"
+  const agent = `touch broken; cat "$CONTROL/markup" | tee '<b>bold.txt' "$RALPH_ARTIFACTS/page.html" "$RALPH_ARTIFACTS/logo.svg"
     echo "<needs-human>$(cat "$CONTROL/markup") **Which one?**</needs-human>"`;
   const project = new Project(machine, { tasks: ['T1: choose'], agent, name: 'inert' });
   writeFileSync(join(project.control, 'markup'), `${MARKUP}\n`);
@@ -86,7 +86,7 @@ browserTest("an agent's text and files stay inert, and a decision on work that h
   expect(await madeElements()).toBe(0);
   await visitor.audit('question');
 
-  const ref = project.refs().at(-1)!;
+  const ref = (await project.json('tasks')).tasks[0].history.ref;
   project.git('update-ref', ref, project.git('commit-tree', `${ref}^{tree}`, '-p', 'HEAD', '-m', 'Other work'));
   await visitor.sees('This has changed since you opened it.');
   await visitor.press('Retry from its work');
