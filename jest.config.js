@@ -22,12 +22,10 @@ const project = (displayName, folders, more = {}) => ({
 
 // Features beside the loop's core. With them, `npm test` alone would take most of CI's half hour on a slow machine.
 const EXTRAS = [
-  'steps/{acceptance,app,false-alarms,other-tools}',
-  'e2e/{acp,app,branch,cluster,demo,doctor,ephemeral,examples,formats,init,interactive,live,prompts,quota}',
-  'e2e/{remote-network,runtime-damage,sandbox,schedules,schedules-install,server-choice,trouble}',
-].map((files) => `<rootDir>/test/${files}.test.ts`);
-
-const e2e = project('e2e', ['e2e', 'steps', 'service', 'web', 'chaos'], withServer);
+  'steps/(acceptance|app|false-alarms|other-tools)',
+  'e2e/(acp|app|branch|cluster|demo|doctor|ephemeral|examples|formats|init|interactive|live|prompts|quota)',
+  'e2e/(remote-network|runtime-damage|sandbox|schedules|schedules-install|server-choice|trouble)',
+].map((files) => `/test/${files}\\.test\\.ts$`);
 
 export default {
   // This only ends a hang. The longest test takes two to three minutes on a slow, busy machine.
@@ -37,8 +35,8 @@ export default {
   workerIdleMemoryLimit: '300MB',
   projects: [
     project('unit', ['agents', 'tasks', 'settings', 'host', 'loop', 'run', 'client', 'workflows']),
-    { ...e2e, testMatch: [...e2e.testMatch, ...EXTRAS.map((files) => `!${files}`)] },
-    { ...project('extras', [], withServer), testMatch: EXTRAS },
+    project('e2e', ['e2e', 'steps', 'service', 'web', 'chaos'], { ...withServer, testPathIgnorePatterns: EXTRAS }),
+    { ...base, ...withServer, displayName: 'extras', testRegex: EXTRAS },
     // The code for macOS, on Linux: RALPH_MAC_TOOLS names a ps that behaves as Apple's does.
     {
       ...project('mac', [], withServer),
