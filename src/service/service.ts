@@ -34,10 +34,14 @@ async function* callThere(context: Context, name: Name, input: { loop: string })
 async function* call(context: Context, name: Name, given: unknown): AsyncGenerator<unknown, void> {
   const input = admit(context.person, name, given);
   const { reach } = CATALOGUE[name];
-  if (reach === 'cluster') return yield* perform(context, name, input);
-  if (reach === 'all') return yield await askEveryMachine(context, name as keyof Gathered, input);
-  const loop = await findProject(context, input.loop, { onCluster: reach === 'loop' });
-  yield* (isOnThisMachine(loop) ? perform : callThere)(context, name, { ...input, loop });
+  if (reach === 'cluster') {
+    yield* perform(context, name, input);
+  } else if (reach === 'all') {
+    yield await askEveryMachine(context, name as keyof Gathered, input);
+  } else {
+    const loop = await findProject(context, input.loop, { onCluster: reach === 'loop' });
+    yield* (isOnThisMachine(loop) ? perform : callThere)(context, name, { ...input, loop });
+  }
 }
 
 async function onlyValueOf(values: AsyncIterable<unknown>): Promise<unknown> {
