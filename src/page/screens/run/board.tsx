@@ -1,10 +1,10 @@
 // A run's tasks by state, each with those that it comes after.
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { pageLinks } from '../../../loop/page-links.js';
 import type { BoardTask } from '../../../run/report/board.js';
 import type { RunView } from '../../../service/queries/runs.js';
 import { Section, Tag, TaskName, toneOf } from '../../parts/bits.js';
+import { useFirstFew } from '../../parts/first-few.js';
 import { Sentence, visible } from '../../parts/text.js';
 
 const COLUMNS: [title: string, states: BoardTask['state'][]][] = [
@@ -46,22 +46,18 @@ function TaskCard({ task, view: { board, report } }: { task: BoardTask; view: Ru
 }
 
 function Column({ title, tasks, view }: { title: string; tasks: BoardTask[]; view: RunView }): VNode {
-  const [showsAll, setShowsAll] = useState(false);
+  const { shown, showAllButton } = useFirstFew(tasks, TASKS_AT_FIRST);
   return (
     <div class={tasks.length > 0 ? 'column' : 'column is-empty'} role="group" aria-label={title}>
       <h3>
         {title} <span class="soft">{tasks.length}</span>
       </h3>
       <ul class="stack">
-        {(showsAll ? tasks : tasks.slice(0, TASKS_AT_FIRST)).map((task) => (
+        {shown.map((task) => (
           <TaskCard key={task.key} task={task} view={view} />
         ))}
       </ul>
-      {!showsAll && tasks.length > TASKS_AT_FIRST && (
-        <button class="quiet" onClick={() => setShowsAll(true)}>
-          Show all {tasks.length}
-        </button>
-      )}
+      {showAllButton}
     </div>
   );
 }

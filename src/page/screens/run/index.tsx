@@ -21,6 +21,7 @@ import {
   toneOfSpend,
 } from '../../parts/bits.js';
 import { DecidedList } from '../../parts/decided.js';
+import { useFirstFew } from '../../parts/first-few.js';
 import { RunState, stateOf, troubleOf } from '../../parts/run-state.js';
 import { Answer, Notice } from '../../parts/states.js';
 import { Outside, Sentence, visible } from '../../parts/text.js';
@@ -100,13 +101,13 @@ function WaitNotice({ status }: { status: LoopStatus }): VNode | null {
 }
 
 function Iterations({ report: { workflowId, run, work } }: { report: Report }): VNode | null {
-  const [showsAll, setShowsAll] = useState(false);
   const all = work.flatMap(({ iterations }) => iterations).sort((a, b) => b.endedAt.localeCompare(a.endedAt));
+  const { shown, showAllButton } = useFirstFew(all, ITERATIONS_AT_FIRST);
   if (all.length === 0) return null;
   return (
     <Section title="Iterations">
       <ul class="card rows">
-        {(showsAll ? all : all.slice(0, ITERATIONS_AT_FIRST)).map((each) => (
+        {shown.map((each) => (
           <li class="row" key={`${each.phase} ${each.seq}`}>
             <div class="row-main">
               <p>
@@ -129,11 +130,7 @@ function Iterations({ report: { workflowId, run, work } }: { report: Report }): 
           </li>
         ))}
       </ul>
-      {!showsAll && all.length > ITERATIONS_AT_FIRST && (
-        <button class="quiet" onClick={() => setShowsAll(true)}>
-          Show all {all.length}
-        </button>
-      )}
+      {showAllButton}
     </Section>
   );
 }
