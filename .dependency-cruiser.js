@@ -3,6 +3,7 @@ const LAYERS = [
   'page',
   'client',
   'web',
+  'mcp',
   'worker',
   'service',
   'runtime',
@@ -24,6 +25,7 @@ const RUN_LAYERS = [
   'start',
   'publish',
   'report',
+  'requests',
   'decisions',
   'upgrade',
   'steps',
@@ -64,7 +66,7 @@ export default {
     ...importsDown('src/run', RUN_LAYERS),
     rule(
       'front-ends-go-through-the-service',
-      { path: '^src/(client|web|page)/' },
+      { path: '^src/(client|web|mcp|page)/' },
       {
         path: '^src/(run|workflows|activities|forges)/|@temporalio',
         pathNot: REPORT_FORMS,

@@ -13,12 +13,15 @@ import type {
 } from '../loop/facts.js';
 import type { QueueStep } from '../loop/job.js';
 import type { Launch, Launched } from '../loop/launch.js';
+import { REQUEST_QUEUE } from '../loop/request.js';
 import type { Opening } from '../loop/state.js';
 import type { LoopStatus } from '../loop/status.js';
 import { liveOf } from '../run/agent/live.js';
 import { finishEarlierRuns } from '../run/end/earlier-runs.js';
 import { finish } from '../run/end/finish.js';
+import { openIssueQueue } from '../run/jobs/issue-queue.js';
 import { advanceQueue } from '../run/jobs/queue.js';
+import { openRequestQueue } from '../run/jobs/request-queue.js';
 import { notify, senderOf, type Channel } from '../run/publish/notify.js';
 import { launch } from '../run/start/launch.js';
 import { callStep } from '../run/steps/call/index.js';
@@ -111,7 +114,11 @@ export function createActivities(cluster: Cluster): Activities {
   const lookAtQueue = (ref: RunRef, stop: boolean): Promise<QueueStep> =>
     onCheckout(ref.loop, async () => {
       const caller = await rootOfCaller(cluster, ref.loop);
-      const look = (): Promise<QueueStep> => advanceQueue(ref, stop, caller, (loop) => isRunning(cluster, loop));
+      async function look(): Promise<QueueStep> {
+        const queue =
+          ref.run === REQUEST_QUEUE ? await openRequestQueue(ref, caller, stop) : openIssueQueue(ref, caller);
+        return advanceQueue(queue, stop, (loop) => isRunning(cluster, loop));
+      }
       return { ...(await inTurn(`${ref.loop} queue`, look)), indexed: cluster.indexed };
     });
 

@@ -19,6 +19,7 @@ import type { Job } from '../run/jobs/job.js';
 import { closeJob, firstState, ownJob } from '../run/jobs/lifetime.js';
 import { lookAtJob } from '../run/jobs/look.js';
 import { beginAnswer, beginRepair, catchUp, mergePull, rerunChecks } from '../run/jobs/moves.js';
+import { leaveOnBranch, workOnRequest } from '../run/jobs/request.js';
 import { inTurn } from '../run/store/turns.js';
 import type { Cluster } from './cluster.js';
 import { failureOf } from './failure.js';
@@ -34,6 +35,7 @@ export interface JobActivities {
   beginAnswer: (ref: RunRef, seq: number, head: string) => Promise<ErrandRef | null>;
   catchUp: (ref: RunRef, seq: number, head: string) => Promise<{ errand: ErrandRef | null; wasTried: boolean }>;
   takeInErrand: (ref: RunRef) => Promise<ErrandEnd | null>;
+  leaveOnBranch: (ref: RunRef) => Promise<Ending>;
   pushWork: (ref: RunRef) => Promise<string | null>;
   proposeWork: (ref: RunRef) => Promise<{ id: string; url: string }>;
   replyToReview: (ref: RunRef) => Promise<string | null>;
@@ -75,7 +77,7 @@ export function createJobActivities(cluster: Cluster): JobActivities {
   return {
     openJob: onJob((job) => firstState(job, cluster.indexed)),
     lookAtJob: onJob(lookAtJob),
-    beginIssueWork: onJob(making(workOnIssue)),
+    beginIssueWork: onJob(making((job, seq) => (job.isRequest ? workOnRequest : workOnIssue)(job, seq))),
     beginRepair: onJob(making(beginRepair)),
     beginAnswer: onJob(making(beginAnswer)),
     catchUp: onJob(async (job, seq: number, head: string) => {
@@ -83,6 +85,7 @@ export function createJobActivities(cluster: Cluster): JobActivities {
       return { wasTried, errand: errandRef(job, seq) };
     }),
     takeInErrand: onJob(takeInErrand),
+    leaveOnBranch: onJob(leaveOnBranch),
     pushWork: onJob(pushWork),
     proposeWork: onJob(proposeWork),
     replyToReview: onJob(replyToReview),

@@ -1,5 +1,6 @@
 // Every command, once. Help, completion and the reference page derive from this list. Handlers load on demand.
 import type { Command } from 'commander';
+import { REQUEST_KEYS } from '../settings/for-requests.js';
 import { KEYS, type Key } from '../settings/table.js';
 import type { Handler, Invocation } from './invocation.js';
 import { CONNECTION_KEYS } from './options.js';
@@ -76,6 +77,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
       options: {
         '--prompts': 'copy the built-in prompts to .ralph/prompts for editing',
         '--skill': 'install a spec-writing skill for the agent',
+        '--mcp': 'let Claude Code, Codex and OpenCode hand over work: a skill, and the MCP entry',
         '--git': 'run git init if there is no repository',
         '--github': 'also create a private GitHub repository with gh',
       },
@@ -106,6 +108,26 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
         'start --prompt "Fix every lint warning"',
       ],
       load: async () => (await import('./commands/start.js')).start,
+    },
+    {
+      usage: 'add [text...]',
+      help: 'hand over work, to be done on a branch of its own beside whatever runs; - reads it from stdin',
+      options: {
+        '--file <plan>': 'build this plan, in any format',
+        '--after <name>': 'build on the work of an earlier request',
+        '--at <time>': 'wait until this time of day, such as 02:00',
+        '--at-once <n>': "how many of this project's requests run at a time, from now on (default: 3)",
+        '--loop <name>': "add it to this project instead of the current folder's",
+        ...JSON_OUT,
+      },
+      settings: REQUEST_KEYS,
+      examples: [
+        'add "Export the table as CSV" --max-cost 2',
+        'add "Offer the export in the menu" --after export-table-as-csv',
+        'add --file specs/search/tasks.md --at 02:00 --pr',
+      ],
+      yieldsToPrompt: true,
+      load: async () => (await import('./commands/requests.js')).add,
     },
     {
       usage: 'issues',
@@ -166,7 +188,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     },
     {
       usage: 'diff <id>',
-      help: "show a task's work, a work branch's, or that of an item in the inbox",
+      help: 'show the work of a task, a request or a work branch, or that of an item in the inbox',
       options: { ...NAMED, ...JSON_OUT },
       settings: REMOTE_KEYS,
       examples: ['diff T3', 'diff ralph/main'],
@@ -230,7 +252,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     },
     {
       usage: 'list',
-      help: 'list the loops on the server',
+      help: 'list the loops on the server, and the requests',
       options: JSON_OUT,
       settings: CONNECTION_KEYS,
       load: async () => (await import('./commands/list.js')).list,
@@ -256,7 +278,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     },
     {
       usage: 'answer <text...>',
-      help: "answer the interview, or a task's question during a run or between runs",
+      help: "answer the interview, a request, or a task's question during a run or between runs",
       options: { '--task <id>': 'keep the answer with this task, for its next prompt', ...NAMED, ...JSON_OUT },
       settings: CONNECTION_KEYS,
       examples: ['answer --task T3 "Use 1024."'],
@@ -264,7 +286,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     },
     {
       usage: 'retry [id...]',
-      help: 'run a task again with the settings of its last run; with no id, the whole last run',
+      help: 'run a task or a request again with the settings of its last run; with no id, the whole last run',
       options: {
         '--from-rejected': 'start from the work that was kept for the task',
         '--accept': 'land the work that --strict held as it is, with no call',
@@ -286,12 +308,20 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     },
     {
       usage: 'land [branch]',
-      help: 'bring a work branch into yours, if the checks pass on the result',
+      help: 'bring a work branch or a request into yours, if the checks pass on the result',
       options: { ...NAMED, ...JSON_OUT },
       settings: DECISION_KEYS,
       examples: ['land', 'land ralph/main'],
       yieldsToPrompt: true,
       load: async () => (await import('./commands/land.js')).land,
+    },
+    {
+      usage: 'drop <name>',
+      help: 'withdraw a request: end its agent, and delete its branch',
+      options: JSON_OUT,
+      settings: REMOTE_KEYS,
+      yieldsToPrompt: true,
+      load: async () => (await import('./commands/requests.js')).drop,
     },
     control('approve [loop]', 'approve the specs, the plan or a step', 'approve', {
       '--overwrite': 'allow replacing existing specs',
@@ -347,6 +377,15 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
       },
       examples: ['clean --dry-run', 'clean --keep 0'],
       load: async () => (await import('./commands/clean.js')).clean,
+    },
+    {
+      usage: 'mcp',
+      help: 'let your own agent add and follow work: an MCP server on stdin and stdout',
+      options: { '--json': 'changes nothing, since it speaks JSON anyway' },
+      settings: ['max-cost', 'max-iterations', ...REMOTE_KEYS],
+      examples: ['mcp --max-cost 5'],
+      yieldsToPrompt: true,
+      load: async () => (await import('./commands/mcp.js')).mcp,
     },
     { usage: 'access', help: "let other people see or decide on this machine's projects", yieldsToPrompt: true },
     {

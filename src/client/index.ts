@@ -14,6 +14,7 @@ import { resolveSettings, type Flags } from '../settings/resolve.js';
 export { Outdated, RalphError, Refused, UsageError } from '../loop/errors.js';
 export type { IterationSummary, Live, Phase, TaskCounts, Verdict } from '../loop/facts.js';
 export { EXIT_CODES, type Outcome } from '../loop/outcomes.js';
+export type { RequestRow, RequestState } from '../loop/request.js';
 export type { LoopStatus } from '../loop/status.js';
 export type { Snapshot } from '../service/cluster/snapshot.js';
 export type { Input, Name } from '../service/catalogue.js';

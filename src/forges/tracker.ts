@@ -11,6 +11,8 @@ export interface ListedIssue {
   priority: number;
   /** False also where the list does not say. Reading the issue does. */
   isBlocked: boolean;
+  /** Set where the passing of time may unblock it. */
+  blockedUntilMs?: number;
 }
 
 /** A label was added, or else the title or the body was written. Opening the issue is its first change. */

@@ -32,6 +32,8 @@ export interface JobRules {
   follows: boolean;
   merges: boolean;
   hasIssue: boolean;
+  /** Set for a request that is to have no pull request. */
+  endsOnBranch?: boolean;
   waitsForAnswer: boolean;
   maxAttempts: number;
   pollMs: number;

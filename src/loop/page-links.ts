@@ -5,6 +5,7 @@ const linkOf = (...parts: string[]): string => `#/${parts.map(encodeURIComponent
 export const pageLinks = {
   inbox: (): string => linkOf(),
   projects: (): string => linkOf('projects'),
+  requests: (): string => linkOf('requests'),
   usage: (days = 30): string => linkOf('usage', String(days)),
   devices: (): string => linkOf('devices'),
   runs: (loop: string): string => linkOf('projects', loop),

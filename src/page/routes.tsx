@@ -9,6 +9,7 @@ import { CallScreen } from './screens/call.js';
 import { DevicesScreen } from './screens/devices.js';
 import { InboxScreen } from './screens/inbox.js';
 import { ProjectsScreen, RunsScreen } from './screens/projects.js';
+import { RequestsScreen } from './screens/requests.js';
 import { RunScreen } from './screens/run/index.js';
 import { TaskScreen } from './screens/task/index.js';
 import { UsageScreen } from './screens/usage.js';
@@ -40,6 +41,7 @@ function projectScreen([loop, kind, name, givenPhase, seq]: string[]): VNode | n
 
 export function Screen({ parts: [first, ...rest] }: { parts: string[] }): VNode {
   if (!first) return <InboxScreen />;
+  if (first === 'requests') return <RequestsScreen />;
   if (first === 'usage') return <UsageScreen days={Number(rest[0] ?? 30)} />;
   if (first === 'devices') return <DevicesScreen />;
   const missing = (

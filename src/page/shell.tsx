@@ -14,6 +14,7 @@ import { useStore } from './state/store.js';
 
 const MENU: [label: string, link: string][] = [
   ['Inbox', pageLinks.inbox()],
+  ['Requests', pageLinks.requests()],
   ['Projects', pageLinks.projects()],
   ['Usage', pageLinks.usage()],
   ['Devices', pageLinks.devices()],

@@ -1,15 +1,17 @@
 // Every query and action: its input, the role that it needs, and where it is answered.
 import * as z from 'zod/mini';
 import { PHASES } from '../loop/facts.js';
+import { MOST_AT_ONCE } from '../loop/request.js';
 import type { Role } from '../loop/roles.js';
 import { ITEM_ID } from '../run/report/inbox-item.js';
 import { CALL_ROLES } from '../run/store/calls.js';
 
 /**
  * `files`: by the project's machine. `loop`: the same, for a loop that the cluster knows. `cluster`: by Temporal, for
- * anyone who reaches it. `all`: by every machine, unless a project is named.
+ * anyone who reaches it. `all`: by every machine, unless a project is named. `folder`: as `files`, and the caller's
+ * folder need not have had a run.
  */
-type Reach = 'files' | 'loop' | 'cluster' | 'all';
+type Reach = 'files' | 'folder' | 'loop' | 'cluster' | 'all';
 
 const MOST_DAYS = 3660;
 const MOST_COMMENTS = 100;
@@ -55,6 +57,7 @@ const comment = z.strictObject({ file: name, line: whole(1), isRemoved: flag, co
 export const CATALOGUE = {
   projects: query('all', {}),
   inbox: query('all', {}),
+  requests: query('all', {}),
   usage: query('all', { days: z.optional(whole(1, MOST_DAYS)) }),
   status: query('cluster', {}),
   runs: query('files', { before: run, limit: z.optional(whole(1)) }),
@@ -75,6 +78,18 @@ export const CATALOGUE = {
   // No secret is hidden in it.
   rawLog: stream('files', logChoice, 'owner'),
 
+  add: action('folder', {
+    text: z.optional(text),
+    file: z.optional(name),
+    after: z.optional(name),
+    at: z.optional(text),
+    atOnce: z.optional(whole(1, MOST_AT_ONCE)),
+    cap: z.optional(
+      z.strictObject({ maxCostUsd: z.optional(z.number().check(z.positive())), maxIterations: z.optional(whole(1)) }),
+    ),
+    settings,
+  }),
+  drop: action('files', { version }),
   answer: action('files', { text, task: z.optional(name), version }),
   comment: action('files', {
     task: name,

@@ -10,7 +10,7 @@ import { perform, type Result } from './perform.js';
 import { findProject, isOnThisMachine } from './projects/find.js';
 import { MachineAway, type Machine } from './remote/machine.js';
 
-type Name = 'projects' | 'inbox' | 'usage';
+type Name = 'projects' | 'inbox' | 'requests' | 'usage';
 
 /** `machines` has one entry for each that was asked. What a machine that is not `on` knows is missing from the rest. */
 export type Gathered = { [N in Name]: Result<N> & { machines: Machine[] } };
@@ -23,6 +23,7 @@ interface Heard {
 const JOINS: { [N in Name]: (results: Result<N>[], input: object) => Result<N> } = {
   projects: (results) => ({ projects: results.flatMap(({ projects }) => projects) }),
   inbox: (results) => ({ items: sortItems(results.flatMap(({ items }) => items)) }),
+  requests: (results) => ({ requests: results.flatMap(({ requests }) => requests) }),
   usage: (results, { days }: { days?: number }) => addUsages(results) ?? collectUsage([], days),
 };
 

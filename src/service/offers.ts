@@ -2,7 +2,17 @@
 import type { InboxItem } from '../run/report/inbox-item.js';
 
 export type Offer =
-  'answer' | 'approve' | 'accept' | 'retry' | 'retry-from-kept' | 'undo' | 'land' | 'trigger' | 'clean' | 'dismiss';
+  | 'answer'
+  | 'approve'
+  | 'accept'
+  | 'retry'
+  | 'retry-from-kept'
+  | 'undo'
+  | 'land'
+  | 'trigger'
+  | 'clean'
+  | 'drop'
+  | 'dismiss';
 
 export function offersOf({
   kind,
@@ -10,7 +20,9 @@ export function offersOf({
   ref,
   commits,
   version,
-}: Pick<InboxItem, 'kind' | 'replies' | 'ref' | 'commits' | 'version'>): Offer[] {
+  request,
+}: Pick<InboxItem, 'kind' | 'replies' | 'ref' | 'commits' | 'version'> & { request?: string | null }): Offer[] {
+  if (request) return [kind === 'question' ? 'answer' : kind === 'branch' ? 'land' : 'retry', 'drop', 'dismiss'];
   const retries: Offer[] = ref === null ? ['retry'] : ['retry', 'retry-from-kept'];
   const undo: Offer[] = commits.length > 0 ? ['undo'] : [];
   const offers: Record<InboxItem['kind'], Offer[]> = {

@@ -7,6 +7,7 @@ import type { Context } from './context.js';
 const IMPLEMENTATIONS = {
   projects: async () => (await import('./queries/projects.js')).projects,
   inbox: async () => (await import('./queries/inbox.js')).inbox,
+  requests: async () => (await import('./queries/requests.js')).requests,
   usage: async () => (await import('./queries/usage.js')).usage,
   status: async () => (await import('./queries/status.js')).status,
   runs: async () => (await import('./queries/runs.js')).runs,
@@ -20,6 +21,8 @@ const IMPLEMENTATIONS = {
   transcript: async () => (await import('./queries/transcript.js')).transcript,
   log: async () => (await import('./queries/log.js')).log,
   rawLog: async () => (await import('./queries/log.js')).rawLog,
+  add: async () => (await import('./requests/add.js')).add,
+  drop: async () => (await import('./requests/decide.js')).drop,
   answer: async () => (await import('./actions/answer.js')).answer,
   comment: async () => (await import('./actions/comment.js')).comment,
   retry: async () => (await import('./actions/retry.js')).retry,

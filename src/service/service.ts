@@ -1,4 +1,5 @@
 // The one way in for the command line, the library and the page. It takes each call to the machine that can answer it.
+import { loopNameOf } from '../host/home.js';
 import { hostOf } from '../loop/command-line.js';
 import { CATALOGUE, type Input, type Name } from './catalogue.js';
 import type { Context } from './context.js';
@@ -38,6 +39,8 @@ async function* call(context: Context, name: Name, given: unknown): AsyncGenerat
     yield* perform(context, name, input);
   } else if (reach === 'all') {
     yield await askEveryMachine(context, name as keyof Gathered, input);
+  } else if (reach === 'folder' && input.loop === undefined && context.isAtPlace) {
+    yield* perform(context, name, { ...input, loop: loopNameOf(context.place.dir) });
   } else {
     const loop = await findProject(context, input.loop, { onCluster: reach === 'loop' });
     yield* (isOnThisMachine(loop) ? perform : callThere)(context, name, { ...input, loop });

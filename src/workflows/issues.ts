@@ -1,5 +1,5 @@
 import { CancellationScope, continueAsNew, getExternalWorkflowHandle } from '@temporalio/workflow';
-import { ParentClosePolicy, startChild } from '@temporalio/workflow';
+import { defineSignal, ParentClosePolicy, patched, setHandler, startChild } from '@temporalio/workflow';
 import type { RunRef } from '../loop/facts.js';
 import type { NewRun } from '../loop/launch.js';
 import type { Requests } from '../loop/state.js';
@@ -8,7 +8,7 @@ import { activitiesNamed } from './activities.js';
 import { Display } from './display.js';
 import { resultOf } from './ending.js';
 import { Inbox } from './inbox.js';
-import { SIGNALS, startOf } from './messages.js';
+import { LOOK_SIGNAL, SIGNALS, startOf } from './messages.js';
 import { refuseOrders, shouldRenew, waitOutPause } from './standing.js';
 
 interface QueueInput {
@@ -29,7 +29,7 @@ const stopJob = (loop: string, now: boolean): Promise<void> =>
     .signal(SIGNALS.stop, { now })
     .catch(() => {});
 
-/** Takes labelled issues, each as a job of its own. */
+/** Takes labelled issues, or a folder's requests, each as a job of its own. */
 export async function ralphIssues({ ref, carried }: QueueInput): Promise<LoopStatus> {
   const display = new Display({ ...ref, phase: 'build' });
   let now = false;
@@ -38,20 +38,30 @@ export async function ralphIssues({ ref, carried }: QueueInput): Promise<LoopSta
   const told = new Set<string>();
   if (carried) display.status = carried.status;
   refuseOrders();
+  // Whether something has happened that the last look may have missed.
+  let hasNews = false;
+  const onNews = (): void => {
+    hasNews = true;
+    inbox.wake();
+  };
+  setHandler(defineSignal(LOOK_SIGNAL), onNews);
+  const mustLookAgain = (): boolean => hasNews && patched('look-again');
   return CancellationScope.nonCancellable(async () => {
     for (;;) {
       const { stop } = requests;
+      hasNews = false;
       const step = await activitiesNamed('Look at the issues').advanceQueue(ref, stop);
       const { status, indexed } = step;
+      if (status.state === 'ended' && mustLookAgain()) continue;
       display.show(status, { indexed });
       if (status.state === 'ended') return resultOf(status, inbox.cancelled);
-      for (const job of step.start) await startJob(job, () => inbox.wake());
+      for (const job of step.start) await startJob(job, onNews);
       for (const loop of step.withdrawn) await stopJob(loop, true);
       for (const loop of stop ? step.running : []) {
         if (!told.has(`${loop} ${now}`)) await stopJob(loop, now);
         told.add(`${loop} ${now}`);
       }
-      if (stop === requests.stop) await inbox.wait(Date.now() + step.waitMs);
+      if (stop === requests.stop && !mustLookAgain()) await inbox.wait(Date.now() + step.waitMs);
       await waitOutPause(inbox, display, status);
       if (shouldRenew(inbox)) await continueAsNew<typeof ralphIssues>({ ref, carried: { requests, status } });
     }

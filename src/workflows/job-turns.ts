@@ -122,6 +122,8 @@ export class JobTurns {
     const asks = ending.outcome === 'needs-human' && look.rules.waitsForAnswer && (kind === 'plan' || kind === 'issue');
     if (asks) await step("Keep the agent's question").keepQuestion(this.ref);
     else if (ending.outcome !== 'complete') return ending;
+    else if (kind !== 'plan' && look.rules.endsOnBranch)
+      return step('Leave the work on its branch').leaveOnBranch(this.ref);
     else if (kind !== 'plan') await this.publish();
     if (kind === 'thread') await step('Reply to the review').replyToReview(this.ref);
     return null;

@@ -23,6 +23,9 @@ export const SIGNALS = {
   answer: 'answer',
 } as const;
 
+/** Has a queue look again at once, even if it was about to end. */
+export const LOOK_SIGNAL = 'look';
+
 export const STATUS_QUERY = 'status';
 /** Takes a sealed order: steer, set or approve. */
 export const ORDER_UPDATE = 'order';

@@ -1,4 +1,4 @@
-import { commandLine } from '../../loop/command-line.js';
+import { commandLine, projectOf } from '../../loop/command-line.js';
 import { checkText } from '../../service/actions/text.js';
 import { loopHere } from '../../service/projects/names.js';
 import { serviceOf } from '../context.js';
@@ -19,9 +19,11 @@ export async function answer(invocation: Invocation): Promise<void> {
   const named = loop === undefined || loopHere(dir) === workflowId ? [] : ['--loop', loop];
   const message = !task
     ? 'Answered.'
-    : isRunning
-      ? `Answered. The running loop has it for the next prompt of ${task}.`
-      : `Answered. The next run takes ${task} up; for one now: ${commandLine('retry', task, ...named)}`;
+    : task === projectOf(workflowId)
+      ? `Answered. ${task} goes on.`
+      : isRunning
+        ? `Answered. The running loop has it for the next prompt of ${task}.`
+        : `Answered. The next run takes ${task} up; for one now: ${commandLine('retry', task, ...named)}`;
   if (options.json) printJson({ workflowId, ...(task && { task }), message });
   else print(message);
 }

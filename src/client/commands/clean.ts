@@ -1,4 +1,4 @@
-import { cleanDeleted, cleanRuns } from '../../service/local/clean.js';
+import { cleanDeleted, cleanRequests, cleanRuns } from '../../service/local/clean.js';
 import { loopHere } from '../../service/projects/names.js';
 import { count } from '../../settings/kinds.js';
 import type { Invocation } from '../invocation.js';
@@ -11,6 +11,7 @@ export async function clean({ options, dir, env }: Invocation): Promise<void> {
   const keep = options.keep === undefined ? undefined : parseOption('--keep', count, options.keep);
   const loop = loopHere(dir);
   if (!loop) return print('No loop has run in this folder, so there is nothing to remove.');
+  await cleanRequests(loop, { dryRun, env }, print);
   const [summary = '', ...advice] = await cleanRuns(loop, { keep, dryRun, env }, print);
   print(summary, 'bold');
   for (const line of advice) print(line);

@@ -8,6 +8,7 @@ import { resolveSettings } from '../../settings/resolve.js';
 import type { Settings } from '../../settings/table.js';
 import { promptFiles, skillFiles, type NewFile } from '../../service/local/init/extras.js';
 import { addIgnoreRules, createFile, IGNORE_FILE } from '../../service/local/init/files.js';
+import { addMcpEntries, mcpClientsAmong } from '../../service/local/init/mcp-entries.js';
 import { ask } from '../init/questions.js';
 import { commitFirst, createRemote, requireProgram } from '../../service/local/init/repository.js';
 import { describeNext, describeSurvey } from '../init/summary.js';
@@ -70,19 +71,26 @@ export async function init({ options, flags, dir, env }: Invocation): Promise<vo
           agents: configured || agentNamed ? [] : survey.agents,
           check: !configured && !survey.checks.source,
           git: couldInit && !wantsGit,
+          mcp: options.mcp || configured ? [] : mcpClientsAmong(survey.agents),
         })
-      : { choices: {}, git: false };
+      : { choices: {}, git: false, mcp: false };
   const choices: Choices = { ...Object.fromEntries(given.map((key) => [key, settings[key]])), ...answers.choices };
   if (configured && given.length > 0) say(`${configFile} exists, so set ${given.join(', ')} there yourself.`, 'yellow');
 
   const saved = configured ? resolveSettings(dir, { config: flags.config }, env).settings : { ...settings, ...choices };
   const found = surveyProject(dir, saved, env, repo?.branch ?? null);
+  const wantsMcp = options.mcp === true || answers.mcp;
   const created = writeFiles(dir, [
     [configFile, configText(choices, survey.agents[0])],
     ...projectFiles(found, saved),
     ...(options.prompts ? promptFiles(found, saved) : []),
-    ...(options.skill ? skillFiles() : []),
+    ...(options.skill ? skillFiles('write-spec') : []),
+    ...(wantsMcp ? skillFiles('hand-over') : []),
   ]);
+  for (const { path, isNew, said } of wantsMcp ? addMcpEntries(dir, survey.agents) : []) {
+    print(said);
+    if (isNew) created.push(path);
+  }
 
   const git = new Git(dir, env);
   const makesRepo = couldInit && (wantsGit || answers.git);
@@ -94,5 +102,5 @@ export async function init({ options, flags, dir, env }: Invocation): Promise<vo
 
   const has = { agent: agentNamed || survey.agents.length > 0, checks: found.checks.source !== null, git: hasGit };
   const caps = [...Object.values(readHomeCaps()), saved['max-daily-cost'], saved['max-monthly-cost']];
-  print(`\n${describeNext(found, { ...has, cap: caps.some(Boolean) })}`);
+  print(`\n${describeNext(found, { ...has, cap: caps.some(Boolean), mcp: wantsMcp })}`);
 }

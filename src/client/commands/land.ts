@@ -3,6 +3,7 @@ import { plural } from '../../loop/format.js';
 import type { LandedBranch } from '../../run/decisions/land-branch.js';
 import { loopIn, serviceOf } from '../context.js';
 import type { Invocation } from '../invocation.js';
+import { requestIn } from '../names.js';
 import { printJson, printLines } from '../terminal.js';
 import { checkLines, exitCodeFor } from '../views/checks-text.js';
 import type { Line } from '../views/status-text.js';
@@ -30,9 +31,10 @@ export async function land(invocation: Invocation): Promise<number> {
     args: [branch],
     flags,
   } = invocation;
+  const request = requestIn(invocation);
   const landed = await serviceOf(invocation).land({
-    loop: loopIn(invocation),
-    branch,
+    loop: request ?? loopIn(invocation),
+    branch: request ? undefined : branch,
     settings: flags,
     version: invocation.version,
   });

@@ -5,6 +5,7 @@ import type { StartRequest } from '../../service/local/planning.js';
 import { createService } from '../../service/service.js';
 import { contextOf, loopIn } from '../context.js';
 import type { Invocation } from '../invocation.js';
+import { requestIn } from '../names.js';
 import { print, printJson } from '../terminal.js';
 import { announce, startRequested } from './start.js';
 
@@ -33,6 +34,12 @@ export async function retryTasks(invocation: Invocation, tasks: Retry[]): Promis
 export function retry(invocation: Invocation): Promise<number | void> {
   const { args, options } = invocation;
   const how = { fromRejected: options.fromRejected === true, accept: options.accept === true };
+  const request = requestIn(invocation);
+  if (request && args.length === 1)
+    return retryTasks(
+      { ...invocation, options: { ...options, loop: request } },
+      how.accept ? [{ id: request, ...how }] : [],
+    );
   const ids = args.flatMap((word) => word.split(',')).filter(Boolean);
   if (ids.length === 0 && (how.fromRejected || how.accept))
     throw new UsageError(`--${how.accept ? 'accept' : 'from-rejected'} needs the id of a task.`);

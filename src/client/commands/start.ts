@@ -1,4 +1,3 @@
-import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { UsageError } from '../../loop/errors.js';
 import { shellWord } from '../../loop/shell-words.js';
@@ -19,16 +18,8 @@ import { contextOf, loopIn, serviceOf } from '../context.js';
 import { runEphemeral } from '../ephemeral.js';
 import { follow } from '../follow.js';
 import type { Invocation } from '../invocation.js';
+import { readStdin } from '../stdin.js';
 import { print, printJson, say } from '../terminal.js';
-
-async function* limited(stream: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  let bytes = 0;
-  for await (const chunk of stream) {
-    if ((bytes += chunk.length) > MAX_PROMPT_BYTES)
-      throw new UsageError(`The prompt on stdin is larger than the limit of ${MAX_PROMPT_BYTES / 2 ** 20} MB.`);
-    yield chunk;
-  }
-}
 
 async function showDryRun(planned: PlannedRun, json: boolean): Promise<void> {
   const { prompt, command, checks } = await previewRun(planned, say);
@@ -102,7 +93,7 @@ export async function start(invocation: Invocation, program?: Command): Promise<
   if (flags.ephemeral && options.loop)
     throw new UsageError('--ephemeral needs the checkout, so it cannot go with --loop.');
   if (!options.loop) for (const line of unusedVariables(dir, env)) say(line, 'yellow');
-  if (wantsStdin(request)) request.stdin = await text(limited(process.stdin));
+  if (wantsStdin(request)) request.stdin = await readStdin('prompt', MAX_PROMPT_BYTES);
   if (!options.loop) return startRequested(request, invocation);
   return announce(await startThere(await reachLoop(contextOf(invocation), loopIn(invocation)), request), invocation);
 }

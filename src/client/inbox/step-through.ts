@@ -92,6 +92,7 @@ function actionsFor(item: InboxItem, invocation: Invocation, retries: Retries): 
       run: () => service.trigger({ loop, schedule: item.schedule ?? '', version }).then(tell),
     },
     undo: { key: 'u', label: 'undo', run: undo },
+    drop: { key: 'x', label: 'drop', run: () => service.drop({ loop, version }).then(tell) },
     dismiss: { key: 'd', label: 'dismiss', run: () => service.dismiss({ loop, ids: [item.id] }) },
   };
   // The keys keep one order, whatever the item.

@@ -9,9 +9,13 @@ export interface Unknowns {
   agents: string[];
   check: boolean;
   git: boolean;
+  /** The installed agents that could hand over work. */
+  mcp: string[];
 }
 
-export async function ask(unknown: Unknowns): Promise<{ choices: Choices; git: boolean }> {
+const YES_OR_NO = ['y', 'yes', 'n', 'no'];
+
+export async function ask(unknown: Unknowns): Promise<{ choices: Choices; git: boolean; mcp: boolean }> {
   const input = createInterface({ input: process.stdin, output: process.stderr });
   const lines: AsyncIterator<string> = input[Symbol.asyncIterator]();
   const answerTo = async (question: string, allowed?: string[]): Promise<string> => {
@@ -28,8 +32,10 @@ export async function ask(unknown: Unknowns): Promise<{ choices: Choices; git: b
     const { agents } = unknown;
     const agent = agents.length > 1 && (await answerTo(`Which agent: ${agents.join(', ')}? [${agents[0]}]`, agents));
     const check = unknown.check && (await answerTo('Which command checks the work? [none yet]'));
-    const git = unknown.git && !(await answerTo('Run git init? [Y/n]', ['y', 'yes', 'n', 'no'])).startsWith('n');
-    return { choices: { ...(agent && { agent }), ...(check && { validate: [check] }) }, git };
+    const git = unknown.git && !(await answerTo('Run git init? [Y/n]', YES_OR_NO)).startsWith('n');
+    const offer = `Let ${unknown.mcp.join(', ')} hand work to ralph-client, with a skill and an MCP entry? [y/N]`;
+    const mcp = unknown.mcp.length > 0 && (await answerTo(offer, YES_OR_NO)).startsWith('y');
+    return { choices: { ...(agent && { agent }), ...(check && { validate: [check] }) }, git, mcp };
   } finally {
     input.close();
   }

@@ -1,5 +1,6 @@
 // What `init` tells the person.
 import { columns } from '../terminal.js';
+import { mcpClientsAmong } from '../../service/local/init/mcp-entries.js';
 import type { Survey } from '../../service/local/init/survey.js';
 import { PROPOSED_DAILY_USD } from '../../service/local/init/templates.js';
 
@@ -24,7 +25,7 @@ function nextCommand({ taskFile, doubt, hasSpecs, ownPrompts }: Survey): string[
 
 export function describeNext(
   survey: Survey,
-  has: { agent: boolean; checks: boolean; git: boolean; cap: boolean },
+  has: { agent: boolean; checks: boolean; git: boolean; cap: boolean; mcp: boolean },
 ): string {
   const notes = [
     !has.agent && 'No agent was found. Install one (`ralph-client doctor` says how), or set agent-cmd in ralph.toml.',
@@ -32,6 +33,13 @@ export function describeNext(
     !has.git && 'Without git, work cannot be committed or rolled back. Run `ralph-client init --git`.',
   ];
   const cap = [`ralph-client usage --daily-cap ${PROPOSED_DAILY_USD}`, 'cap what all your projects spend in a day'];
-  const steps = [['ralph-client doctor', 'check the set-up'], ...(has.cap ? [] : [cap]), nextCommand(survey)];
+  const mcp = ['ralph-client init --mcp', 'let the agent that you talk to hand over work'];
+  const offersMcp = !has.mcp && mcpClientsAmong(survey.agents).length > 0;
+  const steps = [
+    ['ralph-client doctor', 'check the set-up'],
+    ...(has.cap ? [] : [cap]),
+    ...(offersMcp ? [mcp] : []),
+    nextCommand(survey),
+  ];
   return [...notes.filter(Boolean), 'Next:', columns(steps.map((row) => ['', ...row]))].join('\n');
 }

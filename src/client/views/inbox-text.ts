@@ -26,8 +26,9 @@ const MOST_LANDED = 20;
 const ARTIFACT_LINES = 3;
 const SAID_CHARS = 400;
 
-function nameOf({ project, workflowId, task }: InboxItem): string {
+function nameOf({ project, workflowId, task, request }: InboxItem): string {
   const place = isOnThisMachine(workflowId) ? project : `${project} on ${hostOf(workflowId)}`;
+  if (request) return `${place}, request ${request}: ${task?.title}`;
   return task ? `${place}, ${task.hasOwnId ? `${task.id} ` : ''}${task.title}` : place;
 }
 

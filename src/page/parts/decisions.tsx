@@ -17,6 +17,7 @@ const LABELS: Record<Offer, string> = {
   land: 'Land',
   trigger: 'Run it now',
   clean: 'Remove old runs',
+  drop: 'Drop',
   dismiss: 'Dismiss',
 };
 
@@ -28,6 +29,23 @@ const AT_ONCE: Partial<Record<Offer, (subject: decide.Subject) => Promise<string
   land: decide.land,
   trigger: decide.trigger,
   dismiss: decide.dismiss,
+};
+
+/** These delete something, so they say what first. */
+const CONFIRMED: Partial<
+  Record<Offer, { warning: string; label: string; work: (subject: decide.Subject) => Promise<string> }>
+> = {
+  clean: {
+    warning: 'This deletes the logs and the rejected work of old runs. Work that waits for a decision stays.',
+    label: 'Delete them',
+    work: decide.clean,
+  },
+  drop: {
+    warning:
+      'This ends the request and deletes its branch. Its commits are kept on a git ref until old runs are removed.',
+    label: 'Drop it',
+    work: decide.drop,
+  },
 };
 
 interface Props {
@@ -73,14 +91,16 @@ export function Decisions({ subject, offers, onDecided }: Props): VNode | null {
   };
   const asked = form?.subject ?? subject;
   const answering = (andRetry: boolean) => (text: string) => send(() => decide.answer(asked, text, { andRetry }));
-  const answers = subject.task
-    ? [
-        { label: 'Send and retry', send: answering(true) },
-        { label: 'Only send', send: answering(false) },
-      ]
-    : [{ label: 'Send', send: answering(false) }];
+  const confirming = form && CONFIRMED[form.offer];
+  const answers =
+    subject.task && !subject.request
+      ? [
+          { label: 'Send and retry', send: answering(true) },
+          { label: 'Only send', send: answering(false) },
+        ]
+      : [{ label: 'Send', send: answering(false) }];
   const styleOf = (offer: Offer, index: number): string =>
-    offer === 'dismiss' ? 'quiet' : index === 0 && !form && !['undo', 'clean'].includes(offer) ? 'primary' : '';
+    offer === 'dismiss' ? 'quiet' : index === 0 && !form && !['undo', 'clean', 'drop'].includes(offer) ? 'primary' : '';
 
   return (
     <div class="decisions" ref={root}>
@@ -106,12 +126,12 @@ export function Decisions({ subject, offers, onDecided }: Props): VNode | null {
           buttons={[{ label: 'Revert the work', send: (reason) => send(() => decide.undo(asked, reason)) }]}
         />
       )}
-      {form?.offer === 'clean' && (
+      {confirming && (
         <div class="form">
-          <p>This deletes the logs and the rejected work of old runs. Work that waits for a decision stays.</p>
+          <p>{confirming.warning}</p>
           <div class="buttons">
-            <button class="primary" onClick={() => void send(() => decide.clean(asked))}>
-              Delete them
+            <button class="primary" onClick={() => void send(() => confirming.work(asked))}>
+              {confirming.label}
             </button>
             <button class="quiet" onClick={close}>
               Cancel

@@ -22,8 +22,11 @@ export function BranchScreen({ loop, branch }: { loop: string; branch: string })
           <Sentence text={item.text} />
         </p>
       )}
-      {Boolean(diff.data?.changes.length) && (
-        <Decisions subject={{ loop, branch, version: seen.version }} offers={['land']} />
+      {diff.data?.kind === 'branch' && diff.data.changes.length > 0 && (
+        <Decisions
+          subject={{ loop, branch, version: seen.version }}
+          offers={item?.request ? ['land', 'drop'] : ['land']}
+        />
       )}
       <Section title="What it adds to your branch">
         <Answer to={diff}>{(data) => <DiffView diff={data} />}</Answer>

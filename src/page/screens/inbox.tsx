@@ -28,8 +28,8 @@ const KINDS: Record<InboxItem['kind'], { label: string; tone: Tone; title?: stri
 
 const CARDS_AT_ONCE = 30;
 
-function linkOf({ kind, workflowId: loop, task, branch, run }: InboxItem): string | null {
-  if (task) return pageLinks.task(loop, task.id);
+function linkOf({ kind, workflowId: loop, task, branch, run, request }: InboxItem): string | null {
+  if (task && !request) return pageLinks.task(loop, task.id);
   if (branch) return pageLinks.branch(loop, branch);
   if (kind === 'waiting') return pageLinks.waiting(loop);
   return run && pageLinks.run(loop, run);
@@ -41,6 +41,7 @@ const subjectOf = (item: InboxItem): Subject => ({
   task: item.task?.id,
   hasKeptWork: item.ref !== null,
   branch: item.branch ?? undefined,
+  request: item.request ?? undefined,
   schedule: item.schedule ?? undefined,
   item: item.id,
   replaces: item.replaces,
@@ -94,7 +95,11 @@ function Body({ item }: { item: InboxItem }): VNode {
 function Card({ item }: { item: InboxItem }): VNode {
   const { id, kind, workflowId, project, task, branch, at, commit, evidence } = item;
   const [{ label, tone, title }, link] = [KINDS[kind], linkOf(item)];
-  const name = task ? <TaskName id={task.hasOwnId && task.id} title={task.title} /> : visible(branch ?? title ?? label);
+  const name = task ? (
+    <TaskName id={item.request ?? (task.hasOwnId && task.id)} title={task.title} />
+  ) : (
+    visible(branch ?? title ?? label)
+  );
   return (
     <article class={`card item ${tone}`} tabIndex={-1} aria-labelledby={`item-${id}`} data-kind={kind}>
       <p class="facts">

@@ -11,6 +11,7 @@ export interface Subject {
   task?: string;
   hasKeptWork?: boolean;
   branch?: string;
+  request?: string;
   schedule?: string;
   /** Its id in the inbox. */
   item?: string;
@@ -33,6 +34,7 @@ export async function retry({ loop, task, version }: Subject, fromRejected = fal
 export async function answer(subject: Subject, text: string, { andRetry }: { andRetry: boolean }): Promise<string> {
   const { loop, task, version } = subject;
   const { isRunning } = await call('answer', { loop, task, text, version });
+  if (subject.request) return `Answered. ${subject.request} goes on.`;
   if (!task) return 'Answered.';
   if (andRetry) {
     const started = await retry({ ...subject, version: undefined }, subject.hasKeptWork).catch((cause: Error) => {
@@ -79,6 +81,9 @@ export const approve = async ({ loop, version, replaces }: Subject): Promise<str
 
 export const trigger = async ({ loop, schedule = '', version }: Subject): Promise<string> =>
   (await call('trigger', { loop, schedule, version })).message;
+
+export const drop = async ({ loop, version }: Subject): Promise<string> =>
+  (await call('drop', { loop, version })).message;
 
 export const clean = async ({ loop }: Subject): Promise<string> => (await call('clean', { loop })).message;
 

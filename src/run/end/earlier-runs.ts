@@ -64,8 +64,10 @@ export async function finishEarlierRuns(run: Run): Promise<void> {
   if (findLocation(run.ref)) return;
   const { dir, loop } = run.record;
   const repo = await findRepository(dir, run.env);
-  requireUnclaimed(claimPath(dir, repo), [run.path()]);
-  const old = repo && movedFrom(run, repo);
+  // An errand has a worktree, and leaves the checkout to whichever loop works there.
+  const hasCheckout = !run.isErrand;
+  if (hasCheckout) requireUnclaimed(claimPath(dir, repo), [run.path()]);
+  const old = repo && hasCheckout ? movedFrom(run, repo) : null;
   if (old) await gitIn(run, repo.root).attempt(['worktree', 'repair']);
   for (const each of old ? [old, loop] : [loop]) {
     const unwound = listUnwound(each).map((name) => ({ loop: each, run: name }));
@@ -79,8 +81,8 @@ export async function finishEarlierRuns(run: Run): Promise<void> {
     if (!existsSync(checkoutPath(loop, name)))
       unlessMissing(() => renameSync(checkoutPath(old ?? loop, name), checkoutPath(loop, name)));
   }
-  if (repo) writeFileSync(join(repo.gitDir, 'ralph-loop'), `${loop}\n`);
-  await takeOverCheckout(run, repo);
+  if (repo && hasCheckout) writeFileSync(join(repo.gitDir, 'ralph-loop'), `${loop}\n`);
+  if (hasCheckout) await takeOverCheckout(run, repo);
   const last = startedRuns(loop).findLast((ref) => ref.run !== run.ref.run);
   if (last) mendLedger(last);
 }

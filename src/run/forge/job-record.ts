@@ -39,6 +39,8 @@ export type Errand = z.infer<typeof errandSchema>;
 const issueSchema = z.object({
   /** Its id, which need not be a number. */
   number: idSchema,
+  /** Set for a request that `add` took. Its id is its name. */
+  isRequest: z.optional(boolean),
   /** How to answer a question: a command, or a comment line with the issue's address. */
   answerAt: z.optional(text),
   url: z.optional(text),

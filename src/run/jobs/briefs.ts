@@ -10,6 +10,8 @@ import type { JobIssue } from '../forge/job-record.js';
 export interface Brief {
   /** The task file. Null leaves that of the last errand. */
   plan: string | null;
+  /** Set for a plan that a person gave. */
+  planFile?: string;
   scope: string;
 }
 
@@ -45,6 +47,17 @@ export function issueScope({ number, title, body, notes, question }: JobIssue, r
     question ? quote('An earlier call asked this, and the last comments answer it', question.text) : '',
     ...quoteRemarks(remarks),
   );
+}
+
+const ASK_IF_UNCLEAR =
+  'If you would have to guess what is wanted, change nothing and end your reply with your question, between ' +
+  '<needs-human> and </needs-human>. The person who made the request answers it.';
+
+/** A request comes from someone who may run this loop, and no renderer hides a part of it, so it is passed on whole. */
+export function requestScope({ body }: JobIssue, remarks: Comment[]): string {
+  const said = remarks.slice(-MOST_REMARKS).map((remark) => `Said of it since:\n\n${fenced(remark.body)}`);
+  const asked = body ? [`This request is all the work there is:\n\n${fenced(body)}`, ASK_IF_UNCLEAR] : [];
+  return [...asked, ...said].join('\n\n');
 }
 
 export const ciBrief = (logs: { name: string; log: string }[]): Brief => ({

@@ -8,20 +8,18 @@ import { STOPPED } from '../../loop/outcomes.js';
 import type { LoopStatus } from '../../loop/status.js';
 import type { Settings } from '../../settings/table.js';
 import { abandon } from '../end/finish.js';
-import { ERRAND_FOLDER } from '../workspace/errand-files.js';
+import { ERRAND_FOLDER, ERRAND_PLAN, GIVEN_PLAN, PLAN_FILE } from '../workspace/errand-files.js';
 import { changedSettings } from '../store/control-requests.js';
 import { errandPath, followedPath, newRunId } from '../store/paths.js';
 import { dropRun, readEnd, readOwner, saveRun, type RunRecord } from '../store/run-record.js';
 import { gitOf } from './branches.js';
 import type { Brief } from './briefs.js';
-import { runOf, type Job } from './job.js';
+import { runOf } from '../store/run.js';
+import type { Job } from './job.js';
 import type { Errand } from '../forge/job-record.js';
-
-export const PLAN_FILE = 'PLAN.md';
 
 /** The gate, the limits and the agent stay as they were asked for. The job does the pushing. */
 const ERRAND_SETTINGS: Partial<Settings> = {
-  'task-file': `${ERRAND_FOLDER}/${PLAN_FILE}`,
   'progress-file': `${ERRAND_FOLDER}/progress.txt`,
   worktree: true,
   parallel: 1,
@@ -41,7 +39,7 @@ export async function beginErrand(
   brief: Brief,
   issue = job.record.issue,
 ): Promise<void> {
-  const { request, lastRun, status, pull } = job.record;
+  const { request, lastRun, status, pull, target } = job.record;
   const { branch, from, purpose } = start;
   const git = await gitOf(job);
   // Git refuses even to leave a branch where it is while an earlier run's worktree has it. The new run clears that away.
@@ -49,7 +47,13 @@ export async function beginErrand(
     await git.run(['branch', '--force', '--no-track', branch, from]);
   const phases: Phase[] = [purpose.kind === 'plan' ? 'plan' : 'build'];
   // A repair begins where something fails.
-  const settings = { ...job.settings, ...ERRAND_SETTINGS, branch, ...(pull !== null && { 'require-green': false }) };
+  const settings = {
+    ...job.settings,
+    ...ERRAND_SETTINGS,
+    'task-file': brief.planFile ?? ERRAND_PLAN,
+    branch,
+    ...(pull !== null && { 'require-green': false }),
+  };
   const { iterations, tokens, costUsd, costBasis } = status;
   const record: RunRecord = {
     ...request,
@@ -61,13 +65,15 @@ export async function beginErrand(
     scope: job.run.redact(brief.scope),
     approvePlan: false,
     mayBeginBroken: pull !== null,
+    staysLocal: target === null,
     carried: { iterations, spend: { tokens, costUsd, costBasis } },
   };
   const run = runOf(record);
   makePrivateDir(run.errandPath());
   const earlier = lastRun && errandPath({ ...request, run: lastRun });
   if (earlier && existsSync(earlier)) cpSync(earlier, run.errandPath(), { recursive: true });
-  if (brief.plan !== null) writePrivate(run.errandPath(PLAN_FILE), job.run.redact(brief.plan));
+  if (brief.plan !== null && brief.planFile) writePrivate(run.errandPath(GIVEN_PLAN), brief.plan);
+  else if (brief.plan !== null) writePrivate(run.errandPath(PLAN_FILE), job.run.redact(brief.plan));
   saveRun(record);
   job.update({ errand: { ...start, run: record.run, phases, result: null }, issue });
 }

@@ -6,6 +6,7 @@ import { loopNameOf } from '../../host/home.js';
 import { RalphError } from '../../loop/errors.js';
 import type { NewRun } from '../../loop/launch.js';
 import { ownBranch } from '../workspace/branch.js';
+import { PLAN_FILE } from '../workspace/errand-files.js';
 import { routeOf, type Target } from '../forge/target.js';
 import { visibleText } from '../forge/visible-text.js';
 import { remarksOn, vouchingFor } from '../forge/vouching.js';
@@ -14,7 +15,7 @@ import { errandPath, newRunId } from '../store/paths.js';
 import type { RunRecord } from '../store/run-record.js';
 import { fetchBase, fetchHead, gitOf } from './branches.js';
 import { issueScope, plainTitle, planWith } from './briefs.js';
-import { beginErrand, PLAN_FILE } from './errand.js';
+import { beginErrand } from './errand.js';
 import type { Job } from './job.js';
 import { blankJob, saveJob, type JobIssue } from '../forge/job-record.js';
 
@@ -27,7 +28,7 @@ export const sideLoopOf = (dir: string, name: string): string =>
 
 export const issueLoopName = (id: string): string => `issue-${id.toLowerCase()}`;
 
-const isLarge = (body: string): boolean =>
+export const isLarge = (body: string): boolean =>
   body.length > LARGE_CHARS || (body.match(/^\s*[-*] \[ \]/gm) ?? []).length >= LARGE_BOXES;
 
 /** Records the job for an issue. Its workflow has yet to be started. */

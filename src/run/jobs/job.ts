@@ -3,11 +3,9 @@ import type { Tracker } from '../../forges/tracker.js';
 import { RalphError } from '../../loop/errors.js';
 import type { Settings } from '../../settings/table.js';
 import { forgeOf, trackerOf, type Target } from '../forge/target.js';
-import type { RunRecord } from '../store/run-record.js';
-import { Run } from '../store/run.js';
+import { LocalTracker } from '../requests/local-tracker.js';
+import { runOf, type Run } from '../store/run.js';
 import { saveJob, type Errand, type JobIssue, type JobRecord } from '../forge/job-record.js';
-
-export const runOf = (record: RunRecord): Run => new Run(record, record.phases.at(-1) ?? 'build');
 
 /** A job's record, with the means to act on it. Every change is saved at once. */
 export class Job {
@@ -37,6 +35,10 @@ export class Job {
     return this.record.issue;
   }
 
+  get isRequest(): boolean {
+    return this.record.issue?.isRequest === true;
+  }
+
   get pullId(): string {
     if (this.record.pull === null) throw new RalphError('This job has no pull request.');
     return this.record.pull;
@@ -47,7 +49,9 @@ export class Job {
   }
 
   tracker(): Promise<Tracker> {
-    return trackerOf(this.run, this.target);
+    return this.isRequest
+      ? Promise.resolve(new LocalTracker(this.record.request.loop))
+      : trackerOf(this.run, this.target);
   }
 
   update(change: Partial<JobRecord>): void {

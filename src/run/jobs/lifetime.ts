@@ -14,6 +14,7 @@ import { gitOf } from './branches.js';
 import { errandRef } from './errand.js';
 import { Job } from './job.js';
 import { rulesOf } from './look.js';
+import { closeBranch } from './request.js';
 
 /** The first workflow to ask for a job is its owner. Under `--follow`, the job begins with the run that was started. */
 export function ownJob(ref: RunRef, caller: string | null): Job {
@@ -61,10 +62,11 @@ export async function closeJob(job: Job, { outcome, reason }: Ending, warnings: 
     writeEnd({ ...request, run: lastRun }, status);
     rmSync(followedPath({ ...request, run: lastRun }), { force: true });
   }
+  if (job.isRequest) await closeBranch(job);
   const local = errand?.branch;
   const git = await gitOf(job);
   // A branch that holds work stays.
-  if (local && (await git.attempt(['rev-list', '-1', local, '--not', '--remotes'])).stdout === '')
+  if (local && job.record.target && (await git.attempt(['rev-list', '-1', local, '--not', '--remotes'])).stdout === '')
     await git.attempt(['branch', '--delete', '--force', local]);
   job.update({ status, ending });
   return status;

@@ -2,7 +2,7 @@
 import type { Check, Pull } from '../../forges/forge.js';
 import type { Issue } from '../../forges/tracker.js';
 import type { JobRules, Look, Mergeability, PullFacts } from '../../loop/job.js';
-import type { Ending } from '../../loop/outcomes.js';
+import { STOPPED, type Ending } from '../../loop/outcomes.js';
 import { missingCi } from '../forge/missing-ci.js';
 import { nextRequest, objectionTo } from '../forge/objections.js';
 import { remarksOn } from '../forge/vouching.js';
@@ -14,12 +14,13 @@ import type { Job } from './job.js';
 
 const MOST_NAMED = 20;
 
-export function rulesOf({ run, settings, record: { request, issue } }: Job): JobRules {
+export function rulesOf({ run, settings, isRequest, record: { request, issue, target } }: Job): JobRules {
   const { notify, deadlineMs } = limitsOf(run);
   return {
     follows: Boolean(isFollowed(request)),
     merges: settings.merge,
     hasIssue: issue !== null,
+    endsOnBranch: isRequest && !target,
     waitsForAnswer: issue?.waitsForAnswer ?? false,
     maxAttempts: settings['max-attempts'],
     pollMs: settings['poll-interval'],
@@ -72,10 +73,10 @@ export async function factsOf(job: Job, pull: Pull): Promise<PullFacts> {
 function withdrawal(job: Job, pull: Pull | null, issue: Issue | null): Ending | null {
   if (pull?.state === 'merged') return { outcome: 'complete', reason: `Pull request ${pull.id} is merged.` };
   if (pull?.state === 'closed') return { outcome: 'stopped', reason: `Pull request ${pull.id} was closed.` };
-  if (issue && !issue.isOpen) return { outcome: 'stopped', reason: `Issue ${issue.id} was closed.` };
   const label = job.record.issue?.label;
-  const isUnlabelled = issue && label && !issue.labels.includes(label);
-  return isUnlabelled ? { outcome: 'stopped', reason: `Issue ${issue.id} lost its label.` } : null;
+  if (!issue || (issue.isOpen && (!label || issue.labels.includes(label)))) return null;
+  if (job.isRequest) return STOPPED;
+  return { outcome: 'stopped', reason: `Issue ${issue.id} ${issue.isOpen ? 'lost its label' : 'was closed'}.` };
 }
 
 export async function lookAtJob(job: Job): Promise<Look> {

@@ -1,11 +1,19 @@
-// What is checked before a job for an issue, or a queue of them, is started.
+// What is checked before a job for an issue or a request, or a queue of issues, is started.
 import type { Tracker } from '../../forges/tracker.js';
 import { pushRemote } from '../../host/git/repository.js';
 import { RalphError, UsageError } from '../../loop/errors.js';
 import { checkTarget, trackerOf, type Target } from '../forge/target.js';
 import { preflight } from '../start/preflight.js';
 import type { PlannedRun } from '../start/request.js';
-import { runOf } from './job.js';
+import { runOf } from '../store/run.js';
+
+/** As for a free prompt, since the checkout's own plan and branch play no part. */
+export async function preflightForJob({ record, repo }: PlannedRun): Promise<string[]> {
+  const alone = { prompt: 'A job', pr: false, follow: false, merge: false, worktree: false, parallel: 1 };
+  const resolved = { ...record.resolved, settings: { ...runOf(record).settings(), ...alone } };
+  const lines = await preflight({ repo, record: { ...record, phases: ['prompt'], resolved } });
+  return lines.filter((line) => !line.startsWith('Prompt:'));
+}
 
 /** Throws if no issue could be worked on. `intro` is what a person should know as it starts. */
 export async function prepareForIssues({
@@ -19,27 +27,13 @@ export async function prepareForIssues({
     throw new UsageError(`An issue has a branch, a prompt and a loop of its own, so --${unfit} cannot go with it.`);
   const remote = repo && (await pushRemote(repo.root));
   if (!remote) throw new RalphError('Issues need a git repository with a remote.');
-  // As a free prompt, since the checkout's own plan and branch play no part.
-  const alone = {
-    ...settings,
-    prompt: 'An issue',
-    pr: false,
-    follow: false,
-    merge: false,
-    worktree: false,
-    parallel: 1,
-  };
-  const resolved = { ...record.resolved, settings: alone };
-  const lines = await preflight({ repo, record: { ...record, phases: ['prompt'], resolved } });
+  const intro = await preflightForJob({ record, repo });
   const target = await checkTarget(run, remote, null);
   const tracker = await trackerOf(run, target);
   await tracker.checkAccess();
   return {
     target,
     tracker,
-    intro: [
-      ...lines.filter((line) => !line.startsWith('Prompt:')),
-      `Pull requests go to ${target.base} of ${target.url}`,
-    ],
+    intro: [...intro, `Pull requests go to ${target.base} of ${target.url}`],
   };
 }

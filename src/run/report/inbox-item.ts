@@ -46,6 +46,8 @@ export interface InboxItem {
   schedule: string | null;
   /** A work branch that waits to be landed. */
   branch: string | null;
+  /** The name of the request that it is about. Its `task` then stands for the whole request. */
+  request: string | null;
   /** The run that ended badly or that waits, and the page of an issue that has asked. */
   run: string | null;
   url: string | null;

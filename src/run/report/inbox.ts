@@ -8,6 +8,7 @@ import { shellWord } from '../../loop/shell-words.js';
 import { currentHold, readProjectTasks, type KnownTask, type ProjectTasks } from '../plan/project-tasks.js';
 import type { Attempt } from '../plan/run-history.js';
 import { keptWork, landedAttempts } from '../plan/task-history.js';
+import { readRequest } from '../requests/request-record.js';
 import { listDismissed } from '../store/decisions.js';
 import { dayOf, monthOf } from '../store/ledger.js';
 import { listLoops } from '../store/paths.js';
@@ -16,6 +17,7 @@ import { listSchedules } from '../store/schedules.js';
 import type { WaitingBranch } from '../workspace/waiting-branches.js';
 import { idOf, sortItems, type Found, type InboxItem } from './inbox-item.js';
 import { errandFlags, jobItems } from './inbox-jobs.js';
+import { requestItems } from './inbox-requests.js';
 import { describePile, waitingBranchesIn } from './old-runs.js';
 import { keptCommitOf, lastRunVersion, scheduleVersion, taskVersion } from './versions.js';
 
@@ -36,6 +38,7 @@ const NO_DETAILS = {
   replaces: null,
   schedule: null,
   branch: null,
+  request: null,
   run: null,
   url: null,
   commit: null,
@@ -221,18 +224,24 @@ async function waitingItems({ loop, name, runs }: Project): Promise<Found[]> {
   ];
 }
 
+async function workItems(project: Project): Promise<Found[]> {
+  const { loop, dir, tasks, name, runs } = project;
+  const request = readRequest(loop);
+  if (request)
+    return [...(await requestItems(request, name, runs)), ...(request.target ? errandFlags(loop, runs) : [])];
+  return [
+    ...(await Promise.all(tasks.map((known) => taskItems(project, known)))).flat(),
+    ...branchItems(project),
+    ...pileItems(project),
+    ...errandFlags(loop, project.runs),
+    ...(jobItems(loop, dir, project.runs) ?? runItems(project)),
+    ...(await waitingItems(project)),
+  ];
+}
+
 async function itemsOf(project: Project): Promise<InboxItem[]> {
-  const { loop, dir, tasks } = project;
-  const ofWork = existsSync(dir)
-    ? [
-        ...(await Promise.all(tasks.map((known) => taskItems(project, known)))).flat(),
-        ...branchItems(project),
-        ...pileItems(project),
-        ...errandFlags(loop, project.runs),
-        ...(jobItems(loop, dir, project.runs) ?? runItems(project)),
-        ...(await waitingItems(project)),
-      ]
-    : [];
+  const { loop, dir } = project;
+  const ofWork = existsSync(dir) ? await workItems(project) : [];
   const dismissed = new Set(listDismissed(loop));
   return [...ofWork, ...scheduleItems(project)]
     .map(({ key, atMs, ...found }) => ({

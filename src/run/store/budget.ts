@@ -1,9 +1,12 @@
 // What a run may use, and what it has used.
+import { existsSync } from 'node:fs';
+import { loopNameOf } from '../../host/home.js';
 import type { Limits, Totals } from '../../loop/facts.js';
 import { spentLimit } from '../../loop/limits.js';
 import { addSpend, addUsd, NO_SPEND, type Spend } from '../../loop/spend.js';
 import { homeSpend, readHomeCaps } from './home-caps.js';
 import { Ledger } from './ledger.js';
+import { listRequestLoops } from './paths.js';
 import type { Run } from './run.js';
 
 /** The old tests on the new code, and the new tests on the old code. */
@@ -38,6 +41,14 @@ export function limitsOf(run: Run, settings = run.settings()): Limits {
   };
 }
 
+/** A checkout shares its total with the requests that were added in it. Each issue has its own. */
+function checkoutCostUsd(run: Run): number {
+  const { loop, dir } = run.record;
+  const requests = run.settings()['max-total-cost'] > 0 ? listRequestLoops(loop) : [];
+  const family = requests.length > 0 && existsSync(dir) ? [loopNameOf(dir), ...requests] : [];
+  return (family.includes(loop) ? family : [loop]).map((each) => Ledger.of(each).costUsd).reduce(addUsd, 0);
+}
+
 /** What the ledger says, plus `running` for the run's calls that are not in it yet, and `allRunningUsd` for every loop's. */
 export function totalsOf(run: Run, running: Spend = NO_SPEND, allRunningUsd = running.costUsd): Totals {
   const { ref, record } = run;
@@ -45,7 +56,7 @@ export function totalsOf(run: Run, running: Spend = NO_SPEND, allRunningUsd = ru
   const ledger = Ledger.of(ref.loop);
   return {
     spend: [ledger.usedBy(ref.run).spend, running].reduce(addSpend, record.carried.spend),
-    checkoutCostUsd: addUsd(ledger.costUsd, running.costUsd),
+    checkoutCostUsd: addUsd(checkoutCostUsd(run), running.costUsd),
     ...((maxDailyCostUsd || maxMonthlyCostUsd) && { home: homeSpend(allRunningUsd) }),
   };
 }

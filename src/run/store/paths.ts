@@ -1,7 +1,9 @@
 // Where things are kept under RALPH_HOME. Names come from workflow input, so each is checked before it is a path.
 import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { listNames } from '../../host/files.js';
 import { homePath, LOOP_NAME } from '../../host/home.js';
+import { folderPartOf } from '../../loop/command-line.js';
 import { RalphError } from '../../loop/errors.js';
 import type { Phase, RunRef } from '../../loop/facts.js';
 
@@ -43,6 +45,13 @@ export function callPath(ref: RunRef & { phase: Phase; seq: number }, ...parts: 
 }
 
 export const listLoops = (): string[] => listNames(homePath('checkouts')).filter((name) => LOOP_NAME.test(name));
+
+/** Holds a request that `add` took. Each has a loop of its own, named after it. */
+export const requestPath = (loop: string): string => checkoutPath(loop, 'request.json');
+
+/** The loops of the requests that were added in the folder of `loop`, or without it in any folder. */
+export const listRequestLoops = (loop?: string): string[] =>
+  listLoops().filter((each) => (!loop || folderPartOf(each) === folderPartOf(loop)) && existsSync(requestPath(each)));
 
 /** A checkout's runs, oldest first. */
 export const listRuns = (loop: string): RunRef[] =>

@@ -26,6 +26,8 @@ const runSchema = z.object({
   clearInterview: boolean,
   /** Set for work on a pull request, whose files may hold conflict markers or fail to build. */
   mayBeginBroken: z.optional(boolean),
+  /** Set for the work on a request that no forge has a part in. */
+  staysLocal: z.optional(boolean),
   /** Whether `retry` chose its tasks, so that a later retry may add to them. */
   isRetry: z.optional(boolean),
   startedAtMs: number,

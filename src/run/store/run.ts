@@ -39,7 +39,7 @@ export class Run {
     this.env = { ...record.env, ...record.resolved.settings.env, RALPH_KEY: undefined, RALPH_HIDDEN_CHECK: undefined };
     this.forgeEnv = { ...this.env };
     const { pr, tracker } = record.resolved.settings;
-    if (pr || this.isInJob) for (const name of tokenVariables(tracker)) delete this.env[name];
+    if (pr || this.readsForge) for (const name of tokenVariables(tracker)) delete this.env[name];
     this.redact = makeRedactor(record.resolved.settings, record.env);
   }
 
@@ -60,9 +60,13 @@ export class Run {
     return isFollowed(this.record) || this.isErrand;
   }
 
+  private get readsForge(): boolean {
+    return this.isInJob && !this.record.staysLocal;
+  }
+
   /** An agent that logs in with a forge's token keeps it, unless text from the forge can reach it. */
   envOfAgent({ forgeTokens = [] }: { forgeTokens?: string[] }): NodeJS.ProcessEnv {
-    const kept = this.isInJob ? [] : forgeTokens.filter((name) => this.forgeEnv[name]);
+    const kept = this.readsForge ? [] : forgeTokens.filter((name) => this.forgeEnv[name]);
     return { ...this.env, ...Object.fromEntries(kept.map((name) => [name, this.forgeEnv[name]])) };
   }
 
@@ -89,3 +93,6 @@ export class Run {
     return clip(oneLine(this.redact(stripVTControlCharacters(text))), length);
   }
 }
+
+/** A run in its last phase. */
+export const runOf = (record: RunRecord): Run => new Run(record, record.phases.at(-1) ?? 'build');

@@ -24,6 +24,9 @@ function isLive(runDir: string): boolean {
   }
 }
 
+/** Whether a run has the checkout now. */
+export const isInUse = (path: string): boolean => isLive(readText(path)?.split('\n')[0] ?? '');
+
 /** Throws if a run other than those in `ownDirs` has the checkout. */
 export function requireUnclaimed(path: string, ownDirs: string[] = []): void {
   const [runDir = '', dir, home] = readText(path)?.split('\n') ?? [];

@@ -1,3 +1,4 @@
+import { projectOf } from '../../loop/command-line.js';
 import { UsageError } from '../../loop/errors.js';
 import { answerTask, currentHold } from '../../run/plan/project-tasks.js';
 import { addRequest, hasRequest } from '../../run/store/control-requests.js';
@@ -5,13 +6,14 @@ import { newId } from '../../run/store/paths.js';
 import { unendedRuns } from '../../run/store/run-record.js';
 import type { Input, ProjectInput } from '../catalogue.js';
 import type { Context } from '../context.js';
+import { requestNamed } from '../projects/names.js';
 import { openProject, tellLoop } from '../projects/project.js';
 import { ifCurrent, taskMatter, type Matter } from './current.js';
 import { checkText } from './text.js';
 
 export interface Answered {
   workflowId: string;
-  /** Null for the interview. */
+  /** Null for the interview. For a request, its name. */
   task: string | null;
   /** Whether a running loop has it. If not, the next run does. */
   isRunning: boolean;
@@ -50,6 +52,10 @@ async function answerInterview(context: Context, input: ProjectInput<'answer'>):
 export async function answer(context: Context, input: ProjectInput<'answer'>): Promise<Answered> {
   const { loop } = input;
   const text = checkText('answer', input.text);
+  if (requestNamed(loop)) {
+    await (await import('../requests/decide.js')).answerRequest(context, input, text);
+    return { workflowId: loop, task: projectOf(loop), isRunning: true };
+  }
   const task = input.task ?? (unendedRuns(loop).length === 0 ? taskThatAsks(loop) : undefined);
   if (task === undefined) return answerInterview(context, input);
   return ifCurrent(input, taskMatter(loop, task), async () => {

@@ -3,6 +3,7 @@ import type { Input, ProjectInput } from '../catalogue.js';
 import type { LoopHandle } from '../cluster/loop-handle.js';
 import { reachLoop } from '../cluster/reach.js';
 import type { Context } from '../context.js';
+import { requestNamed } from '../projects/names.js';
 import { ifCurrent } from './current.js';
 import { checkText } from './text.js';
 
@@ -22,7 +23,10 @@ async function send(
   return { workflowId: handle.name, message };
 }
 
-export function stop(context: Context, { loop, now = false }: Input<'stop'>): Promise<Sent> {
+export async function stop(context: Context, { loop, now = false }: Input<'stop'>): Promise<Sent> {
+  const request = requestNamed(loop);
+  const unqueued = request && (await (await import('../requests/decide.js')).stopRequest(context, request));
+  if (unqueued) return unqueued;
   const message = now ? 'Stopping now. The work so far is kept.' : 'Stopping after the current iteration.';
   return send(context, loop, (handle) => handle.stop({ now }), message);
 }
@@ -33,8 +37,11 @@ export const pause = (context: Context, { loop }: Input<'pause'>): Promise<Sent>
 export const resume = (context: Context, { loop }: Input<'resume'>): Promise<Sent> =>
   send(context, loop, (handle) => handle.resume(), 'Going on.');
 
-export function steer(context: Context, { loop, text, id }: ProjectInput<'steer'>): Promise<Sent> {
+export async function steer(context: Context, { loop, text, id }: ProjectInput<'steer'>): Promise<Sent> {
   const request = { kind: 'steer', text: checkText('guidance', text) } as const;
+  const kept =
+    requestNamed(loop) && (await (await import('../requests/decide.js')).steerRequest(context, loop, request.text));
+  if (kept) return kept;
   return send(
     context,
     loop,

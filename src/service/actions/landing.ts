@@ -1,28 +1,32 @@
 // The decisions that move a branch. They go through the queue, with the checks of the run that made the work.
+import { loopNameOf } from '../../host/home.js';
 import { RalphError, Refused } from '../../loop/errors.js';
 import { DecisionRun } from '../../run/decisions/decision-run.js';
 import { branchesMeantBy, landBranch, type LandedBranch } from '../../run/decisions/land-branch.js';
 import { undoTask, type Undone } from '../../run/decisions/undo.js';
 import { findTask, type KnownTask } from '../../run/plan/project-tasks.js';
 import { isOnWorkBranch } from '../../run/plan/run-history.js';
+import type { WorkRequest } from '../../run/requests/request-record.js';
 import { planRun } from '../../run/start/request.js';
 import { halt } from '../../run/store/halt.js';
 import type { Flags } from '../../settings/resolve.js';
 import type { ProjectInput } from '../catalogue.js';
 import type { Context } from '../context.js';
-import { openProject, placeOf, tellLoop, type LocalProject } from '../projects/project.js';
+import { requestNamed } from '../projects/names.js';
+import { folderOf, openProject, placeOf, tellLoop, type LocalProject } from '../projects/project.js';
+import { closeLanded, requestToLand } from '../requests/land.js';
 import { ifCurrent, taskMatter } from './current.js';
 import { checkText } from './text.js';
 
-/** `run` names the one whose flags apply, as they do for `retry`. */
+/** `run` names the one whose flags apply, as they do for `retry`. Those of a request are in its `loop`. */
 export async function inDecisionRun<T>(
   context: Context,
   project: LocalProject,
-  { run, given }: { run?: string; given?: Flags },
+  { loop = project.loop, run, given }: { loop?: string; run?: string; given?: Flags },
   decide: (run: DecisionRun) => Promise<T>,
 ): Promise<T> {
   if (project.problem) throw new RalphError(project.problem);
-  const place = placeOf(context, project.loop, { run, given: { 'max-duration': 0, parallel: 1, ...given } });
+  const place = placeOf(context, loop, { run, given: { 'max-duration': 0, parallel: 1, ...given } });
   const { record } = await planRun({ ...place, words: ['build'] });
   const decision = new DecisionRun(record, context.person.name, () =>
     context.say('Waiting for another landing in this checkout…'),
@@ -62,12 +66,28 @@ export function undo(
   });
 }
 
+async function landRequest(
+  context: Context,
+  project: LocalProject,
+  request: WorkRequest,
+  { settings, version }: { settings?: Flags; version?: string },
+): Promise<LandedBranch> {
+  const { asked, plan, branch } = request;
+  const result = await inDecisionRun(context, project, { loop: asked.loop, given: settings }, (run) =>
+    landBranch(run, plan?.isInProject ? plan.file : project.taskFile, branch, version),
+  );
+  const isIn = result.landed || result.checks.length === 0;
+  return isIn ? { ...result, notes: [...(await closeLanded(context, request)), ...result.notes] } : result;
+}
+
 /** A branch's version is its tip, which the queue compares in its own turn. */
 export async function land(
   context: Context,
   { loop, branch, settings, version }: ProjectInput<'land'>,
 ): Promise<LandedBranch & { workflowId: string }> {
-  const project = openProject(loop);
+  const project = openProject(requestNamed(loop) ? loopNameOf(folderOf(loop)) : loop);
+  const request = await requestToLand(project, loop, branch);
+  if (request) return { workflowId: loop, ...(await landRequest(context, project, request, { settings, version })) };
   const names = branch === undefined ? null : branchesMeantBy(branch);
   const built = project.runs.findLast((run) => isOnWorkBranch(run) && (names?.includes(run.branch ?? '') ?? true));
   // The checks would run whatever another branch holds.

@@ -15,6 +15,8 @@ import type { Flags } from '../../settings/resolve.js';
 import type { Input, ProjectInput } from '../catalogue.js';
 import type { Context } from '../context.js';
 import { OtherTasksRunning, startHere } from '../local/start.js';
+import { requestNamed } from '../projects/names.js';
+import { retryRequest } from '../requests/decide.js';
 import { openProject, placeOf, recordOf, tellLoop, type LocalProject } from '../projects/project.js';
 import { capsFor, requireBudget } from './budget.js';
 import { ifCurrent, taskMatter } from './current.js';
@@ -137,8 +139,10 @@ export async function runAgain(
   };
 }
 
-export function retry(context: Context, input: ProjectInput<'retry'>): Promise<Retried> {
+export async function retry(context: Context, input: ProjectInput<'retry'>): Promise<Retried> {
   const { loop, tasks = [], settings } = input;
+  if (requestNamed(loop) && !tasks.some((each) => each.accept))
+    return { workflowId: loop, tasks: [], isStarted: false, message: await retryRequest(context, input, settings) };
   const matter = tasks[0]
     ? taskMatter(loop, tasks[0].id)
     : { name: 'the last run', versionNow: () => lastRunVersion(loop) };

@@ -7,6 +7,7 @@ import type { RunRef } from '../../loop/facts.js';
 import { plural } from '../../loop/format.js';
 import { readProjectTasks } from '../../run/plan/project-tasks.js';
 import { RUNS_KEPT, runsThatWait, waitingBranchesIn } from '../../run/report/old-runs.js';
+import { listRequests } from '../../run/requests/request-record.js';
 import { LEDGER_FILE } from '../../run/store/ledger.js';
 import { checkoutPath, listLoops, listRuns, refPrefixOf, runPath } from '../../run/store/paths.js';
 import { readCheckout, readEnd, unendedRuns } from '../../run/store/run-record.js';
@@ -87,6 +88,15 @@ export async function cleanRuns(
   const advice =
     refCount > 0 && !dryRun ? ['Until git prunes it, `git branch NAME COMMIT` brings such work back.'] : [];
   return [`${gone}. The ledger and ${plural(runs.length - ended.length, 'run')} stay.`, ...advice];
+}
+
+/** The runs of the requests that have landed or were dropped. Their records and their ledgers stay. */
+export async function cleanRequests(loop: string, cleaning: Cleaning, print: (line: string) => void): Promise<void> {
+  for (const { name, closed, asked } of listRequests(loop)) {
+    if (!closed || listRuns(asked.loop).length === 0) continue;
+    const [summary] = await cleanRuns(asked.loop, { ...cleaning, keep: 0 }, print);
+    print(`${name}, which has ${closed === 'landed' ? 'landed' : 'been dropped'}: ${summary}`);
+  }
 }
 
 export async function clean(context: Context, { loop }: ProjectInput<'clean'>): Promise<{ message: string }> {

@@ -2,7 +2,7 @@
 import { taskQueueOf } from '../../host/home.js';
 import { createIssueJob, issueLoopName, sideLoopOf } from '../../run/jobs/issue.js';
 import { prepareForIssues } from '../../run/jobs/prepare.js';
-import { createQueue } from '../../run/jobs/queue.js';
+import { createQueue } from '../../run/jobs/issue-queue.js';
 import { planRun } from '../../run/start/request.js';
 import { startOf, WORKFLOWS } from '../../workflows/messages.js';
 import type { Context } from '../context.js';

@@ -5,7 +5,7 @@ import { RalphError } from '../../loop/errors.js';
 import { listLoops } from '../../run/store/paths.js';
 import { knownCluster } from '../cluster/settings.js';
 import type { Context } from '../context.js';
-import { loopHere, pickName } from './names.js';
+import { loopHere, pickName, requestNamed } from './names.js';
 
 const HOW_TO_REACH = 'set TEMPORAL_ADDRESS to its cluster and RALPH_KEY to your key for it';
 
@@ -34,7 +34,7 @@ export async function findProject(
       'No loop has run in this folder. Start one with `ralph-client start`, or name one from `ralph-client list`.',
     );
   }
-  if (onCluster) return findOnCluster(context, given);
+  if (onCluster) return requestNamed(given) ?? findOnCluster(context, given);
   const own = pickName(given, listLoops());
   if (own) return own;
   const name = (await knownCluster(context)) ? await findOnCluster(context, given) : null;

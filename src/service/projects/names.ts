@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { loopNameOf } from '../../host/home.js';
+import { projectOf } from '../../loop/command-line.js';
 import { UsageError } from '../../loop/errors.js';
-import { checkoutPath } from '../../run/store/paths.js';
+import { checkoutPath, listRequestLoops } from '../../run/store/paths.js';
 
 /** The one of `names` that `given` stands for: the whole name, its project, or its start. */
 export function pickName(given: string, names: string[]): string | null {
@@ -19,3 +20,7 @@ export function loopHere(dir: string): string | null {
   if (existsSync(checkoutPath(name, 'runs'))) return name;
   return dirname(dir) === dir ? null : loopHere(dirname(dir));
 }
+
+/** The loop of the request on this machine that has this name, or this very loop. It may have no workflow yet. */
+export const requestNamed = (given: string | undefined): string | undefined =>
+  given ? listRequestLoops().find((loop) => given === loop || given === projectOf(loop)) : undefined;

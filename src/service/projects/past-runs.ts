@@ -1,10 +1,12 @@
 // Finds runs in this machine's files, with no server.
 import { existsSync } from 'node:fs';
+import { projectOf } from '../../loop/command-line.js';
 import { RalphError, UsageError } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
 import { listSome } from '../../loop/format.js';
 import { listRuns, runPath } from '../../run/store/paths.js';
 import { loadRun, readOwner, unendedRuns } from '../../run/store/run-record.js';
+import { requestNamed } from './names.js';
 
 /** A run that no worker has taken up by now was never started. */
 const STARTING_MS = 60_000;
@@ -26,6 +28,8 @@ export function chosenRun(loop: string, given = ''): RunRef {
     throw new UsageError(`"${given}" could be any of: ${listSome(matches.map(({ run }) => run))}.`);
   const newest = matches.at(-1);
   if (newest) return newest;
+  if (!given && requestNamed(loop))
+    throw new RalphError(`${projectOf(loop)} has not started yet. See \`ralph-client list\`.`);
   throw new RalphError(
     given
       ? `${loop} has no run "${given}". See \`ralph-client report --runs\`.`

@@ -1,7 +1,9 @@
 // A project on this machine, for the actions that decide about its tasks.
 import { existsSync } from 'node:fs';
+import { projectOf } from '../../loop/command-line.js';
 import { RalphError } from '../../loop/errors.js';
 import { readProjectTasks, type ProjectTasks } from '../../run/plan/project-tasks.js';
+import { readRequest } from '../../run/requests/request-record.js';
 import { errandPath, listLoops } from '../../run/store/paths.js';
 import { makeRedactor } from '../../run/store/redact.js';
 import { findRun, readCheckout, startedRuns, type RunRecord } from '../../run/store/run-record.js';
@@ -23,15 +25,19 @@ export function folderOf(loop: string): string {
 export function openProject(loop: string): LocalProject {
   const dir = folderOf(loop);
   const project = readProjectTasks(loop, dir);
+  if (readRequest(loop))
+    throw new RalphError(
+      `${projectOf(loop)} is a request, which is decided on as a whole. See \`ralph-client inbox\`.`,
+    );
   if (project.runs.length > 0 && project.runs.every(({ isErrand }) => isErrand))
     throw new RalphError(`${loop} works on an issue. Comment there, or start it again with \`start build --issue\`.`);
   return { ...project, dir };
 }
 
-/** The record of that run, or if `clean` has removed it, of the newest that a person or a schedule started. */
+/** The record of that run, or if `clean` has removed it, of the newest that a person or a schedule started. A request has its own. */
 export function recordOf(loop: string, run?: string): RunRecord | null {
   const newest = startedRuns(loop).findLast((ref) => !existsSync(errandPath(ref)));
-  return (run ? findRun({ loop, run }) : null) ?? (newest ? findRun(newest) : null);
+  return (run ? findRun({ loop, run }) : null) ?? (newest ? findRun(newest) : (readRequest(loop)?.asked ?? null));
 }
 
 /** These say how one run was to go, and not how the project is built. */

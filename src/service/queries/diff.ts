@@ -17,6 +17,8 @@ import { landedAttempts } from '../../run/plan/task-history.js';
 import { ITEM_ID } from '../../run/report/inbox-item.js';
 import { collectInbox } from '../../run/report/inbox.js';
 import { keptCommitOf, taskVersion } from '../../run/report/versions.js';
+import { workOf } from '../../run/requests/request-branch.js';
+import { listRequests, readRequest, type WorkRequest } from '../../run/requests/request-record.js';
 import type { ProjectInput } from '../catalogue.js';
 import type { Context } from '../context.js';
 import { folderOf, redactorOf } from '../projects/project.js';
@@ -79,8 +81,22 @@ async function ofBranch(git: Git, { runs }: ProjectTasks, given: string): Promis
   return { kind: 'branch', task: null, branch, title: branch, spans: from === to ? [] : [{ from, to }], version: to };
 }
 
+/** What landing it would add, or once it is closed, all that it did. */
+async function ofRequest(git: Git, request: WorkRequest): Promise<Found> {
+  const { name, title, branch, closed } = request;
+  const to = await workOf(git, request);
+  const fork = to && !closed && !request.target ? (await git.attempt(['merge-base', 'HEAD', to])).stdout : '';
+  const spans = to ? [{ from: fork && fork !== to ? fork : request.from, to }] : [];
+  const kind = !to ? 'none' : closed === 'landed' ? 'landed' : closed ? 'kept' : 'branch';
+  return { kind, task: null, branch, title: `${name}, ${title}`, spans, version: to ?? '' };
+}
+
 async function find(git: Git, project: ProjectTasks, id: string): Promise<Found> {
   const { loop, tasks } = project;
+  const own = readRequest(loop);
+  if (own && ITEM_ID.test(id)) return ofRequest(git, own);
+  const request = listRequests(loop).find(({ name, branch }) => id === name || id === branch);
+  if (request && (own || !withId(tasks, id))) return ofRequest(git, request);
   if (withId(tasks, id)) return ofTask(git, loop, findTask(project, id));
   const item = ITEM_ID.test(id) && (await collectInbox([loop])).find((each) => each.id === id);
   if (item && !item.task && !item.branch)

@@ -4,7 +4,7 @@ import type { TaskCounts } from '../../loop/facts.js';
 import type { Outcome } from '../../loop/outcomes.js';
 import type { Spend } from '../../loop/spend.js';
 import { Ledger } from '../../run/store/ledger.js';
-import { listLoops, listRuns } from '../../run/store/paths.js';
+import { listLoops, listRequestLoops, listRuns } from '../../run/store/paths.js';
 import { findRun, readCheckout, readEnd, readOwner } from '../../run/store/run-record.js';
 import type { Input } from '../catalogue.js';
 import type { Context } from '../context.js';
@@ -35,7 +35,9 @@ function lastRunOf(loop: string): LastRun | null {
 }
 
 export function projects(_context: Context, { loop }: Input<'projects'>): { projects: ProjectRow[] } {
-  const loops = (loop ? [loop] : listLoops()).flatMap((workflowId) => {
+  // Requests have a list of their own.
+  const requests = listRequestLoops();
+  const loops = (loop ? [loop] : listLoops().filter((each) => !requests.includes(each))).flatMap((workflowId) => {
     const dir = readCheckout(workflowId)?.dir;
     return dir ? { workflowId, dir } : [];
   });

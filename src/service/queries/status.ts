@@ -5,10 +5,13 @@ import { LOCAL } from '../../runtime/target.js';
 import type { Input } from '../catalogue.js';
 import type { Snapshot } from '../cluster/snapshot.js';
 import type { Context } from '../context.js';
-import { loopHere } from '../projects/names.js';
+import { loopHere, requestNamed } from '../projects/names.js';
 
 export async function status(context: Context, { loop }: Input<'status'>): Promise<Snapshot> {
   const { isAtPlace, place } = context;
+  const request = requestNamed(loop);
+  const known = request && (await import('../requests/status.js')).statusUnlessRunning(request);
+  if (known) return { status: known, live: [], outage: null };
   const here = loop || !isAtPlace || place.flags.address ? null : loopHere(place.dir);
   const end = here && lastEnd(here);
   // A run that has ended here needs no server to say how.

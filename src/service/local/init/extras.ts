@@ -9,13 +9,15 @@ import type { Survey } from './survey.js';
 
 export type NewFile = [path: string, text: string];
 
-const SKILL = 'skills/write-spec/SKILL.md';
 /** Agents do not agree on one folder for skills. */
 const SKILL_HOMES = ['.agents', '.claude'];
 
 const packaged = (path: string): string => readFileSync(packagePath(path), 'utf8');
 
-export const skillFiles = (): NewFile[] => SKILL_HOMES.map((home) => [join(home, SKILL), packaged(`assets/${SKILL}`)]);
+export function skillFiles(name: 'write-spec' | 'hand-over'): NewFile[] {
+  const path = `skills/${name}/SKILL.md`;
+  return SKILL_HOMES.map((home) => [join(home, path), packaged(`assets/${path}`)]);
+}
 
 /** A copy would win over a prompt that the project has already, so those are left out. */
 export function promptFiles({ ownPrompts }: Survey, settings: Settings): NewFile[] {
