@@ -64,6 +64,16 @@ async function fromIssues() {
   return project.json('issues', '--label', 'ralph', '--merge', '--once');
 }
 
+async function fromRequests() {
+  const agent = `if grep -q Green "$PROMPT"; then ${done}; else bill 0.1 '<needs-human>Which?</needs-human>'; fi`;
+  const project = new Project(machine, { tasks: ['one'], agent });
+  await project.cli(['add', 'Pick a colour']);
+  await project.cli(['add', 'Paint it Green', '--after', 'pick-colour']);
+  await project.cli(['watch', 'pick-colour']);
+  await project.cli(['answer', 'pick-colour', 'Green']);
+  return project.json('watch', 'paint-green');
+}
+
 /** Keeps the records and drops the folders that they were made in. */
 function saveCheckout(loop: string): void {
   const dir = join(target, 'home/checkouts', loop);
@@ -84,6 +94,8 @@ test('each kind of workflow and a run folder are saved', async () => {
   expect(existsSync(target) && 'Set RELEASE to the name of a new folder.').toBe(false);
   const ends = [await troubledBuild(), await pipeline(), await longAndStopped(), await scheduled(), await fromIssues()];
   expect(ends.map(({ outcome }) => outcome)).toEqual(['needs-human', 'complete', 'stopped', 'complete', 'complete']);
+
+  expect((await fromRequests()).outcome).toBe('complete');
 
   const teammate = await teammateOf(machine, 'ana', 'decide');
   await teammate.json(['answer', '--loop', ends[0].workflowId, '--task', 'two', 'Try again.']);

@@ -6,7 +6,11 @@ export type Action =
   | { read: string }
   | { write: string; content: string }
   | { edit: string; line: string; replacement: string }
-  | { shell: string };
+  | { shell: string }
+  /** A tool of an MCP server. Each CLI puts the server's name before it in a way of its own. */
+  | { mcp: string; input: object }
+  /** Claude Code offers an MCP server's tools only once they have been asked for. */
+  | { load: string[] };
 
 interface OfferedTool {
   name?: string;
@@ -27,6 +31,11 @@ const description = 'Scripted step';
 const patch = (...lines: string[]): string => ['*** Begin Patch', ...lines, '*** End Patch', ''].join('\n');
 
 function candidates(action: Action, offered: string[]): Record<string, object | string> {
+  if ('load' in action) return { ToolSearch: { query: `select:${action.load.join(',')}`, max_results: 5 } };
+  if ('mcp' in action) {
+    const tool = offered.find((name) => new RegExp(`ralph-client_+${action.mcp}$`).test(name));
+    return { [tool ?? action.mcp]: action.input };
+  }
   if ('read' in action) {
     const path = action.read;
     return {

@@ -30,7 +30,7 @@ export function write(dir: string, files: Files): string {
 export const scratch = (files: Files = {}): string => write(mkdtempSync(join(root, 'd-')), files);
 
 /** This only ends a hang, so it is several times the longest wait on a busy machine. */
-const PATIENCE_MS = 400_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 400_000);
 
 /** Waits for a condition and returns its value. A costly one is asked less often, to leave the CPU to what it awaits. */
 export async function until<T>(condition: () => T | Promise<T>): Promise<NonNullable<T>> {

@@ -7,6 +7,7 @@ import { isPackedFolder, splitSetting } from '../../tasks/bundle.js';
 import { survey } from '../../tasks/select.js';
 import type { Plan } from '../../tasks/types.js';
 import { describeFailure, lastWords, wasInterrupted } from '../agent/call-ending.js';
+import { needsHumanReason } from '../agent/claims.js';
 import { bullets, fenced, specsPointer } from '../agent/prompt-text.js';
 import { findApp } from '../plan/guide.js';
 import { notePlanned, specsChangedSincePlan } from '../plan/planned.js';
@@ -49,11 +50,15 @@ const outline = (plan: Plan | null): string =>
   JSON.stringify(plan?.tasks.map(({ title, done, dependsOn }) => [title, done, dependsOn]));
 
 function concludePass(finished: Reply): Conclusion {
-  const { location, state, called, call, notes } = finished;
+  const { run, location, state, called, call, notes } = finished;
   const { text, plan: written, fault } = onDisk(location.dir, state);
   const changed = text !== called.planBefore;
   const failure = describeFailure(call);
   if (wasInterrupted(finished)) return { verdict: 'interrupted', summary: failure ?? '', changed, state, notes };
+  // A job's planner may ask at any pass. Any other has its plan read by a person, unless it wrote none.
+  const needsHuman = !changed && (run.isErrand || text === null) && needsHumanReason(call.finalText);
+  if (needsHuman)
+    return { verdict: 'no-change', summary: 'The planner has a question.', changed, state, notes, needsHuman };
   if (!changed && (failure || text === null)) {
     const summary = failure ?? `No plan was written. ${lastWords(call)}`;
     return { verdict: 'no-change', summary, changed, state: withFeedback(state, TASK.key, fault), notes };
