@@ -53,6 +53,16 @@ test('Nothing is overwritten, and a second run changes nothing', async () => {
   expect(project.read('.gitignore')).toBe('dist\r\n!ralph.log\r\nSTOP\r\nralph-local.toml\r\n.ralph.lock\r\n');
 });
 
+test('--mcp keeps an edited skill, and adds to the servers that are there', async () => {
+  const skill = '.claude/skills/hand-over/SKILL.md';
+  const project = folder({ [skill]: 'Mine', '.mcp.json': '{ "mcpServers": { "db": { "command": "db" } } }' });
+  expect((await project.cli(['init', '--mcp'])).stdout).toContain('Added to .mcp.json');
+  expect((await project.cli(['init', '--mcp'])).stdout).not.toMatch(/Wrote|Added/);
+  expect(project.read(skill)).toBe('Mine');
+  expect(project.read('.agents/skills/hand-over/SKILL.md')).toMatch(/^---\nname: hand-over\n/);
+  expect(Object.keys(JSON.parse(project.read('.mcp.json')!).mcpServers)).toEqual(['db', 'ralph-client']);
+});
+
 test.each(['aku-loop', 'ralph-template', 'iyaki-ralph'])('The %s set-up runs the same after init', async (name) => {
   const project = new Example(machine, name);
   const before = await project.type('build --dry-run --agent custom --agent-cmd cat');
@@ -109,7 +119,13 @@ test('At a terminal it asks for what it cannot find out', async () => {
   });
   let screen = '';
   terminal.stdout.on('data', (chunk) => (screen += chunk));
-  const dialogue = { 'Which agent': 'nope', 'Type one of': 'codex', 'Which command': 'make test', 'git init?': '' };
+  const dialogue = {
+    'Which agent': 'nope',
+    'Type one of': 'codex',
+    'Which command': 'make test',
+    'git init?': '',
+    'Let claude, codex hand work': 'y',
+  };
   for (const [question, answer] of Object.entries(dialogue)) {
     await until(() => screen.includes(question));
     terminal.stdin.write(`${answer}\r`);
@@ -120,5 +136,11 @@ test('At a terminal it asks for what it cannot find out', async () => {
     validate: { value: ['make test'] },
   });
   expect(project.git('log', '--format=%s')).toBe('Set up ralph-client');
+  expect(project.git('ls-files', '.*/*', '.mcp.json', 'opencode.json').split('\n')).toEqual([
+    '.agents/skills/hand-over/SKILL.md',
+    '.claude/skills/hand-over/SKILL.md',
+    '.codex/config.toml',
+    '.mcp.json',
+  ]);
   expect(existsSync(join(project.machine.env.HOME!, 'called'))).toBe(false);
 });

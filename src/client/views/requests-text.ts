@@ -10,7 +10,7 @@ export function requestsTable(requests: RequestRow[]): string {
     row.name,
     row.project,
     row.state,
-    formatCost(row),
+    row.run ? formatCost(row) : '',
     clip(row.state === 'queued' ? `Waits for ${row.reason}` : (row.pullRequest ?? row.title), 60),
   ]);
   return columns([['REQUEST', 'PROJECT', 'STATE', 'SPEND', ''], ...rows]);

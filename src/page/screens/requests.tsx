@@ -132,7 +132,7 @@ function AddBox({ projects, requests }: { projects: ProjectRow[]; requests: Requ
             options={[['', 'your branch'], ...earlier.map(({ name }): Option => [name, name])]}
             {...bound('after')}
           />
-          <Field label="Cap in dollars (optional)" type="number" {...bound('cap')} />
+          <Field label="Cap in $ (optional)" type="number" {...bound('cap')} />
           <Field label="Start at (optional)" type="time" {...bound('at')} />
         </div>
       </TextForm>
@@ -167,7 +167,7 @@ function Request({ row }: { row: RequestRow }): VNode {
       </div>
       <p class="facts">
         <span>{visible(project)}</span>
-        <span>{formatCost(row)}</span>
+        {run && <span>{formatCost(row)}</span>}
         <Moment at={addedAt} />
         {pullRequest && <Outside href={pullRequest}>Pull request</Outside>}
         {needsPerson && <a href={pageLinks.inbox()}>In the inbox</a>}
