@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { chooseBreakages } from '../../src/run/verify/proof/breakages.js';
-import { functionDeclaredIn, linesOfSource } from '../../src/run/verify/proof/source-text.js';
+import { functionDeclaredIn, linesOfSource, PASSES_A_NAME_ON } from '../../src/run/verify/proof/source-text.js';
 
 const breakagesOf = (path: string, source: string, count = 20) =>
   chooseBreakages(
@@ -93,4 +93,13 @@ test('whatever the text, blanking keeps every place, and a breakage changes its 
     },
   );
   fc.assert(property, { seed: 23, numRuns: 300 });
+});
+
+test.each([
+  ["import { a } from './a.js'; // for b", true],
+  ['use crate::a;', true],
+  ["import { a } from './a.js'; export const b = () => a(1);", false],
+  ['import os; os.remove(path)', false],
+])('"%s" only passes a name on: %s', (line, expected) => {
+  expect(PASSES_A_NAME_ON.test(line)).toBe(expected);
 });

@@ -32,9 +32,9 @@ export function linesOfSource(path: string, source: string): SourceLine[] {
 
 export const NAME = /[A-Za-z_$][\w$]*/g;
 
-/** A line that only says where a name comes from, or that others may use it. */
+/** A line that only says where a name comes from, or that others may use it, with no further statement. */
 export const PASSES_A_NAME_ON =
-  /^\s*(?:import\b|from \S+ import\b|(?:pub )?(?:use|mod) \S|export (?:\{|\*|default \w+;?\s*$)|package |using \S+;|#include|module\.exports\s*=\s*[\w{][\w\s,}]*;?\s*$|__all__|(?:const|let|var) .*= require\(|require(?:_relative)? |(?:\.|source) \S+\s*$)/;
+  /^(?!.*;\s*\w)\s*(?:import\b|from \S+ import\b|(?:pub )?(?:use|mod) \S|export (?:\{|\*|default \w+;?\s*$)|package |using \S+;|#include|module\.exports\s*=\s*[\w{][\w\s,}]*;?\s*$|__all__|(?:const|let|var) .*= require\(|require(?:_relative)? |(?:\.|source) \S+\s*$)/;
 
 const FUNCTION =
   /\b(?:function\*?|def|fn|fun|func)\s+(?:\([^()]*\)\s*|self\.)?([\w$]+)|^(?:export )?(?:const |let |exports\.)([\w$]+)\b[^=]*=\s*(?:async\b\s*)?(?:function\b|\(.*=>|\($|[\w$]+\s*=>)|^\s*(\w+)\(\)\s*\{/;
