@@ -40,7 +40,7 @@ function textOf({ text: given = '', file }: Wanted): string {
     throw new UsageError(
       `The request is longer than the limit of ${MOST_REQUEST_CHARS} characters. Write it as a plan, and add that with --file.`,
     );
-  const text = withoutBom(given).replaceAll('\r\n', '\n').trim();
+  const text = withoutBom(given).replace(/\r\n?/g, '\n').trim();
   if (text.includes('\0')) throw new UsageError('The request is not UTF-8 text (it may be UTF-16). Save it as UTF-8.');
   if (!file && !/[\p{L}\p{N}]/u.test(text))
     throw new UsageError('The request is empty. Say what is to be done, or name a plan with --file.');
