@@ -72,7 +72,7 @@ function Field({
       <label for={id}>{label}</label>
       <input
         id={id}
-        type={type as 'number'}
+        type={type}
         step={type === 'number' ? 'any' : undefined}
         value={value}
         onInput={({ currentTarget }) => onChange(currentTarget.value)}

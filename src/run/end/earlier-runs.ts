@@ -68,7 +68,7 @@ export async function finishEarlierRuns(run: Run): Promise<void> {
   const hasCheckout = !run.isErrand;
   if (hasCheckout) requireUnclaimed(claimPath(dir, repo), [run.path()]);
   const old = repo && hasCheckout ? movedFrom(run, repo) : null;
-  if (old) await gitIn(run, repo.root).attempt(['worktree', 'repair']);
+  if (repo && old) await gitIn(run, repo.root).attempt(['worktree', 'repair']);
   for (const each of old ? [old, loop] : [loop]) {
     const unwound = listUnwound(each).map((name) => ({ loop: each, run: name }));
     for (const ref of unwound) {
