@@ -20,9 +20,10 @@ import { liveOf } from '../run/agent/live.js';
 import { finishEarlierRuns } from '../run/end/earlier-runs.js';
 import { finish } from '../run/end/finish.js';
 import { openIssueQueue } from '../run/jobs/issue-queue.js';
+import { isJobWithoutRun, ownJob } from '../run/jobs/lifetime.js';
 import { advanceQueue } from '../run/jobs/queue.js';
 import { openRequestQueue } from '../run/jobs/request-queue.js';
-import { notify, senderOf, type Channel } from '../run/publish/notify.js';
+import { notify, senderOf, senderOfJob, type Channel } from '../run/publish/notify.js';
 import { launch } from '../run/start/launch.js';
 import { callStep } from '../run/steps/call/index.js';
 import { takeRequest, type Receipt } from '../run/steps/control-request.js';
@@ -110,6 +111,19 @@ export function createActivities(cluster: Cluster): Activities {
     const launched = await launch(request, activityInfo().workflowExecution?.runId ?? '');
     return 'ref' in launched ? { ...launched, isJob: isFollowed(loadRun(launched.ref)) } : launched;
   }
+  function send(ref: PhaseRef, channel: Channel, status: LoopStatus): Promise<void> {
+    const isChild = activityInfo().workflowExecution?.workflowId !== ref.loop;
+    async function sendForRun(run: Run): Promise<void> {
+      // With no pull request to follow, a job ends along with its run, and says so itself.
+      if (isChild && run.record.staysLocal && status.state === 'ended') return;
+      await notify(senderOf(run), channel, status);
+    }
+    if (!isJobWithoutRun(ref)) return onRun(ref, sendForRun, { ended: true });
+    return onCheckout(ref.loop, async () => {
+      const job = ownJob(ref, await rootOfCaller(cluster, ref.loop));
+      await notify(senderOfJob(job.run), channel, status);
+    });
+  }
   /** A retry may overlap its first try, so the looks of one queue take turns. */
   const lookAtQueue = (ref: RunRef, stop: boolean): Promise<QueueStep> =>
     onCheckout(ref.loop, async () => {
@@ -139,7 +153,7 @@ export function createActivities(cluster: Cluster): Activities {
     takeOrder: (ref, sealed) => onRun(ref, (run) => takeRequest(run, sealed), { adopt: true }),
     recordAnswer: (ref, id, answer) => onRun(ref, (run) => recordAnswer(run, id, answer)),
     awaitAnswer: (ref) => onRun(ref, (run) => awaitAnswer(run, cancellationSignal())),
-    notify: (ref, channel, status) => onRun(ref, (run) => notify(senderOf(run), channel, status), { ended: true }),
+    notify: send,
     createRun: (request) => onCheckout(request.loop, () => createRun(request)),
     dropRun: (ref) => onCheckout(ref.loop, () => dropRun(ref)),
     advanceQueue: lookAtQueue,

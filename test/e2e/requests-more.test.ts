@@ -1,6 +1,7 @@
 // Plans as requests, their limits, and the ways to hold one back.
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { readText } from '../../src/host/files.js';
 import { Machine } from '../support/machine.js';
 import { planOf, Project, type ProjectOptions } from '../support/project.js';
 import { itemOf, reaches, requestOf, withService } from '../support/requests.js';
@@ -117,4 +118,20 @@ test("a loop's own agent cannot add work, even with its variables cleared", asyn
   const project = projectWith({ agent });
   expect(await project.run('build')).toMatchObject({ outcome: 'complete' });
   expect(project.read('said.txt')).toContain("a loop's own agent cannot add work");
+});
+
+test('a request sends word of its question, and of its end after the answer', async () => {
+  const agent = `if grep -q Green "$PROMPT"; then work; tick; else echo '<needs-human>Which?</needs-human>'; fi`;
+  const project = projectWith({ agent });
+  const sent = () => readText(join(project.control, 'sent')) ?? '';
+  await project.cli(['add', 'Choose paint', '--notify-cmd', 'echo "$RALPH_MESSAGE" >>"$CONTROL/sent"']);
+  await until(() => sent().includes('ended needs-human'));
+  const reply = /Reply with: ralph-client (.*) TEXT/.exec(sent())![1]!;
+  expect(await project.cli([...reply.split(' '), 'Green'])).toMatchObject({ exitCode: 0 });
+  await until(() => sent().includes('ended complete'));
+  expect(sent().trim().split('\n')).toEqual([
+    expect.stringContaining('Which?'),
+    expect.stringContaining('request choose-paint (build) ended needs-human'),
+    expect.stringContaining('ralph-client land choose-paint'),
+  ]);
 });

@@ -8,7 +8,7 @@ import type { Ending } from '../../loop/outcomes.js';
 import { endedStatus, type LoopStatus } from '../../loop/status.js';
 import { blankJob, readJob, type Errand } from '../forge/job-record.js';
 import { followedPath } from '../store/paths.js';
-import { loadRun, readOwner, writeEnd } from '../store/run-record.js';
+import { findRun, loadRun, readOwner, writeEnd } from '../store/run-record.js';
 import { isFollowed } from '../store/run.js';
 import { gitOf } from './branches.js';
 import { errandRef } from './errand.js';
@@ -32,6 +32,9 @@ export function ownJob(ref: RunRef, caller: string | null): Job {
   if (!record.owner) job.update({ owner: caller });
   return job;
 }
+
+/** A job shares its id with its first run, unless it ended before that or went on from an earlier job's run. */
+export const isJobWithoutRun = (ref: RunRef): boolean => readJob(ref.loop)?.request.run === ref.run && !findRun(ref);
 
 /** Where the workflow begins. A job that an earlier release began may be anywhere. */
 export function firstState(job: Job, indexed: boolean): JobState {

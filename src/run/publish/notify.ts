@@ -9,8 +9,9 @@ import type { LoopStatus } from '../../loop/status.js';
 import { runToEnd, shellArgv } from '../exec/command.js';
 import { commandLine } from '../../loop/command-line.js';
 import { pageLinks } from '../../loop/page-links.js';
+import { readRequest } from '../requests/request-record.js';
 import { readPageAddress, widestOrigin } from '../store/page-address.js';
-import { checkName } from '../store/paths.js';
+import { checkName, checkoutPath } from '../store/paths.js';
 import type { Run } from '../store/run.js';
 import type { NotifySettings } from '../store/schedules.js';
 
@@ -40,13 +41,16 @@ type Message = Record<string, unknown> & { text: string };
 
 function describe(status: LoopStatus): Message {
   const fields = Object.fromEntries(SENT_FIELDS.map((field) => [field, status[field]]));
+  const request = readRequest(status.workflowId)?.name;
+  const subject = `${status.project}${request ? `, request ${request}` : ''} (${status.phase})`;
   const [asked] = status.questions ?? [];
   if (asked) {
-    const reply = commandLine('answer', '--loop', status.workflowId, '--task', asked.task, 'TEXT');
-    const text = `${status.project} (${status.phase}) asks about "${asked.title}": ${asked.text} Reply with: ${reply}`;
+    const about = request ? [request] : ['--loop', status.workflowId, '--task', asked.task];
+    const reply = commandLine('answer', ...about, 'TEXT');
+    const text = `${subject} asks about "${asked.title}": ${asked.text} Reply with: ${reply}`;
     return { event: 'needs-person', text, ...fields, task: asked.task, question: asked.text };
   }
-  const { project, phase, state, outcome, reason, wakeAt, tasks } = status;
+  const { state, outcome, reason, wakeAt, tasks } = status;
   const asks = status.question ?? status.approval;
   const event = state === 'ended' ? 'ended' : asks ? 'needs-person' : 'waiting';
   const what = {
@@ -55,7 +59,7 @@ function describe(status: LoopStatus): Message {
     waiting: `waits until ${wakeAt}: ${reason}`,
   };
   const evidence = describeEvidence(status);
-  const text = `${project} (${phase})${evidence && ` [${evidence}]`} ${what[event]} ${tasks.done}/${tasks.total} tasks done, ${formatCost(status)}.`;
+  const text = `${subject}${evidence && ` [${evidence}]`} ${what[event]} ${tasks.done}/${tasks.total} tasks done, ${formatCost(status)}.`;
   return { event, text, ...fields };
 }
 
@@ -91,6 +95,9 @@ export const senderOf = (run: Run): Sender => ({
   dir: run.record.dir,
   logDir: run.path('notices'),
 });
+
+/** For a job that has no run's folder. */
+export const senderOfJob = (run: Run): Sender => ({ ...senderOf(run), logDir: checkoutPath(run.ref.loop, 'notices') });
 
 /** Throws a plain error on failure, so that it is tried again. The URL is a secret and stays out of it. */
 export async function notify(
