@@ -12,3 +12,17 @@ test.each(readdirSync('test/histories'))('the run folder and ledger of %s give a
     work: [{ state: 'done' }, { state: 'set aside' }, { state: 'done' }],
   });
 });
+
+const withRequest = readdirSync('test/histories').filter((release) =>
+  readdirSync(`test/histories/${release}/home/checkouts`).some((loop) => loop.startsWith('paint-green-')),
+);
+
+test.each(withRequest)('the finished request of %s is still known by its name', async (release) => {
+  const machine = new Machine();
+  cpSync(`test/histories/${release}/home`, machine.home, { recursive: true });
+  expect(await machine.json(['status', 'paint-green'])).toMatchObject({
+    outcome: 'complete',
+    reason: expect.stringContaining('land paint-green'),
+    costUsd: 0.1,
+  });
+});

@@ -95,7 +95,8 @@ test('each kind of workflow and a run folder are saved', async () => {
   const ends = [await troubledBuild(), await pipeline(), await longAndStopped(), await scheduled(), await fromIssues()];
   expect(ends.map(({ outcome }) => outcome)).toEqual(['needs-human', 'complete', 'stopped', 'complete', 'complete']);
 
-  expect((await fromRequests()).outcome).toBe('complete');
+  const request = await fromRequests();
+  expect(request.outcome).toBe('complete');
 
   const teammate = await teammateOf(machine, 'ana', 'decide');
   await teammate.json(['answer', '--loop', ends[0].workflowId, '--task', 'two', 'Try again.']);
@@ -114,4 +115,5 @@ test('each kind of workflow and a run folder are saved', async () => {
     writeFileSync(join(target, `${index + 1}-${type.name}.json.gz`), gzipSync(text));
   }
   saveCheckout(ends[0].workflowId);
+  saveCheckout(request.workflowId);
 });
