@@ -1,9 +1,11 @@
 // `start all`.
 import { readdirSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
+import { stderrOf } from '../support/cluster.js';
 import { asked, awaitsApproval, FUNNEL_AGENT } from '../support/funnel.js';
 import { Machine } from '../support/machine.js';
 import { CHECK, planOf, Project } from '../support/project.js';
+import { until } from '../support/scratch.js';
 
 const machine = Machine.shared({ RALPH_VALIDATE: 'sh check.sh' });
 const files = { 'check.sh': CHECK };
@@ -16,19 +18,21 @@ const phases = (project: Project): string =>
 
 test('an idea becomes specs, a plan and commits, and the build waits for approval of the plan as edited', async () => {
   const project = new Project(machine, { files, agent: FUNNEL_AGENT });
-  const ending = project.start('all', 'a lending library');
-  await asked(project, 'Question 1?');
+  const client = project.cli(['start', 'all', 'a lending library', '--json']);
+  const said = stderrOf(client);
+  await until(() => said().includes('Question 1?'));
   await project.cli(['answer', 'Go ahead.']);
   await awaitsApproval(project, 'specs/00-books.md');
   await project.cli(['approve']);
-  await awaitsApproval(project, 'Build the 2 open tasks');
+  await until(() => said().includes('To approve: Build the 2 open tasks'));
   expect([phases(project), project.commits()]).toEqual(['specs specs plan plan', []]);
   project.write({ 'IMPLEMENTATION_PLAN.md': planOf('two', 'three') });
   await project.cli(['approve']);
 
-  const result = await ending;
-  expect(result).toMatchObject({ exitCode: 0, outcome: 'complete', iterations: 6, tasks: { done: 2 } });
-  expect(result.stderr).toMatch(
+  const { exitCode, stdout, stderr } = await client;
+  expect(exitCode).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({ outcome: 'complete', iterations: 6, tasks: { done: 2 } });
+  expect(stderr).toMatch(
     /Phases: specs, plan, build[^]*Question 1\?[^]*Phase: build[^]* {2}two\n[^]*To approve: Build/,
   );
   expect(project.commits()).toEqual(['two', 'three']);
