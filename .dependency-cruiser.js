@@ -20,6 +20,7 @@ const LAYERS = [
 
 // So do those in src/run.
 const RUN_LAYERS = [
+  'guest',
   'jobs',
   'end',
   'start',
@@ -33,6 +34,7 @@ const RUN_LAYERS = [
   'landing',
   'verify',
   'agent',
+  'pool',
   'workspace',
   'forge',
   'plan',

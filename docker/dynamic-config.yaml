@@ -11,3 +11,6 @@ history.workflowIdReuseMinimalInterval:
   - value: 0s
 frontend.enableServerVersionCheck:
   - value: false
+# Projects take turns on a pool's task queue.
+matching.autoEnableV2:
+  - value: true

@@ -20,15 +20,16 @@ function table(head, rows) {
   return [head, head.map(() => '---'), ...rows].map(line).join('\n');
 }
 
-function settingRow([key, { kind, help, short, live, noVar, vars, default: fallback }]) {
+function settingRow([key, { kind, help, short, live, noVar, noFlag, vars, default: fallback }]) {
   const flag = `${short ? `-${short}, ` : ''}--${key}${kind.placeholder ? ` <${kind.placeholder}>` : ''}`;
   const notes = [
     kind.repeatable && 'repeatable',
     live && 'live',
+    noFlag && `no flag; variable ${codes(variablesOf(key))}`,
     noVar && (vars ? `variable ${codes(vars)}` : 'no variable'),
   ].filter(Boolean);
   const shown = fallback === undefined || typeof fallback === 'object' ? '' : code(fallback);
-  return [code(flag), shown, notes.length > 0 ? `${help} (${notes.join(', ')})` : help];
+  return [code(noFlag ? key : flag), shown, notes.length > 0 ? `${help} (${notes.join(', ')})` : help];
 }
 
 function olderNamesRow(key) {

@@ -23,6 +23,7 @@ import { openIssueQueue } from '../run/jobs/issue-queue.js';
 import { isJobWithoutRun, ownJob } from '../run/jobs/lifetime.js';
 import { advanceQueue } from '../run/jobs/queue.js';
 import { openRequestQueue } from '../run/jobs/request-queue.js';
+import { assignLease } from '../run/pool/assign.js';
 import { notify, senderOf, senderOfJob, type Channel } from '../run/publish/notify.js';
 import { launch } from '../run/start/launch.js';
 import { callStep } from '../run/steps/call/index.js';
@@ -46,7 +47,8 @@ import type { Cluster } from './cluster.js';
 import { failureOf } from './failure.js';
 import { withHeartbeat } from './heartbeat.js';
 import { createJobActivities, type JobActivities } from './jobs.js';
-import { isRunning, ownRun, rootOfCaller, sweep, sweepLater } from './ownership.js';
+import { disownPlan, ownPlan, ownRun, rootOfCaller, sweep, sweepLater } from './ownership.js';
+import { isRunning } from './running.js';
 
 /** Their names are in saved histories. */
 export interface Activities extends JobActivities {
@@ -69,6 +71,7 @@ export interface Activities extends JobActivities {
   dropRun: (ref: RunRef) => Promise<void>;
   advanceQueue: (ref: RunRef, stop: boolean) => Promise<QueueStep>;
   listAttributes: () => Promise<string[]>;
+  assignLease: (ref: PhaseRef, id: string, claim: string) => Promise<{ host: string; sealed: string } | null>;
 }
 
 /** The landing may be on record from earlier, and a control request may have come since. */
@@ -104,7 +107,13 @@ export function createActivities(cluster: Cluster): Activities {
   async function open(run: Run): Promise<Opening> {
     await sweep(cluster, run.ref.loop);
     await inTurn(run.path(), () => finishEarlierRuns(run));
+    await ownPlan(cluster, run);
     return { ...(await prepare(run)), indexed: cluster.indexed };
+  }
+  async function close(run: Run, status: LoopStatus): Promise<LoopStatus> {
+    const ended = await finish(run, status);
+    await disownPlan(cluster, run.ref);
+    return ended;
   }
   async function createRun(request: Launch): ReturnType<Activities['createRun']> {
     await sweep(cluster, request.loop);
@@ -131,7 +140,7 @@ export function createActivities(cluster: Cluster): Activities {
       async function look(): Promise<QueueStep> {
         const queue =
           ref.run === REQUEST_QUEUE ? await openRequestQueue(ref, caller, stop) : openIssueQueue(ref, caller);
-        return advanceQueue(queue, stop, (loop) => isRunning(cluster, loop));
+        return advanceQueue(queue, stop, (loop) => isRunning(cluster.client, loop));
       }
       return { ...(await inTurn(`${ref.loop} queue`, look)), indexed: cluster.indexed };
     });
@@ -148,7 +157,7 @@ export function createActivities(cluster: Cluster): Activities {
     setAside: (givingUp) => onRun(givingUp, async (run) => setAside(await takeOverRun(run), givingUp)),
     refresh: (ref, readFiles) => onRun(ref, (run) => refresh(run, readFiles)),
     confirm: (ref) => onRun(ref, async (run) => confirm(await takeOverRun(run))),
-    finish: (ref, status) => onRun(ref, (run) => finish(run, status), { ended: true }),
+    finish: (ref, status) => onRun(ref, (run) => close(run, status), { ended: true }),
     halt: (ref) => onCheckout(ref.loop, () => halt(Run.open(ref))),
     takeOrder: (ref, sealed) => onRun(ref, (run) => takeRequest(run, sealed), { adopt: true }),
     recordAnswer: (ref, id, answer) => onRun(ref, (run) => recordAnswer(run, id, answer)),
@@ -158,5 +167,8 @@ export function createActivities(cluster: Cluster): Activities {
     dropRun: (ref) => onCheckout(ref.loop, () => dropRun(ref)),
     advanceQueue: lookAtQueue,
     listAttributes: () => Promise.resolve(cluster.attributes),
+    // The claim's seal says who is asking.
+    assignLease: (ref, id, claim) =>
+      onCheckout(ref.loop, () => assignLease(Run.open(ref), id, claim, activityInfo().workflowExecution?.runId ?? '')),
   };
 }

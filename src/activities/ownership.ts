@@ -1,22 +1,20 @@
 // Anyone who reaches Temporal can schedule our activities, so each one checks whose workflow is asking.
 import { existsSync } from 'node:fs';
 import { activityInfo } from '@temporalio/activity';
-import { WorkflowNotFoundError, type WorkflowExecutionDescription } from '@temporalio/client';
 import { RalphError } from '../loop/errors.js';
-import type { PhaseRef } from '../loop/facts.js';
+import type { PhaseRef, RunRef } from '../loop/facts.js';
 import { TERMINATED } from '../loop/outcomes.js';
-import { isOpen } from '../loop/status.js';
 import { Run } from '../run/store/run.js';
 import { abandon } from '../run/end/finish.js';
+import { readSharedPlan, sharedPlanOf } from '../run/start/shared-plan.js';
 import { readEnd, readOwner, runsOn, writeOwner } from '../run/store/run-record.js';
 import type { Cluster } from './cluster.js';
+import { firstRunIdOf, isRunning } from './running.js';
 
 /** A lane under a phase under a pipeline or a job. */
 const DEEPEST = 3;
 const MOST_REMEMBERED = 1000;
 const roots = new Map<string, string>();
-
-const firstRunIdOf = ({ raw }: WorkflowExecutionDescription): string => raw.workflowExecutionInfo?.firstRunId ?? '';
 
 /** The first run id of the checkout's workflow that the calling workflow is, or descends from. */
 export async function rootOfCaller({ client }: Cluster, loop: string): Promise<string | null> {
@@ -54,21 +52,25 @@ export async function ownRun(cluster: Cluster, ref: PhaseRef, { adopt = false, e
   return run;
 }
 
-/** With `firstRunId`, only the workflow that began so counts. */
-export async function isRunning({ client }: Cluster, loop: string, firstRunId?: string): Promise<boolean> {
-  try {
-    const described = await client.workflow.getHandle(loop).describe();
-    return isOpen(described) && (firstRunId === undefined || firstRunIdOf(described) === firstRunId);
-  } catch (error) {
-    if (error instanceof WorkflowNotFoundError) return false;
-    throw error;
-  }
+/** Throws if a run in another checkout builds the same plan. */
+export async function ownPlan(cluster: Cluster, run: Run): Promise<void> {
+  const { loop, run: name } = run.ref;
+  const plan = run.phase === 'build' && (await sharedPlanOf(run));
+  if (plan) await cluster.takePlan(plan, { loop, run: name, firstRunId: readOwner(run.ref)?.firstRunId ?? '' });
+}
+
+/** Should this fail, the next start finds that the owner's loop is gone. */
+export async function disownPlan(cluster: Cluster, ref: RunRef): Promise<void> {
+  const plan = readSharedPlan(ref);
+  if (plan) await cluster.releasePlan(plan, ref).catch(console.error);
 }
 
 /** Ends a checkout's runs that have lost their workflow, and with them their agents. */
 export async function sweep(cluster: Cluster, loop: string): Promise<void> {
   for (const ref of runsOn(cluster.label, loop)) {
-    if (!(await isRunning(cluster, loop, readOwner(ref)?.firstRunId ?? ''))) await abandon(ref, TERMINATED);
+    if (await isRunning(cluster.client, loop, readOwner(ref)?.firstRunId ?? '')) continue;
+    await abandon(ref, TERMINATED);
+    await disownPlan(cluster, ref);
   }
 }
 

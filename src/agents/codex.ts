@@ -153,6 +153,11 @@ export const codex: AgentAdapter = {
   programs: ['codex'],
   install: 'Install Codex: npm install -g @openai/codex',
   login: 'Run `codex login`, or set a valid CODEX_API_KEY.',
+  loginQuery(env, read) {
+    // It says "Not logged in" also where a variable or another provider would do.
+    const hasOtherWay = env.CODEX_API_KEY || /model_provider/.test(read(`${codexHome(env)}/config.toml`) ?? '');
+    return hasOtherWay ? null : { args: ['login', 'status'], denial: /^Not logged in/m };
+  },
   reports: 'tokens',
   reportsQuota: true,
   isBilledPerToken: (env) => Boolean(env.CODEX_API_KEY),

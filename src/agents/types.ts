@@ -117,6 +117,11 @@ export interface AgentAdapter {
   install: string;
   /** A one-line remedy for when it has no working login. */
   login: string;
+  /**
+   * A command of the CLI that tells, with no call to a model, that it has no login. Null where it could not tell.
+   * `read` gives a file's text.
+   */
+  loginQuery?(env: Environment, read: (path: string) => string | null): { args: string[]; denial: RegExp } | null;
   /** The most that it can be relied on to print. With `events`, any cost is a bonus that no cap may rest on. */
   reports: 'cost' | 'tokens' | 'events' | 'nothing';
   /** Whether it tells how much of a subscription's windows is used. */

@@ -414,9 +414,13 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     },
     {
       usage: 'worker',
-      help: "serve this machine's checkouts for your own cluster",
+      help: "serve this machine's checkouts for your own cluster, or lend it to a pool",
+      options: {
+        '--pool <name>': 'also do the calls and checks of runs that use this pool; its secret is RALPH_POOL_KEY',
+        '--slots <n>': 'calls and checks to do at once for the pool (default: 1)',
+      },
       settings: CONNECTION_KEYS,
-      examples: ['worker --address temporal.example.com:7233'],
+      examples: ['worker --address temporal.example.com:7233', 'worker --pool office --slots 2'],
       load: async () => (await import('./commands/worker.js')).worker,
     },
     {

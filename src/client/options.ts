@@ -22,7 +22,7 @@ function optionFor(key: Key, name: string, { kind, help, short, hidden, default:
 export function addSettings(command: Command, keys: Key[]): Flags {
   const flags: Flags = {};
   for (const [group, settings] of Object.entries(GROUPS)) {
-    for (const key of keys.filter((each) => each in settings)) {
+    for (const key of keys.filter((each) => each in settings && !TABLE[each].noFlag)) {
       const setting = TABLE[key];
       for (const name of [key, ...(setting.flags ?? [])]) {
         command.addOption(optionFor(key, name, setting).helpGroup(`${group}:`));

@@ -6,9 +6,16 @@ import { variableIn } from './system.js';
 
 export { packagePath, packageVersion };
 
+const buildId = (): string => readFileSync(packagePath('dist/build-id'), 'utf8');
+
+/** The same for two installs of the same source. */
+export const buildName = (): string => `${packageVersion()} (${buildId().slice(0, 8)})`;
+
+export const appProgramPath = (): string => packagePath('dist/bridges/app/main.js');
+
 /** Differs between any two installs or builds, so that a worker left over from another one is noticed. */
 export function installId(): string {
-  return `${readFileSync(packagePath('dist/build-id'), 'utf8')} ${packagePath('')}`;
+  return `${buildId()} ${packagePath('')}`;
 }
 
 /** The executable that a shell in `cwd` would run for `name`. */

@@ -17,22 +17,28 @@ export class WrongKey extends RalphError {
 
 const cipherKey = (key: string): Buffer => createHash('sha256').update(key.trim()).digest();
 
-export function seal(key: string, message: unknown): string {
+export function sealBytes(key: string, plain: Buffer): Buffer {
   const iv = randomBytes(IV_BYTES);
   const cipher = createCipheriv('aes-256-gcm', cipherKey(key), iv);
-  const body = Buffer.concat([cipher.update(JSON.stringify(message)), cipher.final()]);
-  return Buffer.concat([iv, cipher.getAuthTag(), body]).toString('base64');
+  const body = Buffer.concat([cipher.update(plain), cipher.final()]);
+  return Buffer.concat([iv, cipher.getAuthTag(), body]);
 }
+
+/** Throws unless the key sealed them. */
+export function unsealBytes(key: string, bytes: Buffer): Buffer {
+  const decipher = createDecipheriv('aes-256-gcm', cipherKey(key), bytes.subarray(0, IV_BYTES), {
+    authTagLength: TAG_BYTES,
+  });
+  decipher.setAuthTag(bytes.subarray(IV_BYTES, IV_BYTES + TAG_BYTES));
+  return Buffer.concat([decipher.update(bytes.subarray(IV_BYTES + TAG_BYTES)), decipher.final()]);
+}
+
+export const seal = (key: string, message: unknown): string =>
+  sealBytes(key, Buffer.from(JSON.stringify(message))).toString('base64');
 
 function open<T>(key: string, sealed: string): T | null {
   try {
-    const bytes = Buffer.from(sealed, 'base64');
-    const decipher = createDecipheriv('aes-256-gcm', cipherKey(key), bytes.subarray(0, IV_BYTES), {
-      authTagLength: TAG_BYTES,
-    });
-    decipher.setAuthTag(bytes.subarray(IV_BYTES, IV_BYTES + TAG_BYTES));
-    const body = Buffer.concat([decipher.update(bytes.subarray(IV_BYTES + TAG_BYTES)), decipher.final()]);
-    return JSON.parse(body.toString()) as T;
+    return JSON.parse(unsealBytes(key, Buffer.from(sealed, 'base64')).toString()) as T;
   } catch {
     return null;
   }

@@ -76,6 +76,7 @@ function later(state: LoopState, untilMs: number, why: string): LoopState['wait'
 }
 
 function backOff(state: LoopState, trouble: Trouble | null, usedFallback: boolean, nowMs: number): LoopState {
+  if (trouble?.host) return state;
   const { limits } = state;
   // A delay of 0 would never grow, and a usage limit is retried without end.
   const backoffUntilMs = (earlier: number): number =>

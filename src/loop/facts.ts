@@ -61,6 +61,8 @@ export interface Limits {
   retryDelayMs: number;
   cooldownMs: number;
   parallel: number;
+  /** The pool whose hosts make the calls and run the checks. */
+  pool?: string;
   /** How many checks may run at once, and so how far ahead the merge queue checks. */
   checkSlots?: number;
   hasFallback: boolean;
@@ -120,12 +122,14 @@ export interface TaskQueue {
   questions?: OpenQuestion[];
 }
 
-/** Why the runner ended a call. `lost` is a call that died unseen, as in a reboot. */
+/** Why the runner ended a call. `lost` is a call that died unseen, as in a reboot, or whose host is gone. */
 export type CallCut = 'stop' | 'timeout' | 'idle' | 'budget' | 'fatal' | 'lost';
 
 export interface CallFacts extends Spend {
   agent: string;
   model: string | null;
+  /** The host of a pool that made the call. */
+  host?: string;
   cut: CallCut | null;
   trouble: Trouble | null;
   durationMs: number;
@@ -206,6 +210,7 @@ export interface Called {
   wentWell: boolean;
   /** Null when there is nothing to verify. */
   candidate: Candidate | null;
+  host?: string;
 }
 
 /** The result of the verify step, and of the review. */
@@ -227,6 +232,9 @@ export interface Live {
   actions: string[];
   actionCount: number;
   spend: Spend | null;
+  /** On a pool: the host that has the call, and what the call is waiting for, if anything. */
+  host?: string;
+  waitsFor?: string;
 }
 
 /** Whether the call's end was the provider's or the machine's doing, so that it uses up no iteration. */

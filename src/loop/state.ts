@@ -27,7 +27,7 @@ export interface LoopState extends LoopInputs {
   limitWaits: number;
   attempts: Record<string, number>;
   /** Those that are `called` have made their call and left their lane to the next task. */
-  running: (Assignment & { called?: boolean })[];
+  running: (Assignment & { called?: boolean; host?: string })[];
   /** The `seq`s of those that have passed their checks and wait to land, the next first. */
   queue?: number[];
   /** For each lane, the key of the task whose unfinished work it holds. */
@@ -99,8 +99,9 @@ export function withInputs(state: LoopState, inputs: LoopInputs): LoopState {
   return { ...state, ...inputs, ...(isLowered && { wait: null, primaryBackAtMs: 0 }) };
 }
 
-export function markCalled(state: LoopState, { seq }: Assignment): LoopState {
-  return { ...state, running: state.running.map((each) => (each.seq === seq ? { ...each, called: true } : each)) };
+export function markCalled(state: LoopState, { seq }: Assignment, host?: string): LoopState {
+  const running = state.running.map((each) => (each.seq === seq ? { ...each, called: true, host } : each));
+  return { ...state, running };
 }
 
 export function joinQueue(state: LoopState, { seq }: Assignment): LoopState {

@@ -1,7 +1,8 @@
 import type { Decision } from './decide.js';
 import { NO_EVIDENCE, type EvidenceCounts } from './evidence.js';
-import type { IterationSummary, OpenQuestion, Phase, PhaseRef, TaskCounts } from './facts.js';
+import type { IterationSummary, Live, OpenQuestion, Phase, PhaseRef, TaskCounts } from './facts.js';
 import type { Ending, Outcome } from './outcomes.js';
+import type { PoolStatus } from './pool.js';
 import type { Quota } from './quota.js';
 import { NO_SPEND, type Spend } from './spend.js';
 import type { LoopState, Requests } from './state.js';
@@ -27,13 +28,15 @@ export interface LoopStatus extends Spend {
   maxIterations: number;
   maxCostUsd: number;
   parallel: number;
+  /** Absent without `--pool`. The workflow knows only its name; a client adds the hosts. */
+  pool?: PoolStatus;
   tasks: TaskCounts;
   /** The windows of the agent's subscription, as of its last call. Absent where it reports none. */
   quota?: Quota[];
   /** This run's finished tasks by what shows them to be done, and how many flags its work has. */
   evidence: EvidenceCounts;
   flags: number;
-  current: { seq: number; iteration: number; title: string; lane: number | null }[];
+  current: { seq: number; iteration: number; title: string; lane: number | null; host?: string }[];
   /** The `seq`s of those that wait in the merge queue, the next to land first. Absent when there is none. */
   queue?: number[];
   /** Of this phase's finished iterations. Absent before the first. */
@@ -99,12 +102,19 @@ export function statusOf(state: LoopState, decision: Decision, { stop, paused }:
     maxIterations: state.limits.maxIterations,
     maxCostUsd: state.limits.maxCostUsd,
     parallel: state.limits.parallel,
+    ...(state.limits.pool && { pool: { name: state.limits.pool, hosts: [] } }),
     ...state.totals.spend,
     tasks: state.board.tasks,
     ...(state.totals.quota && { quota: state.totals.quota }),
     evidence: state.board.evidence ?? NO_EVIDENCE,
     flags: state.board.flags ?? 0,
-    current: state.running.map(({ seq, iteration, task, lane }) => ({ seq, iteration, title: task.title, lane })),
+    current: state.running.map(({ seq, iteration, task, lane, host }) => ({
+      seq,
+      iteration,
+      title: task.title,
+      lane,
+      host,
+    })),
     ...(state.queue?.length ? { queue: state.queue } : {}),
     ...(state.time && { time: state.time }),
     recent: state.recent,
@@ -120,6 +130,10 @@ export function placeInQueue({ queue = [] }: LoopStatus, seq: number): string | 
   const ahead = queue.indexOf(seq);
   return ahead < 0 ? null : ahead === 0 ? 'landing' : `in the merge queue, ${ahead} ahead`;
 }
+
+/** What a running call is doing, or on a pool what it waits for. */
+export const doingOf = ({ waitsFor, actions }: Live): string | undefined =>
+  waitsFor ? `waiting for ${waitsFor}` : actions.at(-1);
 
 export function endedStatus(status: LoopStatus, ending: Ending): LoopStatus {
   return {

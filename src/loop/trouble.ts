@@ -25,4 +25,6 @@ export interface Trouble {
   remedy?: string;
   /** When the provider says the limit lifts, in epoch milliseconds. */
   resetAtMs?: number;
+  /** The one host of a pool that has this trouble. It takes no more calls meanwhile, and the loop goes on. */
+  host?: string;
 }

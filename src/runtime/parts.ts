@@ -25,6 +25,8 @@ const TUNING = [
   'history.timerProcessorMaxTimeShift="10ms"',
   'history.workflowIdReuseMinimalInterval="0s"',
   'frontend.enableServerVersionCheck=false',
+  // Projects take turns on a pool's task queue. Other queues stay as they are.
+  'matching.autoEnableV2=true',
 ];
 
 export function serverCommand(binary: string, { grpc, ui }: Ports): string[] {

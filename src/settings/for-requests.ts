@@ -13,6 +13,7 @@ export const NOT_FOR_REQUESTS: Key[] = [
   'step',
   'yes',
   'parallel',
+  'pool',
   'branch',
   'worktree',
   'push',

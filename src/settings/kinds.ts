@@ -1,6 +1,7 @@
 // The kinds of value a setting can take. Each reads the text of a flag or variable as well as a TOML value.
 import * as z from 'zod/mini';
 import { APP_PATH } from '../loop/app-path.js';
+import { POOL_NAME } from '../loop/pool.js';
 
 export interface Kind<T> {
   schema: z.ZodMiniType<T>;
@@ -82,6 +83,11 @@ export const toggle = kind(() => z.union([z.boolean(), z.stringbool()]), {
 export function text(placeholder: string): Kind<string> {
   return kind(() => z.string(), { expects: 'text', placeholder });
 }
+
+export const poolName = kind(() => z.union([z.literal(''), z.string().check(z.regex(POOL_NAME))]), {
+  expects: 'a name of up to 40 letters, digits, dots, dashes and underscores',
+  placeholder: 'name',
+});
 
 export const url = kind(() => z.url({ protocol: /^https?$/ }), { expects: 'an http or https URL', placeholder: 'url' });
 

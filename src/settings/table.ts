@@ -10,6 +10,7 @@ import {
   list,
   patterns,
   percent,
+  poolName,
   text,
   toggle,
   url,
@@ -29,6 +30,8 @@ export interface Extras {
   keys?: string[];
   /** It has no variable named after its key. */
   noVar?: boolean;
+  /** It has no flag, because it is a secret or is seldom changed. */
+  noFlag?: boolean;
   /** It exists only for compatibility. */
   hidden?: boolean;
   secret?: boolean;
@@ -128,6 +131,9 @@ export const GROUPS = {
   },
   Git: {
     parallel: setting(whole(1, 16), 'tasks to run at once, each in its own worktree', { default: 1 }),
+    pool: setting(poolName, 'send calls and checks to the machines that run `ralph-client worker --pool NAME`'),
+    'pool-key': setting(text('key'), 'the secret that the machines of a pool share', { noFlag: true, secret: true }),
+    'pool-grace': setting(duration, "time a host may be silent before its call's task goes to another", { default: '2m', noFlag: true }),
     'check-slots': setting(count, 'checks to run at once; 0 is two more than parallel', { default: 0 }),
     setup: setting(text('command'), 'command that prepares each worktree, in place of your installed packages'),
     teardown: setting(text('command'), 'command that cleans up after the setup, and before a worktree is removed'),

@@ -1,18 +1,20 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@temporalio/client';
-import { DefaultLogger, NativeConnection, Runtime, Worker, type NativeConnectionOptions } from '@temporalio/worker';
+import { Worker } from '@temporalio/worker';
 import type { Cluster } from '../activities/cluster.js';
 import { createActivities } from '../activities/index.js';
 import { whenThereIsRoom } from '../host/disk-full.js';
 import { homePath, hostName, shortHash, taskQueueOf } from '../host/home.js';
 import { packagePath } from '../host/install.js';
 import { acquireLock } from '../host/lock.js';
-import { messageOf, RalphError } from '../loop/errors.js';
+import { usePoolLink } from '../run/pool/link.js';
+import { releasePlan, takePlan } from '../service/cluster/plan-owner.js';
 import { createRequestActivities } from '../service/remote/answer.js';
 import { FIRST_ATTRIBUTES, SEARCH_ATTRIBUTES } from '../workflows/messages.js';
+import { installRuntime, reach, type Reached } from './connect.js';
 import { stayListed } from './listing.js';
 import { ensureSearchAttributes, keepHistoryLong } from './namespace.js';
 import { keepDeletingQueries } from './old-queries.js';
+import { createPoolLink } from './pool/link.js';
 import { takeOver, watchRuns } from './recovery.js';
 import { isEphemeral, runtimePath } from '../runtime/state.js';
 import { isLocal, labelOf, LOCAL, type Target } from '../runtime/target.js';
@@ -24,34 +26,14 @@ export interface ServeOptions {
   onReady?: (cluster: Cluster) => void;
 }
 
-/** The native client waits far longer for a server that accepts a connection and then says nothing. */
-function promptly<T>(work: Promise<T>, timeoutMs: number): Promise<T> {
-  if (timeoutMs === Infinity) return work;
-  const late = sleep(timeoutMs, null, { ref: false }).then(() => Promise.reject(new Error('no answer in time')));
-  return Promise.race([work, late]);
-}
-
-async function reach({ address, namespace, options }: Target, patienceMs: number): Promise<[NativeConnection, string]> {
-  const all = { address, ...options } as NativeConnectionOptions;
-  let connection: NativeConnection | undefined;
-  for (const untilMs = Date.now() + patienceMs; ; await sleep(50)) {
-    try {
-      connection ??= await promptly(NativeConnection.connect(all), patienceMs);
-      const { namespaceInfo } = await promptly(connection.workflowService.describeNamespace({ namespace }), patienceMs);
-      return [connection, namespaceInfo?.id ?? address];
-    } catch (cause) {
-      if (Date.now() >= untilMs)
-        throw new RalphError(`Cannot reach Temporal at ${address}: ${messageOf(cause)}`, { cause });
-    }
-  }
-}
-
 /** Runs this home's worker until the process is ended. */
-export async function serve(target: Target, { patienceMs, say, onReady }: ServeOptions): Promise<void> {
-  // There is nothing to drain: calls go on under their supervisors, and the next worker adopts them.
-  Runtime.install({ logger: new DefaultLogger('ERROR'), shutdownSignals: [] });
-  const { namespace } = target;
-  const [connection, namespaceId] = await reach(target, patienceMs);
+export async function serve(target: Target, options: ServeOptions): Promise<void> {
+  installRuntime();
+  await serveHome(target, await reach(target, options.patienceMs), options);
+}
+
+export async function serveHome(target: Target, reached: Reached, { say, onReady }: ServeOptions): Promise<void> {
+  const [{ namespace }, { connection, namespaceId }] = [target, reached];
   const onWait = (): void => say('This home already has a worker on that server. This one takes over when it ends.');
   const lock = isEphemeral() ? runtimePath('worker-lock') : homePath('workers', shortHash(namespaceId, 16));
   await whenThereIsRoom(() => acquireLock(lock, onWait));
@@ -64,7 +46,10 @@ export async function serve(target: Target, { patienceMs, say, onReady }: ServeO
     label,
     attributes,
     indexed: FIRST_ATTRIBUTES.every((name) => attributes.includes(name)),
+    takePlan: (plan, owner) => takePlan(client, plan, owner),
+    releasePlan: (plan, owner) => releasePlan(client, plan, owner),
   };
+  usePoolLink(createPoolLink(client));
   const missing = Object.values(SEARCH_ATTRIBUTES).filter((name) => !attributes.includes(name));
   if (missing.length > 0)
     say(`Search attributes cannot be registered here, so the Web UI cannot filter by ${missing.join(', ')}.`);

@@ -9,7 +9,7 @@ import { laneId, WORKFLOW_TASK_TIMEOUT_MS } from './messages.js';
 interface LoopHooks {
   limits(): Limits;
   /** The call has ended, and its lane is free. */
-  onCalled(assignment: Assignment): void;
+  onCalled(assignment: Assignment, host?: string): void;
   /** The work has passed its checks, and waits to land. */
   onQueued(assignment: Assignment): void;
   /** Runs the last step in its turn, and folds its facts in. */
@@ -32,10 +32,10 @@ export class Iterations {
       await this.inLane(assignment, [assignment, review]);
       await this.loop.land(assignment, undefined);
     } else {
-      const { wentWell, candidate } = await (resumed
+      const { wentWell, candidate, host } = await (resumed
         ? invokeAgent(assignment)
         : this.inLane(assignment, [assignment, review, true]));
-      if (wentWell) this.loop.onCalled(assignment);
+      if (wentWell) this.loop.onCalled(assignment, host);
       const { passed, hasQuickChecks } = await judge(assignment, candidate, review);
       await (passed ? this.waitToLand(assignment, candidate, hasQuickChecks) : this.loop.land(assignment, candidate));
     }

@@ -50,7 +50,7 @@ class Loop {
   private readonly inTurn = makeSerial();
   private readonly iterations = new Iterations({
     limits: () => this.update((same) => same).limits,
-    onCalled: (assignment) => this.note((state) => markCalled(state, assignment)),
+    onCalled: (assignment, host) => this.note((state) => markCalled(state, assignment, host)),
     onQueued: (assignment) => this.note((state) => joinQueue(state, assignment)),
     land: (assignment, candidate) => this.land(assignment, candidate),
   });

@@ -11,6 +11,9 @@ export const WORKFLOWS = {
   issues: 'ralphIssues',
   request: 'ralphRequest',
   machine: 'ralphMachine',
+  lease: 'ralphLease',
+  host: 'ralphHost',
+  planOwner: 'ralphPlanOwner',
 } as const;
 
 export const SIGNALS = {
@@ -25,6 +28,17 @@ export const SIGNALS = {
 
 /** Has a queue look again at once, even if it was about to end. */
 export const LOOK_SIGNAL = 'look';
+
+export const LEASE_SIGNALS = {
+  /** From the host, which starts no agent unless this went through. */
+  begin: 'begin',
+  /** Takes a sealed order to end the call. Its work is still delivered. */
+  stop: 'stop',
+  giveUp: 'give-up',
+} as const;
+
+/** Ends a run's ownership of its plan. */
+export const RELEASE_SIGNAL = 'release';
 
 export const STATUS_QUERY = 'status';
 /** Takes a sealed order: steer, set or approve. */

@@ -5,6 +5,7 @@ until mkdir "$CONTROL/calls/$CALL" 2>/dev/null; do CALL=$((CALL + 1)); done
 PROMPT=$CONTROL/calls/$CALL/prompt
 if [ -t 0 ]; then printf %s "$1"; else cat; fi >"$PROMPT"
 printf '%s\n' $$ "$RALPH_PHASE" "$RALPH_ROLE" "$RALPH_TASK_TITLE" >"$CONTROL/calls/$CALL/about"
+echo "$HOST" >"$CONTROL/calls/$CALL/host"
 TASK=$RALPH_TASK_TITLE
 
 # Writes a file named after the task.

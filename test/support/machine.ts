@@ -79,16 +79,16 @@ export class Machine {
     });
   }
 
-  /** Runs the built command. It never rejects: look at `exitCode`. */
-  cli(args: string[], { env, ...options }: Options = {}) {
+  /** Runs the built command. It never rejects: look at `exitCode`. `prefix` is a command that runs it. */
+  cli(args: string[], { env, ...options }: Options = {}, prefix: string[] = []) {
     const all = {
       cwd: this.root,
       stdin: 'input' in options ? 'pipe' : 'ignore',
       ...options,
       env: { ...this.env, ...env },
     };
-    const argv = [...SHORT_LIVED, CLI, ...args];
-    return execa(process.execPath, argv, { ...(all as object), extendEnv: false, reject: false });
+    const [program = '', ...argv] = [...prefix, process.execPath, ...SHORT_LIVED, CLI, ...args];
+    return execa(program, argv, { ...(all as object), extendEnv: false, reject: false });
   }
 
   async json(args: string[], options?: Options) {

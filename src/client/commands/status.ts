@@ -1,4 +1,4 @@
-import { placeInQueue } from '../../loop/status.js';
+import { doingOf, placeInQueue } from '../../loop/status.js';
 import { serviceOf } from '../context.js';
 import type { Invocation } from '../invocation.js';
 import type { Snapshot } from '../../service/cluster/snapshot.js';
@@ -9,6 +9,7 @@ import {
   endingLines,
   howToReply,
   iterationLines,
+  poolLines,
   progressText,
   pullRequestLines,
   questionLines,
@@ -21,9 +22,12 @@ function linesOf({ status, live }: Snapshot): Line[] {
   const title: Line = [`${status.workflowId}: ${status.phase}, ${status.state}`, 'bold'];
   if (status.state === 'ended') return [title, ...endingLines(status), ...quotaLines(status)];
   if (!status.startedAt) return [title, [BASELINE_TEXT]];
-  const doing = status.current.map(({ seq, iteration, title: task }): Line => {
-    const action = live.find((each) => each.seq === seq)?.actions.at(-1);
-    return [`#${iteration} ${placeInQueue(status, seq) ?? 'running'}: ${task}${action ? `\n   ${action}` : ''}`];
+  const doing = status.current.map(({ seq, iteration, title: task, host }): Line => {
+    const call = live.find((each) => each.seq === seq);
+    const action = call && doingOf(call);
+    return [
+      `#${iteration} ${placeInQueue(status, seq) ?? 'running'}: ${task}${host ? ` (on ${host})` : ''}${action ? `\n   ${action}` : ''}`,
+    ];
   });
   const notes = [waitText(status), howToReply(status)].flatMap((text): Line[] => (text ? [[text, 'yellow']] : []));
   return [
@@ -32,6 +36,7 @@ function linesOf({ status, live }: Snapshot): Line[] {
     ...quotaLines(status),
     ...status.recent.slice(-1).flatMap(iterationLines),
     ...doing,
+    ...poolLines(status),
     ...questionLines(status),
     ...askingLines(status),
     ...pullRequestLines(status),

@@ -1,6 +1,7 @@
 // What the live view shows at one moment. Pure: the same picture and screen give the same rows.
 import type { Verdict } from '../../loop/facts.js';
-import { formatCost, formatDuration, formatUsd, oneLine } from '../../loop/format.js';
+import { formatCost, formatDuration, formatUsd, oneLine, plural } from '../../loop/format.js';
+import { isUsable } from '../../loop/pool.js';
 import { countTokens } from '../../loop/spend.js';
 import type { LoopStatus } from '../../loop/status.js';
 import { describeTime } from '../../loop/time-spent.js';
@@ -74,6 +75,7 @@ function figureRows({ status, spend }: Picture, cells: number): Row[] {
     tokens > 0 && formatTokens(tokens),
     `iterations ${iterations}${maxIterations > 0 ? `/${maxIterations}` : ''}`,
     ...(status.queue ? [`${status.queue.length} in the merge queue`] : []),
+    ...(status.pool ? [plural(status.pool.hosts.filter(isUsable).length, 'host')] : []),
     ...(status.parallel > 1 ? describeTime(status.time, true) : []),
   ].filter((figure) => figure !== false);
   const style = capped && spend.costUsd >= 0.8 * maxCostUsd ? 'yellow' : undefined;
@@ -82,7 +84,7 @@ function figureRows({ status, spend }: Picture, cells: number): Row[] {
 
 function laneRows(lane: LanePicture, spinner: string, cells: number): [Row, Row] {
   const lead = `${spinner} #${lane.iteration} `;
-  const took = lane.elapsedMs === null ? '' : ` ${seconds(lane.elapsedMs)}`;
+  const took = `${lane.elapsedMs === null ? '' : ` ${seconds(lane.elapsedMs)}`}${lane.host ? ` on ${clean(lane.host)}` : ''}`;
   const title = cut(clean(lane.title), Math.max(8, cells - lead.length - took.length));
   return [
     [

@@ -1,3 +1,4 @@
+import { describeHealth } from '../../loop/pool.js';
 import type { Snapshot } from '../../service/cluster/snapshot.js';
 import { iterationLines, progressText, waitText, type Line } from './status-text.js';
 
@@ -27,6 +28,10 @@ export class Journal {
     const keyOf = (seq: number): string => `${status.run} ${seq}`;
     for (const line of status.intro) once(line, [line, 'yellow']);
     for (const summary of status.recent) once(`end ${keyOf(summary.seq)}`, ...iterationLines(summary));
+    for (const host of status.pool?.hosts ?? []) {
+      const isNews = ['left-out', 'limited', 'silent'].includes(host.state);
+      if (isNews) once(`${host.name} ${describeHealth(host)}`, [`${host.name} is ${describeHealth(host)}`, 'yellow']);
+    }
     if (!this.running) return lines;
 
     for (const { seq, iteration, title } of status.current) {

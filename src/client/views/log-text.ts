@@ -18,10 +18,12 @@ function linesOf(event: LogEvent): Line[] {
   switch (event.type) {
     case 'start':
       return [[`${event.phase === 'build' ? '' : `[${event.phase}] `}${event.text}`, 'bold']];
+    case 'host':
+      return [[`  ${event.role === 'work' ? '' : `${event.role}: `}on ${event.text}`, 'dim']];
     case 'check': {
-      const { text, passed, output } = event;
+      const { text, passed, output, host } = event;
       return [
-        ...indented(text, `check ${passed ? 'passed' : 'failed'}: `).map((line): Line => [
+        ...indented(text, `check ${passed ? 'passed' : 'failed'}${host ? ` on ${host}` : ''}: `).map((line): Line => [
           line,
           passed ? 'green' : 'red',
         ]),

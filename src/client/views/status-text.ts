@@ -3,6 +3,7 @@ import { describeEvidence } from '../../loop/evidence.js';
 import type { IterationSummary, Verdict } from '../../loop/facts.js';
 import { formatCost, formatDuration, formatTime, formatUsd, plural } from '../../loop/format.js';
 import type { Outcome } from '../../loop/outcomes.js';
+import { describeHealth, describeLoad, isUsable, type PoolHost } from '../../loop/pool.js';
 import { isCurrent, type Quota } from '../../loop/quota.js';
 import { countTokens } from '../../loop/spend.js';
 import type { LoopStatus } from '../../loop/status.js';
@@ -47,6 +48,20 @@ export function quotaLines({ quota = [] }: { quota?: Quota[] }): Line[] {
     });
 }
 
+function hostLine(host: PoolHost): Line {
+  const load = host.state === 'silent' ? '' : ` (${describeLoad(host)})`;
+  return [
+    `${host.name}${load}: ${describeHealth(host)}`,
+    isUsable(host) && host.state !== 'limited' ? undefined : 'yellow',
+  ];
+}
+
+export function poolLines({ pool }: LoopStatus): Line[] {
+  if (!pool) return [];
+  const hosts = pool.hosts.map(hostLine).map(([text, style]): Line => [`   ${text}`, style]);
+  return [[`Pool ${pool.name}: ${plural(hosts.length, 'host')}`], ...hosts];
+}
+
 export function waitText({ state, reason, wakeAt, pending }: LoopStatus): string | null {
   if (pending) return `It will ${pending} after this iteration.`;
   if (state === 'paused') return 'Paused. Go on with `ralph-client resume`.';
@@ -81,6 +96,7 @@ export function iterationLines({
     tokens > 0 && formatTokens(tokens),
     (tokens > 0 || call.costUsd > 0) && formatCost(call),
     formatDuration(call.durationMs),
+    call.host && `on ${call.host}`,
   ].filter(Boolean);
   return [head, [`   ${figures.join(' · ')}`, 'dim'], ...notes.map((note): Line => [`   ! ${note}`, 'yellow'])];
 }

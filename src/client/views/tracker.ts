@@ -1,11 +1,12 @@
 // What one snapshot cannot tell: how long iterations take, and what a call spent once it has ended but is not yet judged.
 import { addSpend, countTokens, NO_SPEND, type Spend } from '../../loop/spend.js';
-import { placeInQueue, type LoopStatus } from '../../loop/status.js';
+import { doingOf, placeInQueue, type LoopStatus } from '../../loop/status.js';
 import type { Snapshot } from '../../service/cluster/snapshot.js';
 
 export interface LanePicture {
   iteration: number;
   title: string;
+  host?: string;
   action: string;
   /** Null for an iteration that began before anyone was looking. */
   elapsedMs: number | null;
@@ -44,7 +45,7 @@ export class Tracker {
     this.stage = stage;
 
     let spend = addSpend(NO_SPEND, status);
-    const lanes = status.current.map(({ seq, iteration, title }): LanePicture => {
+    const lanes = status.current.map(({ seq, iteration, title, host }): LanePicture => {
       const call = live.find((each) => each.seq === seq);
       const seen = this.seen.get(seq) ?? {
         firstMs: nowMs,
@@ -62,9 +63,9 @@ export class Tracker {
       spend = addSpend(spend, seen.spend);
       const action =
         placeInQueue(status, seq) ??
-        call?.actions.at(-1) ??
+        (call && doingOf(call)) ??
         (seen.counted !== null && !call ? 'checking the work' : 'working');
-      return { iteration, title, action, elapsedMs: seen.fromStart ? nowMs - seen.firstMs : null };
+      return { iteration, title, host, action, elapsedMs: seen.fromStart ? nowMs - seen.firstMs : null };
     });
     return { status, outage, spend, lanes, leftMs: this.estimate(status, lanes) };
   }

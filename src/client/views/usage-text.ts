@@ -1,4 +1,5 @@
 import { clip, formatCost, formatUsd, listSome, plural } from '../../loop/format.js';
+import { onHosts } from '../../loop/pool.js';
 import { countTokens } from '../../loop/spend.js';
 import type { Usage, Used } from '../../run/report/usage.js';
 import { columns } from '../terminal.js';
@@ -34,7 +35,7 @@ function uncountedLines({ today, month, models }: Usage): Line[] {
 }
 
 export function usageLines(usage: Usage): Line[] {
-  const { from, to, today, month, projects, days, models, tasks } = usage;
+  const { from, to, today, month, projects, days, models, hosts = [], tasks } = usage;
   const top = Math.max(...days.map(({ costUsd }) => costUsd));
   const charted = top > 0 ? days.slice(days.findIndex(({ calls }) => calls > 0)) : [];
   const isShared = (name: string): boolean => projects.filter(({ project }) => project === name).length > 1;
@@ -56,8 +57,14 @@ export function usageLines(usage: Usage): Line[] {
       models.map((row) => [`${row.agent}, ${row.model ?? 'default'}`, ...figures(row)]),
     ),
     ...section(
+      'By host of a pool',
+      hosts.map((row) => [row.host, ...figures(row)]),
+    ),
+    ...section(
       tasks.length > MOST_TASKS ? `By task: the ${MOST_TASKS} dearest of ${tasks.length}` : 'By task',
-      tasks.slice(0, MOST_TASKS).map((row) => [`${row.project}, ${clip(row.title, 40)}`, ...figures(row).slice(0, 2)]),
+      tasks
+        .slice(0, MOST_TASKS)
+        .map((row) => [`${row.project}, ${clip(row.title, 40)}${onHosts(row.hosts)}`, ...figures(row).slice(0, 2)]),
     ),
   ];
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { formatCost, formatUsd, plural } from '../../loop/format.js';
+import { onHosts } from '../../loop/pool.js';
 import { pageLinks } from '../../loop/page-links.js';
 import { countTokens } from '../../loop/spend.js';
 import type { Usage, Used } from '../../run/report/usage.js';
@@ -87,7 +88,7 @@ function Chart({ usage: { days, from, to } }: { usage: Usage }): VNode {
 }
 
 function Spent({ usage }: { usage: Usage }): VNode {
-  const { projects, models, tasks } = usage;
+  const { projects, models, hosts = [], tasks } = usage;
   return (
     <>
       <Section title="By day">
@@ -105,9 +106,19 @@ function Spent({ usage }: { usage: Usage }): VNode {
           </div>
         </Section>
       </div>
+      {hosts.length > 0 && (
+        <Section title="By host of a pool">
+          <div class="card">
+            <Table what="Host" rows={hosts.map((row) => [row.host, row])} />
+          </div>
+        </Section>
+      )}
       <Section title="The dearest tasks">
         <div class="card">
-          <Table what="Task" rows={tasks.slice(0, MOST_TASKS).map((row) => [`${row.project}: ${row.title}`, row])} />
+          <Table
+            what="Task"
+            rows={tasks.slice(0, MOST_TASKS).map((row) => [`${row.project}: ${row.title}${onHosts(row.hosts)}`, row])}
+          />
         </div>
       </Section>
     </>

@@ -14,7 +14,10 @@ const CUTS = {
 };
 
 /** Why a call did not end by itself and well; null when it did. */
-export function describeFailure({ cut, trouble, outputAs }: CallResult): string | null {
+export function describeFailure({ cut, trouble, outputAs, host, exitCode, isShareSpent }: CallResult): string | null {
+  if (host && cut === 'lost' && exitCode === null) return `The call was lost with its host, ${host}.`;
+  if (isShareSpent) return 'The call ended early: it used up its share of the budget.';
+  if (trouble?.host) return `The agent failed on ${trouble.host}: ${trouble.message}`;
   const hint = cut === 'idle' ? adapterOf(outputAs).silenceHint : undefined;
   if (cut && cut !== 'fatal') return `The call ended early: ${CUTS[cut]}.${hint ? ` ${hint}` : ''}`;
   return trouble && `The agent failed: ${trouble.message}`;
@@ -24,7 +27,7 @@ export function describeFailure({ cut, trouble, outputAs }: CallResult): string 
 export function wasInterrupted({ run, call }: { run: Run; call: CallResult }): boolean {
   const atDeadline = call.cut === 'timeout' && isPastDeadline(run);
   // An agent that keeps running into the cap for one call is not getting anywhere.
-  const capped = (call.cut === 'budget' || call.trouble?.kind === 'budget') && isSpent(run);
+  const capped = (call.cut === 'budget' || call.trouble?.kind === 'budget') && (call.isShareSpent || isSpent(run));
   const needsPerson = ['auth', 'billing', 'setup'].includes(call.trouble?.kind ?? '');
   return call.cut === 'stop' || atDeadline || capped || needsPerson || isRefundable(call);
 }

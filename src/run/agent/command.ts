@@ -16,7 +16,11 @@ export function agentCommand(run: Run, place: Place, callDir: string, spec: Call
   const settings = run.settings();
   const limits = limitsOf(run, settings);
   const adapter = adapterOf(spec.agent.name);
-  const budgetUsd = Math.min(remainingUsd(limits, totalsOf(run)), settings['max-call-cost'] || Infinity);
+  const budgetUsd = Math.min(
+    remainingUsd(limits, totalsOf(run)),
+    settings['max-call-cost'] || Infinity,
+    spec.share?.usd ?? Infinity,
+  );
   const env = {
     ...run.envOfAgent(adapter),
     ...place.variables,

@@ -2,7 +2,9 @@
 import { findAgent } from '../../agents/registry.js';
 import { UsageError } from '../../loop/errors.js';
 import type { Settings } from '../../settings/table.js';
-import { adapterOf, chooseAgent, type AgentChoice } from './choice.js';
+import { limitsOf } from '../store/budget.js';
+import type { Run } from '../store/run.js';
+import { adapterOf, chooseAgent, type AgentChoice, type AgentRole } from './choice.js';
 
 type Rung = Partial<Record<'agent' | 'model' | 'effort', string>>;
 
@@ -43,4 +45,18 @@ export function chooseRung(
     throw new UsageError(`--escalate: "${agent.effort}" cannot be used, because the ${agent.name} agent ${known}.`);
   }
   return { agent, rung: rungs.at(-1) ?? null };
+}
+
+/** Every agent that a run may call, the main one first. A rung has no role. */
+export function agentsOf(run: Run, settings: Settings): (AgentChoice & { role?: AgentRole })[] {
+  const { hasFallback, review } = limitsOf(run, settings);
+  const roles: AgentRole[] = [
+    'main',
+    ...(hasFallback ? (['fallback'] as const) : []),
+    ...(review || settings.audit || settings.acceptance ? (['review'] as const) : []),
+  ];
+  return [
+    ...roles.map((role) => ({ role, ...chooseAgent(settings, role, run.env, run.record.dir) })),
+    ...settings.escalate.map((_, index) => chooseRung(settings, index + 1, run.env, run.record.dir).agent),
+  ];
 }

@@ -65,7 +65,7 @@ export function describeUnheldIn(run: Run, call: CallResult): string[] {
   const { maxCostUsd, maxTotalCostUsd, maxDailyCostUsd, maxMonthlyCostUsd, keepQuotaPercent } = limitsOf(run);
   const isUncounted =
     call.costBasis === 'unknown' && [maxCostUsd, maxTotalCostUsd, maxDailyCostUsd, maxMonthlyCostUsd].some(Boolean);
-  const isUnkept = keepQuotaPercent && !quotasOfRun(run).some(({ agent }) => agent === call.outputAs);
+  const isUnkept = keepQuotaPercent && !call.host && !quotasOfRun(run).some(({ agent }) => agent === call.outputAs);
   return [
     ...(isUncounted ? [`${call.agent} did not report what a call cost, so no cap on cost has counted it.`] : []),
     ...(isUnkept ? [`${call.agent} reported no window of a subscription, so --keep-quota did not hold for it.`] : []),

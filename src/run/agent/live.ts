@@ -3,18 +3,33 @@ import type { AgentEvent } from '../../agents/types.js';
 import type { Live, RunRef } from '../../loop/facts.js';
 import { commandLabel } from '../../loop/format.js';
 import { addSpend, addUsd, NO_SPEND, type Spend } from '../../loop/spend.js';
+import { isGuestLoop } from '../store/paths.js';
 import type { Run } from '../store/run.js';
 
 const ACTIONS_KEPT = 8;
 const ACTION_CHARS = 160;
 
-const calls = new Set<LiveCall>();
+export interface RunningCall {
+  readonly run: Run;
+  readonly seq: number;
+  spend(): Spend;
+  snapshot(): Live;
+}
+
+const calls = new Set<RunningCall>();
+
+/** Returns what takes it off the list again. */
+export function track(call: RunningCall): () => void {
+  calls.add(call);
+  return () => void calls.delete(call);
+}
 
 export function describeEvent(event: AgentEvent, target = event.type === 'tool' ? event.target : ''): string {
   return event.type === 'tool' ? `${event.name} ${target}`.trim() : event.text;
 }
 
-export class LiveCall {
+export class LiveCall implements RunningCall {
+  readonly close = track(this);
   private events: AgentEvent[] = [];
   private count = 0;
   private readonly verbose: boolean;
@@ -25,7 +40,6 @@ export class LiveCall {
     readonly spend: () => Spend,
   ) {
     this.verbose = run.settings().verbose;
-    calls.add(this);
   }
 
   /** `usesTools` agents are followed by their tool calls; for the others, what they print is all there is. */
@@ -43,13 +57,9 @@ export class LiveCall {
     });
     return { seq: this.seq, actions, actionCount: this.count, spend: this.spend() };
   }
-
-  close(): void {
-    calls.delete(this);
-  }
 }
 
-const callsOf = ({ loop, run }: RunRef): LiveCall[] =>
+const callsOf = ({ loop, run }: RunRef): RunningCall[] =>
   [...calls].filter((call) => call.run.ref.loop === loop && call.run.ref.run === run);
 
 export function liveOf(ref: RunRef, seq: number): Live | null {
@@ -65,5 +75,8 @@ export function runningSpend(ref: RunRef): Spend {
   return callsOf(ref).reduce((total, call) => addSpend(total, call.spend()), NO_SPEND);
 }
 
-/** The same in dollars, for the calls of every run. */
-export const runningCostUsd = (): number => [...calls].reduce((total, call) => addUsd(total, call.spend().costUsd), 0);
+/** The same in dollars, for the calls of every run that this machine owns. */
+export const runningCostUsd = (): number =>
+  [...calls]
+    .filter(({ run }) => !isGuestLoop(run.ref.loop))
+    .reduce((total, call) => addUsd(total, call.spend().costUsd), 0);

@@ -1,14 +1,19 @@
 import type { Transcript } from '../../agents/types.js';
 import type { CallCut } from '../../loop/facts.js';
+import { countTokens, type Spend } from '../../loop/spend.js';
 import { lastChangeMs } from '../workspace/read-folder.js';
 import type { WorkDir } from '../workspace/work-dir.js';
 import { isPastDeadline, isSpent } from '../store/budget.js';
+import type { Share } from '../store/calls.js';
 import { isHalted } from '../store/halt.js';
 import type { Run } from '../store/run.js';
 import { runningCostUsd, runningSpend } from './live.js';
 
 /** A longer gap between two looks means that this machine slept, and the agent with it. */
 const LONGEST_TICK_MS = 1000;
+
+const hasUsedUp = ({ usd, tokens }: Share, spend: Spend): boolean =>
+  spend.costUsd >= (usd ?? Infinity) || countTokens(spend.tokens) >= (tokens ?? Infinity);
 
 /** Says when a running call must be ended. The supervisor holds `agent-timeout` by itself. */
 export class Watchdog {
@@ -20,6 +25,7 @@ export class Watchdog {
     private readonly run: Run,
     private readonly transcript: Transcript,
     private readonly workDir: WorkDir,
+    private readonly share?: Share,
   ) {}
 
   async look(active: boolean): Promise<CallCut | null> {
@@ -36,6 +42,7 @@ export class Watchdog {
     const { run, transcript } = this;
     const callCap = run.settings()['max-call-cost'];
     if (callCap > 0 && transcript.spend().costUsd >= callCap) return true;
+    if (this.share && hasUsedUp(this.share, transcript.spend())) return true;
     return isSpent(run, runningSpend(run.ref), runningCostUsd());
   }
 

@@ -7,7 +7,7 @@ import { LOOP_NAME } from '../../host/home.js';
 import { writeRecord } from '../../host/records.js';
 import { messageOf, RalphError } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
-import { mendLedger } from '../agent/call.js';
+import { mendLedger } from '../agent/enter-call.js';
 import { gitIn } from '../exec/command.js';
 import { findLocation, locationPath, locationSchema } from '../store/location.js';
 import { checkoutPath, runPath } from '../store/paths.js';

@@ -7,9 +7,11 @@ import type { Ending } from '../../loop/outcomes.js';
 import { NO_SPEND } from '../../loop/spend.js';
 import { blankStatus, endedStatus, type LoopStatus } from '../../loop/status.js';
 import { resolveSettings } from '../../settings/resolve.js';
-import { mendLedger } from '../agent/call.js';
+import { mendLedger } from '../agent/enter-call.js';
 import { PHASE_RULES } from '../phases/registry.js';
 import { stopFileEnding } from '../plan/stop-file.js';
+import { closePool } from '../pool/close.js';
+import { hasPool } from '../pool/pool.js';
 import { publish } from '../publish/publish.js';
 import { iterationsUsed, totalsOf } from '../store/budget.js';
 import { statusSchema } from '../store/fact-schemas.js';
@@ -62,8 +64,9 @@ export function finish(run: Run, given: LoopStatus): Promise<LoopStatus> {
       : [];
     const byFile = given.outcome === 'stopped' && location ? stopFileEnding(run, location.dir) : null;
     const safe = (warnings: string[]): string[] => warnings.map((warning) => run.safe(warning, WARNING_CHARS));
-    const warnings = safe([...given.warnings, ...unwound, ...closed]);
-    let status = withCounts(run, location, { ...blankStatus(run.ref), ...given, ...byFile, warnings });
+    const { pool, notes } = hasPool(run) ? await closePool(run) : { pool: given.pool, notes: [] };
+    const warnings = safe([...given.warnings, ...unwound, ...closed, ...notes]);
+    let status = withCounts(run, location, { ...blankStatus(run.ref), ...given, ...byFile, pool, warnings });
     if (status.outcome === 'complete' && !run.isLastPhase) return status;
 
     if (location) {

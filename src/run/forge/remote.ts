@@ -12,6 +12,8 @@ const REFUSED =
 const PASSING =
   /fetch first|non-fast-forward|cannot lock ref|unable to access|could not read from|hung up|no end after/i;
 
+export const isRefusal = (stderr: string): boolean => REFUSED.test(stderr);
+
 /** It may need the forge's token. */
 export const remoteGit = (run: Run): Git =>
   new Git(run.record.dir, { ...run.forgeEnv, LC_ALL: 'C' }, (elapsedMs) =>

@@ -23,6 +23,7 @@ const ERRAND_SETTINGS: Partial<Settings> = {
   'progress-file': `${ERRAND_FOLDER}/progress.txt`,
   worktree: true,
   parallel: 1,
+  pool: undefined,
   push: false,
   pr: false,
   follow: false,

@@ -9,7 +9,15 @@ import { runOf } from '../store/run.js';
 
 /** As for a free prompt, since the checkout's own plan and branch play no part. */
 export async function preflightForJob({ record, repo }: PlannedRun): Promise<string[]> {
-  const alone = { prompt: 'A job', pr: false, follow: false, merge: false, worktree: false, parallel: 1 };
+  const alone = {
+    prompt: 'A job',
+    pr: false,
+    follow: false,
+    merge: false,
+    worktree: false,
+    parallel: 1,
+    pool: undefined,
+  };
   const resolved = { ...record.resolved, settings: { ...runOf(record).settings(), ...alone } };
   const lines = await preflight({ repo, record: { ...record, phases: ['prompt'], resolved } });
   return lines.filter((line) => !line.startsWith('Prompt:'));

@@ -37,6 +37,8 @@ const attemptSchema = z.object({
   failingTests: texts,
   hookOutput: maybeText,
   closingMessage: text,
+  /** The host of a pool that made the call. */
+  host: z.optional(text),
 });
 export type Attempt = z.infer<typeof attemptSchema>;
 
@@ -108,6 +110,7 @@ function attemptOf(run: string, record: IterationRecord): Attempt {
     ref,
     question: record.question ?? facts.needsHuman,
     commits: record.commits,
+    host: facts.call?.host,
     failingTests: failingTestsOf(record).slice(0, MOST_TESTS),
     hookOutput: hookOutput && clip(hookOutput, QUOTE_CHARS),
     closingMessage: said === 'done' ? '' : clip(closingMessage, QUOTE_CHARS),

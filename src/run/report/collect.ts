@@ -2,6 +2,7 @@
 import type { EvidenceLevel } from '../../loop/evidence.js';
 import type { Phase, RunRef, Verdict } from '../../loop/facts.js';
 import { listSome, oneLine } from '../../loop/format.js';
+import type { PoolHost } from '../../loop/pool.js';
 import { addSpend, addUsd, NO_SPEND, type Spend } from '../../loop/spend.js';
 import { blankStatus, type LoopStatus } from '../../loop/status.js';
 import { addTime, NO_TIME, type TimeSpent } from '../../loop/time-spent.js';
@@ -21,13 +22,15 @@ export interface ReportIteration extends Spend {
   /** Unique in its phase. An iteration that a provider cut short keeps its number, and gets a new `seq`. */
   seq: number;
   lane: number | null;
+  /** The host of a pool that made its call. */
+  host?: string;
   task: string;
   verdict: Verdict;
   verified: boolean;
   summary: string;
   notes: string[];
   commit: string | null;
-  checks: { command: string; passed: boolean }[];
+  checks: { command: string; passed: boolean; host?: string }[];
   failingTests: string[];
   /** What was shown of the work, in sentences. */
   shown: string[];
@@ -79,6 +82,8 @@ export interface Report
   /** Empty without `--escalate`. A null rung is the first attempt's agent. */
   rungs: (Spend & { rung: string | null; attempts: number; accepted: number; costPerAcceptedUsd: number | null })[];
   models: (Spend & { agent: string; model: string | null; calls: number })[];
+  /** Absent without a pool. `state` is the host's when the run ended, if it was still in the pool. */
+  hosts?: (Spend & { host: string; state: PoolHost['state'] | null; calls: number })[];
 }
 
 const iso = (ms: number): string => new Date(ms).toISOString();
@@ -113,6 +118,7 @@ function workOf(
         phase,
         seq,
         lane,
+        host: record.facts.call?.host,
         task: task.title,
         verdict,
         verified,
@@ -120,7 +126,7 @@ function workOf(
         notes,
         commit,
         ...total(own),
-        checks: record.checks.map(({ command, passed }) => ({ command: redact(command), passed })),
+        checks: record.checks.map(({ command, passed, host }) => ({ command: redact(command), passed, host })),
         failingTests: failingTestsOf(record).map(redact),
         shown: record.shown,
         artifacts: record.artifacts,
@@ -175,6 +181,16 @@ function rungsOf(work: ReportTask[]): Report['rungs'] {
     const costPerAcceptedUsd = accepted > 0 ? addUsd(spend.costUsd / accepted, 0) : null;
     return { rung: group[0].rung, attempts: group.length, accepted, ...spend, costPerAcceptedUsd };
   });
+}
+
+function hostsOf({ pool }: LoopStatus, rows: LedgerRow[]): Report['hosts'] {
+  const names = new Set([...(pool?.hosts ?? []).map(({ name }) => name), ...rows.flatMap(({ host }) => host ?? [])]);
+  const hosts = [...names].sort().map((host) => {
+    const calls = rows.filter((row) => row.host === host);
+    const state = pool?.hosts.find(({ name }) => name === host)?.state ?? null;
+    return { host, state, calls: calls.length, ...total(calls) };
+  });
+  return hosts.length > 0 ? hosts : undefined;
 }
 
 function attentionOf(work: ReportTask[], warnings: string[]): string[] {
@@ -247,6 +263,7 @@ export function collectReport(ref: RunRef, given?: LoopStatus): Report {
     ),
     notStarted: openTasksOf(record, started),
     rungs: record.resolved.settings.escalate?.length ? rungsOf(work) : [],
+    hosts: hostsOf(status, rows),
     models: groupBy(rows, ({ agent, model }) => `${agent} ${model}`).map((group) => {
       return { agent: group[0].agent, model: group[0].model, calls: group.length, ...total(group) };
     }),

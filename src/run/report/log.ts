@@ -1,11 +1,11 @@
 // An iteration's log: the agents' calls, the checks and the verdict.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { listNames } from '../../host/files.js';
+import { listNames, readText } from '../../host/files.js';
 import { relativePath } from '../../host/paths.js';
 import type { Phase, Verdict } from '../../loop/facts.js';
 import { excerptOf } from '../exec/excerpt.js';
-import { CALL_ROLES, callDirOf, type CallRole } from '../store/calls.js';
+import { CALL_ROLES, callDirOf, HOST_FILE, type CallRole } from '../store/calls.js';
 import { findLocation } from '../store/location.js';
 import { Run } from '../store/run.js';
 import type { IterationRecord, StoredIteration } from '../store/iterations.js';
@@ -15,7 +15,9 @@ import type { Reader } from './tail.js';
 type Entry =
   | { type: 'start'; text: string }
   | (Said & { role: CallRole })
-  | { type: 'check'; text: string; passed: boolean; output: string }
+  /** On a pool, the host that makes a call. */
+  | { type: 'host'; text: string; role: CallRole }
+  | { type: 'check'; text: string; passed: boolean; output: string; host?: string }
   | { type: 'verdict'; text: string; verdict: Verdict; commit: string | null; notes: string[] };
 
 export type LogEvent = Entry & { phase: Phase; iteration: number };
@@ -46,9 +48,9 @@ export async function checkOutput(run: Run, dir: string, { checks }: IterationRe
 
 async function closingEntries(run: Run, dir: string, record: IterationRecord): Promise<Entry[]> {
   const entries: Entry[] = [];
-  for (const [index, { command, passed }] of record.checks.entries()) {
+  for (const [index, { command, passed, host }] of record.checks.entries()) {
     const output = passed ? '' : await checkOutput(run, dir, record, index);
-    entries.push({ type: 'check', text: command, passed, output });
+    entries.push({ type: 'check', text: command, passed, output, host });
   }
   const { summary, verdict, commit, notes } = record.facts;
   return [...entries, { type: 'verdict', text: summary, verdict, commit, notes }];
@@ -64,6 +66,7 @@ export function openLog({ dir, assignment }: StoredIteration): Reader<LogEvent[]
     role,
     dir: callDirOf(dir, role),
     log: null as CallLog | null,
+    host: null as string | null,
     over: false,
   }));
   let begun = false;
@@ -75,6 +78,8 @@ export function openLog({ dir, assignment }: StoredIteration): Reader<LogEvent[]
       call.log ??= CallLog.open(call.dir, cwd);
       if (!call.log) continue;
       call.over = record !== null || existsSync(join(call.dir, 'result.json'));
+      if (!call.host && (call.host = readText(join(call.dir, HOST_FILE))))
+        yield events([{ type: 'host', role: call.role, text: call.host }]);
       const told = (said: Said[]): LogEvent[] => events(said.map((each) => ({ role: call.role, ...each })));
       for await (const said of call.log.read()) yield told(said);
       if (call.over) yield told(await call.log.finish());

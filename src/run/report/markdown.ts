@@ -24,6 +24,7 @@ function iterationLine(iteration: ReportIteration, task: ReportTask): string {
   const checks = describeChecks(iteration);
   const kept = iteration.artifacts.filter(({ path }) => path);
   const details = [
+    iteration.host && `Built on ${text(iteration.host)}.`,
     commit && `Commit ${commit.slice(0, 7)}.`,
     checks && `Checks: ${text(checks)}.`,
     recover && `Recover: \`${recover}\``,

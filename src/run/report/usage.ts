@@ -26,7 +26,9 @@ export interface Usage extends Used {
   /** Oldest first, with the days on which nothing was spent. */
   days: (Used & { day: string })[];
   models: (Used & { agent: string; model: string | null })[];
-  tasks: (Used & { project: string; workflowId: string; title: string })[];
+  /** The calls that a pool made. Absent where there is none, as are a task's `hosts`. */
+  hosts?: (Used & { host: string })[];
+  tasks: (Used & { project: string; workflowId: string; title: string; hosts?: string[] })[];
 }
 
 const UNUSED: Used = { ...NO_SPEND, calls: 0 };
@@ -56,17 +58,22 @@ export function collectUsage(loops: string[], dayCount = 30): Usage {
   const days = new Map(span.map((day) => [day, { day, ...UNUSED }]));
   const projects = new Map<string, Usage['projects'][number]>();
   const models = new Map<string, Usage['models'][number]>();
+  const hosts = new Map<string, Used & { host: string }>();
   const tasks = new Map<string, Usage['tasks'][number]>();
   for (const workflowId of loops) {
     const dir = readCheckout(workflowId)?.dir ?? null;
     const project = dir ? basename(dir) : projectOf(workflowId);
     for (const row of Ledger.of(workflowId).rows()) {
-      const [day, { agent, model, task: title }] = [dayOf(new Date(row.time)), row];
+      const [day, { agent, model, host, task: title }] = [dayOf(new Date(row.time)), row];
       if (!days.has(day)) continue;
       add(days, day, { day }, row);
       add(projects, dir ?? workflowId, { project, workflowId, dir }, row);
       add(models, `${agent} ${model}`, { agent, model }, row);
       add(tasks, `${workflowId} ${title}`, { project, workflowId, title }, row);
+      const task = tasks.get(`${workflowId} ${title}`);
+      if (!host || !task) continue;
+      add(hosts, host, { host }, row);
+      task.hosts = [...new Set([...(task.hosts ?? []), host])];
     }
   }
   const [caps, spent, listed] = [readHomeCaps(), homeSpend(), dearestFirst(projects.values())];
@@ -81,6 +88,7 @@ export function collectUsage(loops: string[], dayCount = 30): Usage {
     projects: listed,
     days: [...days.values()],
     models: dearestFirst(models.values()),
+    ...(hosts.size > 0 && { hosts: dearestFirst(hosts.values()) }),
     tasks: dearestFirst(tasks.values()),
   };
 }
@@ -99,7 +107,9 @@ export function addUsages(all: Usage[]): Usage | undefined {
   if (usages.length < 2) return usages[0] ?? all[0];
   const days = new Map<string, Usage['days'][number]>();
   const models = new Map<string, Usage['models'][number]>();
+  const hosts = new Map<string, Used & { host: string }>();
   for (const usage of usages) {
+    for (const { host, ...row } of usage.hosts ?? []) add(hosts, host, { host }, row);
     for (const row of usage.days) add(days, row.day, { day: row.day }, row);
     for (const { agent, model, ...row } of usage.models) add(models, `${agent} ${model}`, { agent, model }, row);
   }
@@ -115,6 +125,7 @@ export function addUsages(all: Usage[]): Usage | undefined {
     projects: dearestFirst(usages.flatMap(({ projects }) => projects)),
     days: span,
     models: dearestFirst(models.values()),
+    ...(hosts.size > 0 && { hosts: dearestFirst(hosts.values()) }),
     tasks: dearestFirst(usages.flatMap(({ tasks }) => tasks)),
   };
 }

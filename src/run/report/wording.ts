@@ -10,7 +10,8 @@ import {
   oneLine,
   plural,
 } from '../../loop/format.js';
-import { countTokens } from '../../loop/spend.js';
+import { HOST_STATES } from '../../loop/pool.js';
+import { countTokens, type Spend } from '../../loop/spend.js';
 import { describeTime } from '../../loop/time-spent.js';
 import type { Report, ReportIteration, ReportTask } from './collect.js';
 import type { Decided } from './decisions.js';
@@ -40,7 +41,8 @@ export function whereTimeWent({ time, work }: Report): string | null {
 export function attemptDetails(attempt: ReportIteration): string {
   const queuedMs = attempt.lane === null ? 0 : attempt.time.landingMs;
   const queued = queuedMs > 0 && `${formatDuration(queuedMs)} of it in the merge queue`;
-  return [describeChecks(attempt), formatDuration(tookMs(attempt)), queued].filter(Boolean).join(' · ');
+  const host = attempt.host && `built on ${attempt.host}`;
+  return [host, describeChecks(attempt), formatDuration(tookMs(attempt)), queued].filter(Boolean).join(' · ');
 }
 
 /** A reason that lists tasks which were set aside is cut short, because each of them is told in full below. */
@@ -82,14 +84,21 @@ export function standing(task: ReportTask): string {
     .join(', ');
 }
 
+function figuresOf(row: Spend & { calls: number }): string[] {
+  const tokens = countTokens(row.tokens);
+  const counted = tokens === 0 && row.costBasis === 'unknown' ? 'unknown' : tokens.toLocaleString('en');
+  return [String(row.calls), counted, formatCost(row)];
+}
+
 /** A row of headings, then one for each model. */
 function modelTable({ models }: Report): string[][] {
-  const rows = models.map((row) => {
-    const tokens = countTokens(row.tokens);
-    const counted = tokens === 0 && row.costBasis === 'unknown' ? 'unknown' : tokens.toLocaleString('en');
-    return [row.agent, row.model ?? 'default', String(row.calls), counted, formatCost(row)];
-  });
+  const rows = models.map((row) => [row.agent, row.model ?? 'default', ...figuresOf(row)]);
   return [['Agent', 'Model', 'Calls', 'Tokens', 'Cost'], ...rows];
+}
+
+function hostTable({ hosts = [] }: Report): string[][] {
+  const rows = hosts.map((row) => [row.host, row.state ? HOST_STATES[row.state] : '-', ...figuresOf(row)]);
+  return [['Host', 'At the end', 'Calls', 'Tokens', 'Cost'], ...rows];
 }
 
 function rungTable({ rungs }: Report): string[][] {
@@ -105,6 +114,7 @@ function rungTable({ rungs }: Report): string[][] {
 export function costTables(report: Report): [title: string, rows: string[][]][] {
   const tables: [string, string[][]][] = [
     ['Cost by model', modelTable(report)],
+    ['Cost by host', hostTable(report)],
     ['Cost by rung', rungTable(report)],
   ];
   return tables.filter(([, rows]) => rows.length > 1);

@@ -1,8 +1,8 @@
 // Before a start: which agents a run will call, and which of its limits they let it hold.
 import { formatDuration, formatUsd, plural } from '../../loop/format.js';
 import type { Settings } from '../../settings/table.js';
-import { adapterOf, chooseAgent, type AgentRole } from '../agent/choice.js';
-import { chooseRung } from '../agent/escalation.js';
+import { adapterOf, chooseAgent } from '../agent/choice.js';
+import { agentsOf } from '../agent/escalation.js';
 import { describeUnheldCaps, describeUnheldReserve, requireEnforceable, requireReserve } from '../agent/limits-held.js';
 import { BUILT_IN, promptSourceOf } from '../agent/prompt-source.js';
 import { limitsOf } from '../store/budget.js';
@@ -20,22 +20,16 @@ interface PhaseAgents {
 function checkPhase(run: Run): PhaseAgents {
   const source = promptSourceOf(run);
   const settings = run.settings(source.settings);
-  const { hasFallback, review } = limitsOf(run, settings);
-  const roles: AgentRole[] = [
-    'main',
-    ...(hasFallback ? (['fallback'] as const) : []),
-    ...(review || settings.audit || settings.acceptance ? (['review'] as const) : []),
-  ];
-  const chosen = roles.map((role) => ({ role, ...chooseAgent(settings, role, run.env, run.record.dir) }));
-  const rungs = settings.escalate.map((_, index) => chooseRung(settings, index + 1, run.env, run.record.dir).agent);
-  const [all, main] = [[...chosen, ...rungs], chooseAgent(settings, 'main', run.env, run.record.dir)];
+  const { review } = limitsOf(run, settings);
+  const [all, main] = [agentsOf(run, settings), chooseAgent(settings, 'main', run.env, run.record.dir)];
   for (const agent of all) requireEnforceable(settings, agent);
   requireReserve(settings, main);
   const second = [(review || settings.audit) && 'Reviewer', settings.acceptance && 'Tester'].filter(Boolean);
   const labels = { main: 'Agent', fallback: 'Fallback', review: second.join(' and ') };
-  const lines = chosen.map(
-    ({ role, name, model }) =>
-      `${labels[role]}: ${[name, model].filter(Boolean).join(', ')} (${adapterOf(name).credential(run.envOfAgent(adapterOf(name)))})`,
+  const lines = all.flatMap(({ role, name, model }) =>
+    role
+      ? `${labels[role]}: ${[name, model].filter(Boolean).join(', ')} (${adapterOf(name).credential(run.envOfAgent(adapterOf(name)))})`
+      : [],
   );
   return {
     lines: [...lines, ...(source.from === BUILT_IN ? [] : [`Prompt: ${source.from}`])],

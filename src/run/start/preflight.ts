@@ -24,6 +24,7 @@ import { describeUnchecked, findChecks } from '../plan/project-files.js';
 import { unknownTask, withId } from '../plan/project-tasks.js';
 import { findStopFiles } from '../plan/stop-file.js';
 import { planOf, taskName, tasksByKey, tasksOf } from '../plan/tracking.js';
+import { usesLanes } from '../store/budget.js';
 import type { PhaseContext } from '../store/phase-state.js';
 import { Run } from '../store/run.js';
 import { configuredChecks } from '../verify/baseline.js';
@@ -31,6 +32,7 @@ import { programsIn, requirePrograms } from '../verify/programs.js';
 import { workBranch } from '../workspace/branch.js';
 import { plainLocation } from '../workspace/location.js';
 import { checkAgents } from './agents.js';
+import { checkPool } from './pool.js';
 import type { PlannedRun } from './request.js';
 
 const TASKS_LOOKED_AT = 100;
@@ -47,7 +49,7 @@ export async function firstContext({ record, repo }: PlannedRun): Promise<PhaseC
 
 async function checkGit(run: Run, repo: Repository | null, settings: Settings): Promise<string[]> {
   const needsGit =
-    (['push', 'pr', 'worktree', 'branch', 'acceptance'] as const).find((key) => settings[key]) ??
+    (['push', 'pr', 'worktree', 'branch', 'acceptance', 'pool'] as const).find((key) => settings[key]) ??
     (settings.parallel > 1 && 'parallel');
   if (!repo && needsGit) throw new RalphError(`--${needsGit} needs a git repository. Run \`git init\` first.`);
   if (!repo) return ['No git here: the work is checked, but it cannot be committed or rolled back.'];
@@ -175,8 +177,8 @@ function describeWork(context: PhaseContext): string[] {
   if (!PHASE_RULES[run.phase].keepsWork) return [];
   const settings = run.settings();
   const plan = planOf(state.taskFile, state.tasks.text);
-  if (settings.parallel > 1 && state.taskFile?.startsWith('..'))
-    throw new UsageError('--parallel needs the task file inside the project.');
+  if (usesLanes(run) && state.taskFile?.startsWith('..'))
+    throw new UsageError(`--${settings.pool ? 'pool' : 'parallel'} needs the task file inside the project.`);
   // An interactive call has no last message, and so no completion signal.
   if (settings.interactive && plan.reading !== 'tasks')
     throw new UsageError('--interactive needs a task file with a list of tasks.');
@@ -226,6 +228,7 @@ export async function preflight(planned: PlannedRun): Promise<string[]> {
     ...describeWork(context),
     ...(record.phases.some((phase) => PHASE_RULES[phase].keepsWork) ? describeApp(context) : []),
     ...(await checkGit(run, repo, settings)),
+    ...(await checkPool(context)),
     ...agents.limits,
   ].map(run.redact);
 }

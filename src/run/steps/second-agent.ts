@@ -5,6 +5,7 @@ import { describeFailure, wasInterrupted } from '../agent/call-ending.js';
 import { chooseAgent, type AgentChoice } from '../agent/choice.js';
 import { promptSourceOf } from '../agent/prompt-source.js';
 import { reserveOf } from '../agent/reserve.js';
+import { hasPool } from '../pool/pool.js';
 import type { Interruption } from '../store/call-record.js';
 import type { CallResult } from '../store/calls.js';
 import type { CandidateRecord } from '../store/candidates.js';
@@ -31,7 +32,7 @@ export async function untrackedFilesOf(
 
 /** Why the call in `dir` may not begin now. `what` is as in "review". */
 export function waitForQuota(run: Run, agent: AgentChoice, dir: string, what: string): Interruption | null {
-  const reserve = isClaimed(dir) ? null : reserveOf(run, agent);
+  const reserve = isClaimed(dir) || hasPool(run) ? null : reserveOf(run, agent);
   return reserve && { summary: `The ${what} waits: ${reserve.message}.`, trouble: reserve, ending: null };
 }
 

@@ -6,7 +6,7 @@ import { spentLimit } from '../../loop/limits.js';
 import { addSpend, addUsd, NO_SPEND, type Spend } from '../../loop/spend.js';
 import { homeSpend, readHomeCaps } from './home-caps.js';
 import { Ledger } from './ledger.js';
-import { listRequestLoops } from './paths.js';
+import { isGuestLoop, listRequestLoops } from './paths.js';
 import type { Run } from './run.js';
 
 /** The old tests on the new code, and the new tests on the old code. */
@@ -17,7 +17,9 @@ export const lowerCap = (one: number, other: number): number => (one && other ? 
 
 export function limitsOf(run: Run, settings = run.settings()): Limits {
   const parallel = run.phase === 'build' ? settings.parallel : 1;
-  const home = readHomeCaps();
+  const pool = run.phase === 'build' ? settings.pool : undefined;
+  // A call on a pool counts against the caps of the machine that owns its run.
+  const home = isGuestLoop(run.ref.loop) ? { dayUsd: 0, monthUsd: 0 } : readHomeCaps();
   return {
     maxIterations: settings['max-iterations'],
     maxCostUsd: settings['max-cost'],
@@ -34,11 +36,18 @@ export function limitsOf(run: Run, settings = run.settings()): Limits {
     retryDelayMs: settings['retry-delay'],
     cooldownMs: settings.cooldown,
     parallel,
+    ...(pool && { pool }),
     checkSlots: settings['check-slots'] || parallel + EVIDENCE_RUNS,
     hasFallback: settings['fallback-agent'] !== undefined,
     review: settings.review && (run.phase === 'build' || run.phase === 'prompt'),
     notify: Boolean(settings['notify-url'] ?? settings['notify-cmd']),
   };
+}
+
+/** Whether tasks are built in lanes, and not in the folder that has the branch. */
+export function usesLanes(run: Run): boolean {
+  const { parallel, pool } = limitsOf(run);
+  return parallel > 1 || pool !== undefined;
 }
 
 /** A checkout shares its total with the requests that were added in it. Each issue has its own. */

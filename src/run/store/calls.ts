@@ -5,6 +5,8 @@ import { added, boolean, callCut, environment, maybeText, number, spendFields } 
 import { text, texts, troubleSchema } from './fact-schemas.js';
 
 export const RESULT_FILE = 'result.json';
+/** Names the host of a pool that has the call. */
+export const HOST_FILE = 'host';
 /** The command that the user's terminal runs under `--interactive`. */
 export const ATTACH_FILE = 'attach.json';
 
@@ -24,6 +26,13 @@ export const attachSchema = z.object({
   stdin: z.optional(text),
   timeoutMs: number,
 });
+
+/** The most that a call on a pool may use. Null is no limit. */
+export const shareSchema = z.object({ usd: z.nullable(number), tokens: z.nullable(number) });
+export type Share = z.infer<typeof shareSchema>;
+
+/** What a host saw in its folder, and cannot put into a commit. */
+export const hostFindingsSchema = z.object({ notes: texts, newlyIgnored: texts, secrets: texts });
 
 export const callSpecSchema = z.object({
   role: z.enum(CALL_ROLES),
@@ -45,6 +54,7 @@ export const callSpecSchema = z.object({
   allowedCommands: texts,
   variables: z.record(text, text),
   interactive: boolean,
+  share: z.optional(shareSchema),
 });
 /** Everything about one agent call that is settled before it starts. */
 export type CallSpec = z.infer<typeof callSpecSchema>;
@@ -64,6 +74,10 @@ export const callResultSchema = z.object({
   durationMs: number,
   /** False when a stop or a limit came before the agent was started. */
   started: boolean,
+  /** On a pool: who made the call, what they saw, and whether it ended for lack of a larger share of the budget. */
+  host: z.optional(text),
+  hostFindings: z.optional(hostFindingsSchema),
+  isShareSpent: z.optional(boolean),
   /** Its row in the ledger, from which a row that a power cut tore is entered again. */
   row: z.optional(z.looseObject({ id: text })),
 });

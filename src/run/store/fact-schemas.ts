@@ -4,6 +4,7 @@ import type { Schema } from '../../host/records.js';
 import { EVIDENCE_LEVELS, NO_EVIDENCE } from '../../loop/evidence.js';
 import { PHASES, type Assignment, type CallFacts, type IterationFacts, type Limits } from '../../loop/facts.js';
 import { EXIT_CODES, type Ending, type Outcome } from '../../loop/outcomes.js';
+import type { PoolStatus } from '../../loop/pool.js';
 import type { Quota } from '../../loop/quota.js';
 import type { LoopStatus } from '../../loop/status.js';
 import type { Trouble } from '../../loop/trouble.js';
@@ -40,6 +41,7 @@ export const troubleSchema: Schema<Trouble> = z.object({
   message: text,
   remedy: z.optional(text),
   resetAtMs: z.optional(number),
+  host: z.optional(text),
 });
 
 export const quotaSchema: Schema<Quota> = z.object({
@@ -71,6 +73,7 @@ const callFacts: Schema<CallFacts> = z.object({
   ...spendFields,
   agent: text,
   model: maybeText,
+  host: z.optional(text),
   cut: callCut,
   trouble: z.nullable(troubleSchema),
   durationMs: number,
@@ -139,6 +142,7 @@ export const statusSchema: Schema<LoopStatus> = z.object({
   maxIterations: number,
   maxCostUsd: number,
   parallel: number,
+  pool: z.optional(carried<PoolStatus>()),
   ...spendFields,
   tasks: taskCounts,
   quota: z.optional(z.array(quotaSchema)),

@@ -17,6 +17,7 @@ export const loggedCheckSchema = z.object({
   passed: boolean,
   durationMs: number,
   logDir: z.optional(text),
+  host: z.optional(text),
   failingTests: added(texts, []),
 });
 

@@ -20,6 +20,8 @@ const rowSchema = z.object({
   task: text,
   agent: text,
   model: maybeText,
+  /** The host of a pool that made the call. */
+  host: z.optional(text),
   exitCode: z.nullable(number),
   cut: callCut,
   durationMs: number,

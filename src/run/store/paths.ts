@@ -26,8 +26,15 @@ export function checkName(name: string, form = PLAIN_NAME): string {
   return name;
 }
 
+/** A host of a pool does another machine's work as a guest loop. No home is called this. */
+export const GUEST_HOST = 'pool';
+
+export const isGuestLoop = (loop: string): boolean => loop.endsWith(`@${GUEST_HOST}`);
+
+/** Guests are kept apart, so that this machine's lists, caps and usage leave them out. */
 export function checkoutPath(loop: string, ...parts: string[]): string {
-  return homePath('checkouts', checkName(loop, LOOP_NAME), ...parts);
+  checkName(loop, LOOP_NAME);
+  return homePath(isGuestLoop(loop) ? GUEST_HOST : 'checkouts', loop, ...parts);
 }
 
 export function runPath({ loop, run }: RunRef, ...parts: string[]): string {

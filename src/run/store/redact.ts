@@ -22,6 +22,7 @@ export function makeRedactor(settings: Settings, env: NodeJS.ProcessEnv): (text:
     ...inherited,
     settings['notify-url'] ?? '',
     ...(settings.key ?? '').split(','),
+    settings['pool-key'] ?? '',
   ]
     .flatMap((value) => [value, URL_WITH_PASSWORD.exec(value)?.[1] ?? ''])
     // Output is shown line by line, so each line of a longer secret is one too.

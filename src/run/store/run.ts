@@ -36,7 +36,13 @@ export class Run {
   ) {
     if (!record.phases.includes(phase)) throw new RalphError('Refused: this run has no such phase.');
     this.ref = { loop: record.loop, run: record.run, phase };
-    this.env = { ...record.env, ...record.resolved.settings.env, RALPH_KEY: undefined, RALPH_HIDDEN_CHECK: undefined };
+    this.env = {
+      ...record.env,
+      ...record.resolved.settings.env,
+      RALPH_KEY: undefined,
+      RALPH_POOL_KEY: undefined,
+      RALPH_HIDDEN_CHECK: undefined,
+    };
     this.forgeEnv = { ...this.env };
     const { pr, tracker } = record.resolved.settings;
     if (pr || this.readsForge) for (const name of tokenVariables(tracker)) delete this.env[name];

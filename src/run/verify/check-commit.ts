@@ -16,8 +16,8 @@ import type { Supply } from '../workspace/set-up.js';
 import { mainOf, planFilesOf, usersFolderOf, workDirAt, type WorkDir } from '../workspace/work-dir.js';
 import { newlyFailing } from './baseline.js';
 import { withBuilds } from './check-kinds.js';
-import { allPass, type Check, type CheckResult } from './check-result.js';
-import { checkRunSchema, runChecks, wasHalted, type CheckRequest, type CheckRun } from './checks.js';
+import { allPass, checkRunSchema, type Check, type CheckResult, type CheckRun } from './check-result.js';
+import { runChecks, wasHalted, type CheckRequest } from './checks.js';
 import { findMissingFiles, withMissingFiles } from './missing-files.js';
 import { objectionSchema, objectionTo, type Objection } from './objection.js';
 

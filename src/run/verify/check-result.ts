@@ -7,6 +7,7 @@ import { bullets, fenced } from '../agent/prompt-text.js';
 import { commandResultSchema, logFilesIn } from '../exec/command.js';
 import { artifactsSchema } from '../store/artifacts.js';
 import { boolean, text, texts } from '../store/fact-schemas.js';
+import { changesSchema } from '../store/pending-landing.js';
 
 export const checkSchema = z.object({
   command: text,
@@ -22,6 +23,8 @@ export const checkResultSchema = z.object({
   ...commandResultSchema.shape,
   failingTests: texts,
   artifacts: z.optional(artifactsSchema),
+  /** The host of a pool that ran it. */
+  host: z.optional(text),
   /** The set-up command failed, so the check never ran. */
   inSetUp: z.optional(boolean),
   /** Set when it failed twice: whether it did so in the same way. */
@@ -30,6 +33,18 @@ export const checkResultSchema = z.object({
   flake: z.optional(z.object({ failingTests: texts, alongside: boolean })),
 });
 export type CheckResult = z.infer<typeof checkResultSchema>;
+
+export const checkRunSchema = z.object({
+  results: z.array(checkResultSchema),
+  /** The tracked files that the checks changed. */
+  written: changesSchema,
+  /** Whether they ran with no build output from before, and whether on the commit's files and no others. */
+  isClean: boolean,
+  isExact: boolean,
+  /** Whether other checks ran at the same time. */
+  alongside: boolean,
+});
+export type CheckRun = z.infer<typeof checkRunSchema>;
 
 export const HIDDEN_LABEL = 'a hidden check';
 

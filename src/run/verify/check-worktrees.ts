@@ -14,7 +14,7 @@ import { WORKTREES_PER_LANE } from '../../loop/decide.js';
 import { RalphError } from '../../loop/errors.js';
 import type { CommandResult } from '../exec/command.js';
 import { removeWhole, removeWorktree, resetWorktree } from '../git/worktrees.js';
-import { limitsOf } from '../store/budget.js';
+import { limitsOf, usesLanes } from '../store/budget.js';
 import { boolean, maybeText, text, texts } from '../store/fact-schemas.js';
 import type { PhaseContext } from '../store/phase-state.js';
 import type { Run } from '../store/run.js';
@@ -110,7 +110,7 @@ async function create(context: PhaseContext, number: number, job: WorktreeJob): 
 }
 
 /** Check worktrees are numbered after the lanes, of which there can be two for each agent. */
-const lanesOf = (run: Run): number => (limitsOf(run).parallel > 1 ? WORKTREES_PER_LANE * limitsOf(run).parallel : 0);
+const lanesOf = (run: Run): number => (usesLanes(run) ? WORKTREES_PER_LANE * limitsOf(run).parallel : 0);
 
 /** What was built from a file stays behind when the file goes. Only a folder that calls itself a cache knows better. */
 async function withoutStaleOutput(

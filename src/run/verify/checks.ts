@@ -1,36 +1,24 @@
 // Runs a list of checks on one commit, and once more from a clean start before anything is blamed on it.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import * as z from 'zod/mini';
 import { makePrivateDir } from '../../host/files.js';
 import { once } from '../../host/records.js';
 import { projectCommand, runCommand, shellArgv, type CommandResult } from '../exec/command.js';
 import type { Place } from '../exec/sandbox.js';
 import { removeWhole } from '../git/worktrees.js';
+import { hasPool } from '../pool/pool.js';
 import { listArtifacts, withinLimit } from '../store/artifacts.js';
-import { boolean } from '../store/fact-schemas.js';
-import { changesSchema } from '../store/pending-landing.js';
 import type { PhaseContext } from '../store/phase-state.js';
 import type { Run } from '../store/run.js';
 import { notingOutputs } from '../workspace/ownership.js';
 import { setUp } from '../workspace/set-up.js';
 import { workDirOf } from '../workspace/work-dir.js';
 import { withBuilds } from './check-kinds.js';
-import { checkResultSchema, testsIn, type Check, type CheckResult } from './check-result.js';
+import { checkRunSchema, testsIn, type Check, type CheckResult, type CheckRun } from './check-result.js';
 import { inCheckWorktree, type WorktreeJob } from './check-worktrees.js';
+import { checkOnPool } from './checks-on-pool.js';
 import { holdsCommit } from './in-place.js';
 import { CheckSlots } from './slots.js';
-
-export const checkRunSchema = z.object({
-  results: z.array(checkResultSchema),
-  /** The tracked files that the checks changed. */
-  written: changesSchema,
-  /** Whether they ran with no build output from before, and whether on the commit's files and no others. */
-  isClean: boolean,
-  isExact: boolean,
-  /** Whether other checks ran at the same time. */
-  alongside: boolean,
-});
-export type CheckRun = z.infer<typeof checkRunSchema>;
 
 export interface RunnableCheck extends Check {
   /** A program of ours, for which `command` is only a name. */
@@ -54,6 +42,8 @@ const NO_RUN: CheckRun = { results: [], written: [], isClean: true, isExact: tru
 
 /** What a changed copy of the work leaves shows nothing of the work itself. */
 const KEEPS_ARTIFACTS: WorktreeJob['purpose'][] = ['checks', 'app'];
+
+export const checkDirOf = (logDir: string, index: number): string => join(logDir, `check-${index + 1}`);
 
 async function runOne(
   run: Run,
@@ -82,8 +72,7 @@ async function runAll(
   const results: CheckResult[] = [];
   for (const [index, check] of request.checks.entries()) {
     const { command, hidden, own } = check;
-    const result =
-      failedSetUp ?? (await runOne(run, place, request, check, join(request.logDir, `check-${index + 1}`)));
+    const result = failedSetUp ?? (await runOne(run, place, request, check, checkDirOf(request.logDir, index)));
     const failingTests = result.passed ? [] : (await testsIn(result.logDir)).failing().slice(0, MOST_NAMES);
     const excerpt = hidden ? '' : result.excerpt;
     results.push({ ...result, command, hidden, own, failingTests, excerpt, ...(failedSetUp && { inSetUp: true }) });
@@ -127,7 +116,12 @@ export function runChecksOnce(context: PhaseContext, given: CheckRequest & { isS
   const commands = checks.map(({ command }) => command);
   const work = (): Promise<Ran> =>
     commit && !context.state.checksInPlace ? inWorktree(context, request, commit) : inPlace(context, request);
-  return once(`${logDir}.json`, checkRunSchema, () => CheckSlots.of(context.run).run(commands, isSecond, work));
+  return once(`${logDir}.json`, checkRunSchema, async () => {
+    // Files that are in no commit stay on this machine, and so does a run that has begun here.
+    const goesToPool = commit && !given.extra && hasPool(context.run) && !existsSync(logDir);
+    const ran = goesToPool ? await checkOnPool(context, request, commit) : null;
+    return ran ?? CheckSlots.of(context.run).run(commands, isSecond, work);
+  });
 }
 
 /** The same for two failures that are alike. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isRegularFile, statEntry } from '../../host/entries.js';
 import { pathsOf } from '../../host/git/trees.js';
 import { once } from '../../host/records.js';
-import { limitsOf } from '../store/budget.js';
+import { usesLanes } from '../store/budget.js';
 import { dependenciesSchema, type Dependencies } from '../store/candidates.js';
 import type { PhaseContext } from '../store/phase-state.js';
 import { isEnvFile } from './junk.js';
@@ -52,4 +52,4 @@ export function usersDependencies(context: PhaseContext): Promise<Dependencies> 
 
 /** Where no call has just left its own. */
 export const branchDependencies = (context: PhaseContext): Promise<Dependencies> =>
-  limitsOf(context.run).parallel > 1 ? usersDependencies(context) : readDependencies(workDirOf(context));
+  usesLanes(context.run) ? usersDependencies(context) : readDependencies(workDirOf(context));

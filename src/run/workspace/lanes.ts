@@ -11,7 +11,7 @@ import { copyHooks } from './copied-files.js';
 import { addNumberedWorktree, placeSchema } from './numbered-worktree.js';
 import { mainOf, requireGit, usersFolderOf, workDirOf, type GitWorkDir } from './work-dir.js';
 
-const laneRoot = (run: Run, lane: number): string => run.path('lanes', String(lane));
+export const laneRoot = (run: Run, lane: number): string => run.path('lanes', String(lane));
 
 /** Null until `openLane` has made it, and once someone has deleted it. */
 export function findLane(context: PhaseContext, lane: number): GitWorkDir | null {

@@ -5,6 +5,7 @@ import { unlessMissing } from '../../host/files.js';
 import { findRepository } from '../../host/git/repository.js';
 import { canonicalPath, isInFolder } from '../../host/paths.js';
 import { listSome } from '../../loop/format.js';
+import { limitsOf } from '../store/budget.js';
 import type { PhaseContext } from '../store/phase-state.js';
 import { inTurn } from '../store/turns.js';
 import { claimPath, isInUse } from './claim.js';
@@ -15,10 +16,11 @@ import { usersFolderOf, type WorkDir } from './work-dir.js';
 /** By path, the stamps of the uncommitted files in the user's checkout. */
 type CheckoutFiles = Record<string, string | null>;
 
-/** Null when an agent works in the checkout itself: this one, or that of a loop beside this errand. */
+/** Null when an agent works in the checkout itself: this one, or that of a loop beside this errand. Null too on a pool. */
 export async function readCheckoutFiles(context: PhaseContext, workDir: WorkDir): Promise<CheckoutFiles | null> {
   const users = usersFolderOf(context);
   if (workDir.kind === 'checkout' || !existsSync(users.root)) return null;
+  if (workDir.kind === 'lane' && limitsOf(context.run).pool) return null;
   if (context.run.isErrand && isInUse(claimPath(users.dir, await findRepository(users.root, context.run.env))))
     return null;
   // In the middle of a landing, the files that it brings look uncommitted.

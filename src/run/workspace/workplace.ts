@@ -12,6 +12,7 @@ import { changeFiles, compareFiles } from '../git/change-files.js';
 import { savedWorkOn } from '../git/move-work.js';
 import { resetWorktree } from '../git/worktrees.js';
 import { writeTaskText } from '../plan/task-source.js';
+import { limitsOf } from '../store/budget.js';
 import type { PhaseContext } from '../store/phase-state.js';
 import { findSavedCandidate } from '../store/saved-candidates.js';
 import { NO_WORK } from '../store/work.js';
@@ -124,7 +125,8 @@ function inLane(context: PhaseContext, number: number): Workplace {
     }
     forgetWork(lane);
     const notes = ref ? await putIn(lane, ref, task) : [];
-    await setUpForAgent(context, lane);
+    // On a pool the agent works in a copy of the lane, which its host sets up.
+    if (!limitsOf(run).pool) await setUpForAgent(context, lane);
     writeTaskText(lane.dir, state.taskFile, state.tasks.text);
     const progress = state.progressFile && join(location.dir, state.progressFile);
     if (progress && existsSync(progress)) copyEntry(progress, join(lane.dir, state.progressFile ?? ''));

@@ -26,7 +26,7 @@ export async function inDecisionRun<T>(
   decide: (run: DecisionRun) => Promise<T>,
 ): Promise<T> {
   if (project.problem) throw new RalphError(project.problem);
-  const place = placeOf(context, loop, { run, given: { 'max-duration': 0, parallel: 1, ...given } });
+  const place = placeOf(context, loop, { run, given: { 'max-duration': 0, parallel: 1, pool: '', ...given } });
   const { record } = await planRun({ ...place, words: ['build'] });
   const decision = new DecisionRun(record, context.person.name, () =>
     context.say('Waiting for another landing in this checkout…'),

@@ -5,6 +5,7 @@ import type { Live } from '../../loop/facts.js';
 import { TERMINATED, type Ending } from '../../loop/outcomes.js';
 import { blankStatus, endedStatus, isOpen, statusIn, type LoopStatus } from '../../loop/status.js';
 import { laneId, STATUS_MEMO } from '../../workflows/messages.js';
+import { listHosts } from './pool-hosts.js';
 import type { Session } from './session.js';
 import { explainSilence, queryStatus } from './status-query.js';
 
@@ -57,6 +58,18 @@ export function troubleIn({ raw }: Pick<WorkflowExecutionDescription, 'raw'>): s
   return troubled?.lastFailure?.message ?? null;
 }
 
+/** The workflow hears of a call's host only when the call ends, and of the other hosts never. */
+async function withPool(session: Session, status: LoopStatus, live: Live[]): Promise<LoopStatus> {
+  if (!status.pool || status.state === 'ended') return status;
+  const { name } = status.pool;
+  const ref = { loop: status.workflowId, run: status.run };
+  const hosts = await session.within((client) => listHosts(client, name, ref)).catch(() => []);
+  const lives = status.current.map(({ seq }) => live.find((each) => each.seq === seq));
+  const current = status.current.map((each, index) => ({ ...each, host: each.host ?? lives[index]?.host }));
+  const waitsFor = lives.every((each) => each?.waitsFor) && lives[0]?.waitsFor;
+  return { ...status, pool: { name, hosts }, current, ...(waitsFor && { state: 'waiting', reason: waitsFor }) };
+}
+
 export async function takeSnapshot(session: Session, described: WorkflowExecutionDescription): Promise<Snapshot> {
   const { workflowId } = described;
   if (!isOpen(described)) return { status: await finalStatus(session, described), live: [], outage: null };
@@ -79,6 +92,7 @@ export async function takeSnapshot(session: Session, described: WorkflowExecutio
   const children = (await Promise.allSettled(lanes)).flatMap((lane) => (lane.status === 'fulfilled' ? lane.value : []));
   const workflows = [described, ...children];
   const reason = workflows.map(troubleIn).find(Boolean);
-  const status: LoopStatus = reason ? { ...answer, state: 'waiting', reason } : answer;
-  return { status, live: workflows.flatMap(liveIn), outage: null };
+  const live = workflows.flatMap(liveIn);
+  const status = await withPool(session, answer, live);
+  return { status: reason ? { ...status, state: 'waiting', reason } : status, live, outage: null };
 }

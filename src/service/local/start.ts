@@ -6,13 +6,15 @@ import { listSome } from '../../loop/format.js';
 import { isAmong, splitIds } from '../../run/phases/build/only.js';
 import { prepareStart } from '../../run/start/new-repository.js';
 import type { PlannedRun } from '../../run/start/request.js';
+import { findSharedPlan } from '../../run/start/shared-plan.js';
 import { runPath } from '../../run/store/paths.js';
 import { dropRun, findRun, lastEnd, runsOn, saveRun } from '../../run/store/run-record.js';
-import { isFollowed } from '../../run/store/run.js';
+import { isFollowed, runOf } from '../../run/store/run.js';
 import { claimPath, requireUnclaimed } from '../../run/workspace/claim.js';
 import { startOf } from '../../workflows/messages.js';
 import { takeOverEphemeralRuns } from './ephemeral.js';
 import { LoopHandle } from '../cluster/loop-handle.js';
+import { requireUnowned } from '../cluster/plan-owner.js';
 import type { Session } from '../cluster/session.js';
 
 export interface Started {
@@ -58,6 +60,8 @@ export async function startHere(planned: PlannedRun, connect: () => Promise<Sess
     claimPath(record.dir, repo),
     runsOn(session.label, ref.loop).map((each) => runPath(each)),
   );
+  const plan = await findSharedPlan(runOf(record));
+  if (plan) await session.within((client) => requireUnowned(client, plan, ref.loop));
   saveRun({ ...record, startedAtMs: Date.now() });
   try {
     await session.within(

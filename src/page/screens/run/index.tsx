@@ -29,6 +29,7 @@ import { useQuery, type Query } from '../../state/query.js';
 import { Board } from './board.js';
 import { Controls } from './controls.js';
 import { Lanes } from './lanes.js';
+import { Pool } from './pool.js';
 
 const LIVE_MS = 1500;
 const ITERATIONS_AT_FIRST = 20;
@@ -175,6 +176,7 @@ function Run({ view, live }: { view: RunView; live: Query<Snapshot> }): VNode {
       {isOpen && <Controls loop={loop} status={snapshot?.status ?? null} />}
       <Figures view={view} snapshot={outcome ? null : live.data} />
       <Lanes view={view} snapshot={snapshot} />
+      {snapshot && <Pool status={snapshot.status} />}
       <Board view={view} />
       {attention.length > 0 && (
         <Section title="Worth a look">

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatCost } from '../../../loop/format.js';
-import { placeInQueue } from '../../../loop/status.js';
+import { doingOf, placeInQueue } from '../../../loop/status.js';
 import type { Snapshot } from '../../../service/cluster/snapshot.js';
 import type { RunView } from '../../../service/queries/runs.js';
 import { Section } from '../../parts/bits.js';
@@ -27,16 +27,18 @@ export function Lanes({
 
   function card({ seq, iteration, lane, task }: Current): VNode {
     const live = snapshot?.live.find((each) => each.seq === seq);
+    const host = snapshot?.status.current.find((each) => each.seq === seq)?.host;
     const place = (snapshot && placeInQueue(snapshot.status, seq)) ?? (lane === null ? 'Checkout' : `Lane ${lane + 1}`);
     return (
       <button key={seq} class="card lane" aria-pressed={seq === chosen?.seq} onClick={() => choose(seq)}>
         <span class="facts">
           <span class="place">{place}</span>
           <span>#{iteration}</span>
+          {host && <span>on {visible(host)}</span>}
           {live?.spend && live.spend.costUsd > 0 && <span>{formatCost(live.spend)}</span>}
         </span>
         <b>{visible(task.title)}</b>
-        <span class="soft one-line">{withoutColours(live?.actions.at(-1) ?? '')}</span>
+        <span class="soft one-line">{withoutColours((live && doingOf(live)) ?? '')}</span>
       </button>
     );
   }

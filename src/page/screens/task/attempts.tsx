@@ -49,6 +49,7 @@ export function Attempts({ task: { workflowId: loop, history, phases } }: { task
           <b>Attempt {index + 1}</b>
           <Tag word={verdict} />
           {commit && <Commit id={commit} />}
+          {attempt.host && <span>on {visible(attempt.host)}</span>}
           <Moment at={endedAt} />
         </p>
         <p>

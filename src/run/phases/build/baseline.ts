@@ -4,12 +4,12 @@ import { RalphError } from '../../../loop/errors.js';
 import { clip, escapeRegExp, listSome } from '../../../loop/format.js';
 import { tipOf } from '../../git/branch-and-index.js';
 import { tipWithInputs } from '../../landing/plan-change.js';
-import { limitsOf } from '../../store/budget.js';
+import { usesLanes } from '../../store/budget.js';
 import { withWarnings, type PhaseContext, type PhaseState } from '../../store/phase-state.js';
 import { withResults } from '../../verify/baseline.js';
 import { supplyFor } from '../../verify/check-commit.js';
-import { describeFlakes, labelOf, nameFailures, type CheckResult } from '../../verify/check-result.js';
-import { runChecks, wasHalted, type CheckRequest, type CheckRun } from '../../verify/checks.js';
+import { describeFlakes, labelOf, nameFailures, type CheckResult, type CheckRun } from '../../verify/check-result.js';
+import { runChecks, wasHalted, type CheckRequest } from '../../verify/checks.js';
 import { IN_PLACE_COSTS } from '../../verify/in-place.js';
 import { findMissingFiles, remedyFor } from '../../verify/missing-files.js';
 import { proposeSetup } from '../../workspace/lock-files.js';
@@ -130,7 +130,7 @@ const namesFolder = (command: string, dir: string): boolean =>
 /** Runs the baseline, and with it decides where this run's checks go. `notice` says what is given up, if anything is. */
 export async function takeBaseline(context: PhaseContext): Promise<Baseline & { notice: string | null }> {
   const { run, state, location } = context;
-  const isElsewhere = location.userRoot !== null || limitsOf(run).parallel > 1;
+  const isElsewhere = location.userRoot !== null || usesLanes(run);
   const inPlace = (notice: string): Promise<Baseline & { notice: string }> =>
     checkBranch({ ...context, state: { ...state, checksInPlace: true } }, run.path('baseline-checkout')).then(
       (baseline) => ({ ...baseline, notice }),

@@ -140,8 +140,8 @@ export async function concludeBuild(judged: Judged, found: Verdict | null): Prom
     state: isOpen ? withFeedback(conclusion.state, key, feedback) : conclusion.state,
     notes: [...restored, ...(conclusion.notes ?? [])],
     needsHuman: (isOpen && called.call ? needsHumanReason(called.call.finalText) : null) ?? conclusion.needsHuman,
-    checks: (checked?.results ?? []).map(({ command, hidden, passed, durationMs, logDir, failingTests }) => {
-      return { command: hidden ? HIDDEN_LABEL : command, passed, durationMs, logDir, failingTests };
+    checks: (checked?.results ?? []).map(({ command, hidden, passed, durationMs, logDir, host, failingTests }) => {
+      return { command: hidden ? HIDDEN_LABEL : command, passed, durationMs, logDir, host, failingTests };
     }),
     artifacts: verdict.artifacts,
     taskId: candidate.task?.hasOwnId ? candidate.task.id : null,

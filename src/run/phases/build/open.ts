@@ -16,6 +16,7 @@ import { visitFirst } from './app.js';
 import { takeBaseline, type Baseline } from './baseline.js';
 import { withDoneElsewhere } from './done-elsewhere.js';
 import { matchEarlierWork } from './earlier-work.js';
+import { openPool } from './open-pool.js';
 import { buildQueue } from './task-queue.js';
 
 export const SUBJECTS_KEPT = 6;
@@ -87,5 +88,6 @@ export async function openBuild(found: PhaseContext): Promise<{ state: PhaseStat
   );
   const intro = [...notices, ...describeBaseline(context, baseline)];
   const ofApp = await visitFirst({ ...context, state: withWarnings(baseline.state, [...warnings, ...unchecked]) });
-  return { state: ofApp.state, intro: [...intro, ...ofApp.intro] };
+  const ofPool = await openPool({ ...context, state: ofApp.state }, baseline.results);
+  return { state: ofApp.state, intro: [...intro, ...ofApp.intro, ...ofPool] };
 }

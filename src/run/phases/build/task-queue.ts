@@ -6,7 +6,7 @@ import { orderForLanes } from '../../plan/lane-order.js';
 import { withId } from '../../plan/project-tasks.js';
 import { AUDIT, FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
 import { planOf, tasksByKey } from '../../plan/tracking.js';
-import { limitsOf } from '../../store/budget.js';
+import { limitsOf, usesLanes } from '../../store/budget.js';
 import type { PhaseContext } from '../../store/phase-state.js';
 import type { Run } from '../../store/run.js';
 import { HIDDEN_LABEL } from '../../verify/check-result.js';
@@ -59,7 +59,8 @@ export function buildQueue(context: PhaseContext): TaskQueue {
     const why = holds.get(keyOf(id))?.why;
     return why === undefined ? [] : [[id, why] as const];
   });
-  const lanes = listed && location.repo !== null ? limitsOf(run).parallel : 1;
+  const hasLanes = listed && location.repo !== null && usesLanes(run);
+  const lanes = hasLanes ? limitsOf(run).parallel : 1;
   const all = plan.finished ?? plan.tasks;
   const standing = surveyRunnable(run, { ...plan, tasks: all }, new Map(reasons), lanes > 1);
 
@@ -102,7 +103,7 @@ export function buildQueue(context: PhaseContext): TaskQueue {
     ...EMPTY_QUEUE,
     tasks: { total, done, open, blocked },
     ready: withWaysOn(context, ready),
-    concurrent: lanes > 1 && !isPlanDone && !isBuilt,
+    concurrent: hasLanes && !isPlanDone && !isBuilt,
     held,
     failing,
     achieved,

@@ -110,11 +110,12 @@ async function describe(ended: CallInFolder): Promise<Described> {
     own: frozen.own,
     published: frozen.published,
     withheld: frozen.withheld,
-    secrets: frozen.secrets,
+    secrets: [...frozen.secrets, ...(call.hostFindings?.secrets ?? [])],
     shared: pathsOf(frozen.work.shared.filter(({ role }) => !role)),
-    newlyIgnored: seen.newlyIgnored,
+    newlyIgnored: call.hostFindings?.newlyIgnored ?? seen.newlyIgnored,
     inputs: workplace.isInPlace ? seen.inputs : [],
-    dependencies: seen.dependencies,
+    // What the call installed stays on its host.
+    dependencies: call.host ? null : seen.dependencies,
     task,
     asked: [task, taskIn(plan.edit.left)].flatMap((each) => (each ? askedBy(each) : [])),
     planEdit: plan.edit,
@@ -139,7 +140,7 @@ async function describe(ended: CallInFolder): Promise<Described> {
     hold: taskIn(plan.edit.wanted)?.hold ?? null,
     files: { created: created.length, edited: edited.length + deleted.length },
     interruption: surprise ? interruptionBy(new NeedsPerson(surprise)) : isCutShort ? CUT_SHORT : null,
-    notes: [...seen.notes, ...outside.notes],
+    notes: [...(call.hostFindings?.notes ?? []), ...seen.notes, ...outside.notes],
   };
 }
 

@@ -16,6 +16,7 @@ import { AFRESH, wayOn, type Resumed, type WayOn } from '../../phases/build/way-
 import { PHASE_RULES } from '../../phases/registry.js';
 import { stopFileEnding } from '../../plan/stop-file.js';
 import { readTaskText } from '../../plan/task-source.js';
+import { hasPool } from '../../pool/pool.js';
 import { isPastDeadline, iterationsUsed, limitsOf, totalsOf } from '../../store/budget.js';
 import { candidateRecordSchema, type CandidateRecord } from '../../store/candidates.js';
 import { pendingGuidance } from '../../store/control-requests.js';
@@ -149,8 +150,10 @@ export async function getReady(iteration: Iteration): Promise<Ready> {
     const needs = way.kind !== 'land' ? 'call' : way.record.isAccepted ? 'nothing' : 'review';
     const skip = await whyNot(context, iteration, needs);
     if (skip) return skip;
+    // Each host of a pool keeps the reserve of its own login.
+    const drawsOnOwnLogin = needs === 'call' && !(lane !== null && hasPool(run));
     const reserve =
-      needs === 'call' && run.settings()['keep-quota'] > 0 && reserveOf(run, agentFor(context, assignment).agent);
+      drawsOnOwnLogin && run.settings()['keep-quota'] > 0 && reserveOf(run, agentFor(context, assignment).agent);
     if (reserve) return { why: `${reserve.message}.`, ending: null, reserve };
     claimCheckout(run, context.location.claim);
     return readyFolder(context, iteration, way, notes);

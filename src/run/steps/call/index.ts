@@ -10,6 +10,7 @@ import { addAppSection, appSectionOf } from '../../plan/guide.js';
 import { REPAIR } from '../../plan/stand-ins.js';
 import { stopFileEnding } from '../../plan/stop-file.js';
 import { CALL_FILE, callRecordSchema, isOver, NO_CALL, type CallRecord } from '../../store/call-record.js';
+import type { CallResult } from '../../store/calls.js';
 import { maybeText } from '../../store/fact-schemas.js';
 import { BEFORE_FILE, type Iteration, type PreCallSnapshot, type Skip } from '../../store/iteration.js';
 import { contextOf, type PhaseContext } from '../../store/phase-state.js';
@@ -37,6 +38,14 @@ async function undoAllButPlan({ run, iteration, workDir, before }: CallInFolder)
   return notes;
 }
 
+/** A call has trouble before it begins only where no host of its pool can make it. */
+function skipFor(context: PhaseContext, { trouble }: CallResult): Skip {
+  if (!trouble) return { why: 'The run ended before the call began.', ending: endingNow(context) };
+  const why = context.run.safe(trouble.message, 1200);
+  if (trouble.kind === 'usage-limit') return { why: `Not begun: ${why}.`, ending: null, reserve: trouble };
+  return { why, ending: { outcome: 'needs-human', reason: why } };
+}
+
 /** Makes the iteration's own call, adopts it, or finds it made. */
 async function callMainAgent(
   context: PhaseContext,
@@ -46,8 +55,8 @@ async function callMainAgent(
   const { run, assignment } = iteration;
   const workplace = workplaceOf(context, assignment.lane);
   const workDir = workplace.workDir();
-  const call = await callAgent(run, workDir, assignment, iteration.dir, before.spec);
-  if (!call.started) return { why: 'The run ended before the call began.', ending: endingNow(context) };
+  const call = await callAgent(context, workDir, assignment, iteration.dir, before.spec);
+  if (!call.started) return skipFor(context, call);
   const ended = { ...context, iteration, workplace, workDir, before, call };
   const made = {
     ...NO_CALL,
@@ -85,6 +94,7 @@ export async function callStep(iteration: Iteration): Promise<Called> {
   const isWorthChecking = candidate?.changed || candidate?.claimed || iteration.assignment.task.key === REPAIR.key;
   return {
     wentWell: !call?.cut && !call?.trouble,
+    host: call?.host,
     candidate:
       candidate && isWorthChecking && !interruption ? { base: candidate.base, commit: candidate.commit } : null,
   };

@@ -88,7 +88,7 @@ async function call(context: PhaseContext, iteration: Iteration, dir: string, br
   const supply = await supplyFor(context, { dependencies: null });
   const job = { logDir: join(dir, 'worktree'), commit, purpose: 'review' as const, supply, extra };
   const { result } = await inCheckWorktree(context, job, (worktree) =>
-    callAgent(run, worktree.folder, iteration.assignment, dir, spec),
+    callAgent(context, worktree.folder, iteration.assignment, dir, spec),
   );
   const [interruption, failure] = [interruptionOf(run, result, WHAT), describeFailure(result)];
   if (interruption) return { interruption, notes: [] };

@@ -70,9 +70,10 @@ function safeTrouble(run: Run, trouble: Trouble | null): Trouble | null {
 }
 
 function callFacts(run: Run, call: CallResult, { spec, files: changed }: CallRecord): CallFacts {
-  const { agent, model, cut, durationMs, toolCalls, tokens, costUsd, costBasis, files, denied } = call;
+  const { agent, model, host, cut, durationMs, toolCalls, tokens, costUsd, costBasis, files, denied } = call;
   return {
     agent,
+    host,
     cut,
     durationMs,
     toolCalls,

@@ -39,7 +39,7 @@ async function callReviewer(
     const { spec } = await once(join(dir, BEFORE_FILE), z.object({ spec: callSpecSchema }), async () => ({
       spec: await reviewSpec(context, work, verdict, folder),
     }));
-    return callAgent(context.run, folder, iteration.assignment, dir, spec);
+    return callAgent(context, folder, iteration.assignment, dir, spec);
   }
   const commit = verdict.checked?.commit;
   if (!commit) {

@@ -1,12 +1,10 @@
 // Runs the program that tries the app (bridges/app) as a check, so that it is supervised, limited and adopted like one.
-import { packagePath } from '../../../host/install.js';
+import { appProgramPath } from '../../../host/install.js';
 import { shellWord } from '../../../loop/shell-words.js';
 import type { App } from '../../store/app.js';
 import { buildsAmong } from '../check-kinds.js';
 import type { Check } from '../check-result.js';
 import type { CheckRequest } from '../checks.js';
-
-const PROGRAM = 'dist/bridges/app/main.js';
 
 export const appArguments = (app: Pick<App, 'command'> | null): string[] => (app ? [`--app=${app.command}`] : []);
 
@@ -16,9 +14,9 @@ export const pathArguments = ({ paths }: App): string[] => paths.flatMap((path) 
 export function afterBuilds(checks: Check[], tries: { name: string; args: string[] }[]): CheckRequest['checks'] {
   return [
     ...buildsAmong(checks),
-    ...tries.map(({ name, args }) => ({ command: name, argv: [process.execPath, packagePath(PROGRAM), ...args] })),
+    ...tries.map(({ name, args }) => ({ command: name, argv: [process.execPath, appProgramPath(), ...args] })),
   ];
 }
 
 /** The same program as an agent would start it. */
-export const lookCommand = (args: string[]): string => ['node', packagePath(PROGRAM), ...args].map(shellWord).join(' ');
+export const lookCommand = (args: string[]): string => ['node', appProgramPath(), ...args].map(shellWord).join(' ');
