@@ -24,7 +24,9 @@ const project = (displayName, folders, more = {}) => ({
 const EXTRAS = [
   'steps/(acceptance|app|false-alarms|other-tools)',
   'e2e/(acp|app|branch|cluster|demo|doctor|ephemeral|examples|formats|init|interactive|live|prompts|quota)',
-  'web/requests',
+  'web/(requests|pool)',
+  'e2e/pool-(faults|joining|work)',
+  'chaos/pool',
   'e2e/(remote-network|requests-more|runtime-damage|sandbox|schedules|schedules-install|server-choice|trouble)',
 ].map((files) => `/test/${files}\\.test\\.ts$`);
 

@@ -4,12 +4,13 @@ import * as footprint from './footprint.js';
 import * as lanes from './lanes.js';
 import { morning } from './morning.js';
 import { page } from './page.js';
+import * as pool from './pool.js';
 import * as recovery from './recovery.js';
 import { replay } from './replay.js';
 import { tearDown } from './rig.js';
 import * as speed from './speed.js';
 
-const MEASURES = { ...speed, ...lanes, ...footprint, ...recovery, morning, page, replay };
+const MEASURES = { ...speed, ...lanes, ...pool, ...footprint, ...recovery, morning, page, replay };
 const asked = new Map(process.argv.slice(2).map((word) => word.split(/=(.*)/)));
 const names = asked.size > 0 ? [...asked.keys()] : Object.keys(MEASURES);
 

@@ -11,6 +11,8 @@ history.workflowIdReuseMinimalInterval:
   - value: 0s
 frontend.enableServerVersionCheck:
   - value: false
-# Projects take turns on a pool's task queue.
+# Projects take turns on a pool's task queue, which is exact only within one partition.
 matching.autoEnableV2:
   - value: true
+matching.numTaskqueueWritePartitions:
+  - value: 1

@@ -54,9 +54,14 @@ async function bundleCommand() {
   chmodSync('dist/cli/main.js', 0o755);
 }
 
-/** It takes the place of tsc's file. The SDK stays outside, because it loads native code and a thread by path. */
+/** They take the place of tsc's files. The SDK stays outside, because it loads native code and a thread by path. */
 const bundleWorker = () =>
-  build({ ...PROGRAM, entryPoints: ['src/worker/main.ts'], outdir: 'dist/worker', external: ['@temporalio/*'] });
+  build({
+    ...PROGRAM,
+    entryPoints: ['src/worker/main.ts', 'src/worker/serve-pool.ts'],
+    outdir: 'dist/worker',
+    external: ['@temporalio/*'],
+  });
 
 /** It starts for every try of the app and every scenario. */
 const bundleAppProgram = () =>

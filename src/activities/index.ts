@@ -169,6 +169,6 @@ export function createActivities(cluster: Cluster): Activities {
     listAttributes: () => Promise.resolve(cluster.attributes),
     // The claim's seal says who is asking.
     assignLease: (ref, id, claim) =>
-      onCheckout(ref.loop, () => assignLease(Run.open(ref), id, claim, activityInfo().workflowExecution?.runId ?? '')),
+      Promise.resolve(assignLease(Run.open(ref), id, claim, activityInfo().workflowExecution?.runId ?? '')),
   };
 }

@@ -86,8 +86,8 @@ function assign(state: LoopState, nowMs: number): Assignment | null {
   const { board, running } = state;
   const lanes = board.concurrent ? state.limits.parallel : 1;
   if (running.filter(({ called }) => !called).length >= lanes) return null;
-  // A task keeps its worktree while it waits to land.
-  if (running.length >= (board.concurrent ? WORKTREES_PER_LANE * lanes : 1)) return null;
+  // A task keeps its worktree while it waits to land. With one lane, each task builds on the one before.
+  if (running.length >= (lanes > 1 ? WORKTREES_PER_LANE * lanes : 1)) return null;
   // Work in the checkout itself never shares it with the merge queue.
   if (running.some(({ lane }) => lane === null)) return null;
   const waiting = board.ready.filter(({ key }) => !running.some(({ task }) => task.key === key));

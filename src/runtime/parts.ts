@@ -25,8 +25,9 @@ const TUNING = [
   'history.timerProcessorMaxTimeShift="10ms"',
   'history.workflowIdReuseMinimalInterval="0s"',
   'frontend.enableServerVersionCheck=false',
-  // Projects take turns on a pool's task queue. Other queues stay as they are.
+  // Projects take turns on a pool's task queue, which is exact only within one partition. The others are still read.
   'matching.autoEnableV2=true',
+  'matching.numTaskqueueWritePartitions=1',
 ];
 
 export function serverCommand(binary: string, { grpc, ui }: Ports): string[] {

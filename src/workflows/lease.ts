@@ -4,14 +4,17 @@ import {
   condition,
   defineSignal,
   proxyActivities,
+  proxyLocalActivities,
   setHandler,
   sleep,
   TimeoutFailure,
+  type ActivityOptions,
 } from '@temporalio/workflow';
+import type { Activities } from '../activities/index.js';
 import type { PoolActivities } from '../activities/pool.js';
 import { hostQueueOf, poolQueueOf, SILENCE_MS, type LeaseEnd, type LeaseRequest } from '../loop/pool.js';
-import { activitiesNamed, labelOf, RETRIES } from './activities.js';
-import { LEASE_SIGNALS } from './messages.js';
+import { labelOf } from './activities.js';
+import { FIRST_TURN, LEASE_SIGNALS } from './messages.js';
 
 /** A frozen host's open poll swallows a claim, which then goes to the next host after this time. */
 const CLAIM_MS = 4000;
@@ -19,6 +22,8 @@ const CLAIM_MS = 4000;
 const STOPPING_MS = 30_000;
 /** Lower goes first. Checks let finished work land, which frees its lane. */
 const PRIORITY = { checks: 2, call: 3 };
+
+const { assignLease } = proxyLocalActivities<Activities>({ startToCloseTimeout: '10s', retry: { maximumAttempts: 3 } });
 
 export async function ralphLease(request: LeaseRequest): Promise<LeaseEnd> {
   const lease = new Lease(request);
@@ -41,13 +46,16 @@ class Lease {
 
   async work(): Promise<string | null> {
     const { ref, id } = this.request;
-    const assigned = await activitiesNamed('Assign the work', RETRIES.brief).assignLease(ref, id, await this.claim());
+    const assigned = await assignLease(ref, id, await this.claim());
     if (!assigned) return null;
     this.host = assigned.host;
     // Misses are counted, and not minutes, so that an outage of the server is not held against the host.
-    for (let misses = 1; ; misses++) {
+    for (let [turn, misses] = [1, 1]; ; turn++, misses++) {
       try {
-        return await this.onHost(`Work on ${this.host}`).work(assigned.sealed);
+        const activityId = turn === 1 ? FIRST_TURN : `turn-${turn}`;
+        return await this.onHost(`Work on ${this.host}`, { activityId, retry: { maximumAttempts: 1 } }).work(
+          assigned.sealed,
+        );
       } catch (error) {
         const timeout = error instanceof ActivityFailure && error.cause instanceof TimeoutFailure ? error.cause : null;
         if (timeout?.lastHeartbeatDetails) misses = 1;
@@ -62,7 +70,7 @@ class Lease {
   async abandonment(): Promise<null> {
     await condition(() => this.stopOrder !== null || this.isGivenUp);
     if (this.hasBegun && this.stopOrder !== null) {
-      this.onHost('Stop the call', 0)
+      this.onHost('Stop the call')
         .stopWork(this.stopOrder)
         .catch(() => {});
       await condition(() => this.isGivenUp, STOPPING_MS);
@@ -82,14 +90,14 @@ class Lease {
     }).claim({ loop: ref.loop, run: ref.run }, offer);
   }
 
-  private onHost(label: string, maximumAttempts = 1): PoolActivities {
+  private onHost(label: string, options: ActivityOptions = {}): PoolActivities {
     return proxyActivities<PoolActivities>({
       taskQueue: hostQueueOf(this.request.pool, this.host),
       scheduleToStartTimeout: SILENCE_MS,
       startToCloseTimeout: '365 days',
       heartbeatTimeout: SILENCE_MS,
-      retry: maximumAttempts > 0 ? { maximumAttempts } : {},
       summary: labelOf(label),
+      ...options,
     });
   }
 }

@@ -37,6 +37,9 @@ export const LEASE_SIGNALS = {
   giveUp: 'give-up',
 } as const;
 
+/** The id of a lease's first activity on its host. There is another only if the host fell silent. */
+export const FIRST_TURN = 'first';
+
 /** Ends a run's ownership of its plan. */
 export const RELEASE_SIGNAL = 'release';
 

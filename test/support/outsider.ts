@@ -14,7 +14,7 @@ export type Call = (
 export async function outsiderOn(
   client: Client,
   address: string,
-): Promise<(loop: string, workflowId: string) => Promise<Call>> {
+): Promise<(loop: string, workflowId: string, taskQueue?: string) => Promise<Call>> {
   Runtime.install({ logger: new DefaultLogger('ERROR'), shutdownSignals: [] });
   const connection = await NativeConnection.connect({ address });
   const workflowsPath = fileURLToPath(new URL('outsider-workflow.js', import.meta.url));
@@ -25,8 +25,8 @@ export async function outsiderOn(
     await running;
     await connection.close();
   });
-  return async (loop, workflowId) => {
-    const options = { workflowId, taskQueue: 'outsider', args: [taskQueueOf(loop)] };
+  return async (loop, workflowId, taskQueue = taskQueueOf(loop)) => {
+    const options = { workflowId, taskQueue: 'outsider', args: [taskQueue] };
     const handle = await client.workflow.start('outsider', {
       ...options,
       workflowIdConflictPolicy: 'TERMINATE_EXISTING',

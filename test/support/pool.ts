@@ -66,12 +66,18 @@ let pools = 0;
 
 export class Pool {
   readonly name = `pool-${process.pid}-${Date.now().toString(36)}-${++pools}`;
+  private address: Promise<string> | undefined;
 
   constructor(readonly home: Machine) {}
 
+  /** A host whose worker has not started yet. */
+  async add(label: string, options: HostOptions = {}): Promise<Host> {
+    const env = { TEMPORAL_ADDRESS: await (this.address ??= addressOf(this.home)), ...options.env };
+    return new Host(this.name, label, { ...options, env });
+  }
+
   async host(label: string, options: HostOptions = {}): Promise<Host> {
-    const env = { TEMPORAL_ADDRESS: await addressOf(this.home), ...options.env };
-    return new Host(this.name, label, { ...options, env }).start();
+    return (await this.add(label, options)).start();
   }
 
   /** Its agent finds `$CONTROL` through its command line, and has its host's label in `$HOST`. */

@@ -22,7 +22,7 @@ async function joinPool(invocation: Invocation): Promise<void> {
   const pool = parseOption('--pool', poolName, options.pool || null);
   const slots = parseOption('--slots', whole(1, MOST_SLOTS), options.slots ?? 1);
   const resolved = resolveSettings(dir, flags, env);
-  const { servePool } = await load<typeof import('../../worker/pool/serve.js')>('dist/worker/pool/serve.js');
+  const { servePool } = await load<typeof import('../../worker/serve-pool.js')>('dist/worker/serve-pool.js');
   // With no cluster named, this machine lends itself to a pool on its own runtime.
   const reach = async (): Promise<Target> =>
     (await findTarget(resolved.settings, env)) ?? (await contextOf(invocation).connect(invocation)).target;

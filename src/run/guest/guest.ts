@@ -26,6 +26,7 @@ import { CheckSlots } from '../verify/slots.js';
 import { identityFor } from '../workspace/identity.js';
 import { closeLanes } from '../workspace/lanes.js';
 import { plainLocation } from '../workspace/location.js';
+import { mainOf } from '../workspace/work-dir.js';
 
 /** What a host brings of its own. */
 export interface Host {
@@ -126,6 +127,7 @@ export class Guest {
   async close(): Promise<string[]> {
     const context = findLocation(this.run.ref) && existsSync(this.root) ? await this.context() : null;
     const notes = context ? [...(await closeLanes(context)), ...(await closeCheckWorktrees(context))] : [];
+    if (context) await mainOf(context).git.attempt(['gc', '--auto', '--quiet']);
     CheckSlots.forget(this.run);
     await removeWhole(checkoutPath(this.run.ref.loop));
     return notes;

@@ -49,6 +49,10 @@ export class Member implements Surroundings {
     return !this.isDraining && this.busy < this.host.slots;
   }
 
+  get hasGuests(): boolean {
+    return this.leases.size > 0 || this.standings.report().some(({ state }) => state !== 'left-out');
+  }
+
   /** Whether it could leave the pool now, and no lease would miss it. */
   get isIdle(): boolean {
     return this.busy === this.standings.proofs && [...this.leases.values()].every(({ isDelivered }) => isDelivered);

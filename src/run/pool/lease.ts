@@ -14,7 +14,7 @@ import type { Parcel, Progress } from './messages.js';
 import type { Order } from './orders.js';
 import { poolOf, type Pool } from './pool.js';
 
-const LOOK_MS = 500;
+const LOOK_MS = 1000;
 
 export interface PoolJob<Withdrawal> {
   /** Tells it from the run's other work, also after a restart. */

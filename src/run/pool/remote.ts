@@ -20,7 +20,7 @@ const LARGEST_INLINE_BYTES = 128 * 1024;
 const TIMEOUT_MS = 30 * 60_000;
 const TIMEOUT_AFTER_STOP_MS = 20_000;
 const PUSH = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
-const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
 const REFS_PER_PUSH = 100;
 /** A host's clone keeps the last commit that it fetched, so that the next fetch brings only what is new. */
 const FETCHED_REF = 'refs/ralph/fetched';

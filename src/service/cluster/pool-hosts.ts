@@ -10,7 +10,7 @@ import { WORKFLOWS } from '../../workflows/messages.js';
 
 const STARTED = 2;
 /** A view asks several times a second, and so does each lane that waits. */
-const FRESH_MS = 1000;
+const FRESH_MS = 2000;
 /** A host that was switched off does not say that it has left. */
 const FORGOTTEN_MS = 3600_000;
 

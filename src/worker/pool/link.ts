@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   defaultPayloadConverter,
+  isGrpcServiceError,
   WorkflowExecutionAlreadyStartedError,
   WorkflowFailedError,
   WorkflowNotFoundError,
@@ -14,10 +15,22 @@ import { leaseWorkflowId, type LeaseEnd, type LeaseRequest } from '../../loop/po
 import type { LoopStatus } from '../../loop/status.js';
 import type { LeaseHandle, PoolLink } from '../../run/pool/link.js';
 import { listHosts } from '../../service/cluster/pool-hosts.js';
-import { LEASE_SIGNALS, STATUS_MEMO, WORKFLOW_TASK_TIMEOUT_MS, WORKFLOWS } from '../../workflows/messages.js';
+import {
+  FIRST_TURN,
+  LEASE_SIGNALS,
+  STATUS_QUERY,
+  WORKFLOW_TASK_TIMEOUT_MS,
+  WORKFLOWS,
+} from '../../workflows/messages.js';
 
 const RETRY_MS = 500;
 const STARTED = 2;
+
+/** gRPC's codes for an invalid argument and a denied permission. */
+const REFUSALS = [3, 7];
+
+const isRefusal = (error: unknown): boolean =>
+  isGrpcServiceError(error) ? REFUSALS.includes(error.code) : error instanceof Error && isRefusal(error.cause);
 
 /** Tries until the server answers. Gives null where the answer is that the workflow is not there, or did not end well. */
 export async function throughOutages<T>(ask: () => Promise<T>): Promise<T | null> {
@@ -27,6 +40,7 @@ export async function throughOutages<T>(ask: () => Promise<T>): Promise<T | null
       return await ask();
     } catch (error) {
       if (answers.some((answer) => error instanceof answer)) return null;
+      if (isRefusal(error)) throw error;
     }
   }
 }
@@ -42,8 +56,7 @@ function leaseHandle(client: Client, workflowId: string): LeaseHandle {
       const work = described?.raw.pendingActivities?.find(({ activityType }) => activityType?.name === 'work');
       if (!work) return null;
       const [payload] = work.heartbeatDetails?.payloads ?? [];
-      // The first attempt follows the claim and the assignment. Any other is there because one timed out.
-      const isSilent = Number(work.activityId) > 3 && !(Number(work.state) === STARTED && payload);
+      const isSilent = work.activityId !== FIRST_TURN && !(Number(work.state) === STARTED && payload);
       return { progress: payload && defaultPayloadConverter.fromPayload(payload), isSilent };
     },
     stop: (order) => signal(LEASE_SIGNALS.stop, order),
@@ -51,9 +64,19 @@ function leaseHandle(client: Client, workflowId: string): LeaseHandle {
   };
 }
 
+/** By workflow. Every call that waits asks each second, and a status changes only with its history. */
+const statuses = new Map<string, { version: string; status: LoopStatus }>();
+
 async function isWindingDown(client: Client, workflowId: string): Promise<boolean> {
-  const status = (await describeOpen(client, workflowId))?.memo?.[STATUS_MEMO] as LoopStatus | undefined;
-  return status?.child ? isWindingDown(client, status.child) : Boolean(status?.pending);
+  const described = await describeOpen(client, workflowId);
+  if (!described) return false;
+  const [version, known] = [`${described.runId} ${described.historyLength}`, statuses.get(workflowId)];
+  const status =
+    known?.version === version
+      ? known.status
+      : await client.workflow.getHandle(workflowId).query<LoopStatus>(STATUS_QUERY);
+  statuses.set(workflowId, { version, status });
+  return status.child ? isWindingDown(client, status.child) : status.pending !== null;
 }
 
 async function startLease(client: Client, request: LeaseRequest): Promise<void> {
@@ -63,6 +86,7 @@ async function startLease(client: Client, request: LeaseRequest): Promise<void> 
       workflowId: leaseWorkflowId(ref.loop, id),
       taskQueue: taskQueueOf(ref.loop),
       args: [request],
+      requestEagerStart: true,
       workflowIdReusePolicy: 'REJECT_DUPLICATE',
       workflowTaskTimeout: WORKFLOW_TASK_TIMEOUT_MS,
       staticSummary: escapeMarkdown([...label].slice(0, 90).join('')),

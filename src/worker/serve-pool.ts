@@ -2,26 +2,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@temporalio/client';
 import { Worker, type NativeConnection } from '@temporalio/worker';
-import { describeOpen, isRunning } from '../../activities/running.js';
-import { homePath, hostName, taskQueueOf } from '../../host/home.js';
-import { acquireLock } from '../../host/lock.js';
-import { stayAwake } from '../../host/process/awake.js';
-import { plural } from '../../loop/format.js';
-import { hostQueueOf, leaseWorkflowId, poolQueueOf } from '../../loop/pool.js';
-import type { Host } from '../../run/guest/guest.js';
-import { Member, type HostLink } from '../../run/guest/member.js';
-import { requirePoolKey } from '../../run/pool/key.js';
-import { GUEST_HOST } from '../../run/store/paths.js';
-import { isLocal, type Target } from '../../runtime/target.js';
-import { hostWorkflowId } from '../../service/cluster/pool-hosts.js';
-import { LEASE_SIGNALS, WORKFLOW_TASK_TIMEOUT_MS, WORKFLOWS } from '../../workflows/messages.js';
-import { installRuntime, reach } from '../connect.js';
-import { serveHome, type ServeOptions } from '../serve.js';
-import { createHostActivities, HEARTBEAT_MS } from './activities.js';
-import { ClaimSlots } from './claim-slots.js';
-import { throughOutages } from './link.js';
+import { describeOpen, isRunning } from '../activities/running.js';
+import { homePath, hostName, taskQueueOf } from '../host/home.js';
+import { acquireLock } from '../host/lock.js';
+import { stayAwake } from '../host/process/awake.js';
+import { plural } from '../loop/format.js';
+import { hostQueueOf, leaseWorkflowId, poolQueueOf } from '../loop/pool.js';
+import type { Host } from '../run/guest/guest.js';
+import { Member, type HostLink } from '../run/guest/member.js';
+import { requirePoolKey } from '../run/pool/key.js';
+import { GUEST_HOST } from '../run/store/paths.js';
+import { isLocal, type Target } from '../runtime/target.js';
+import { hostWorkflowId } from '../service/cluster/pool-hosts.js';
+import { LEASE_SIGNALS, WORKFLOW_TASK_TIMEOUT_MS, WORKFLOWS } from '../workflows/messages.js';
+import { installRuntime, reach } from './connect.js';
+import { serveHome, type ServeOptions } from './serve.js';
+import { createHostActivities, HEARTBEAT_MS } from './pool/activities.js';
+import { ClaimSlots } from './pool/claim-slots.js';
+import { throughOutages } from './pool/link.js';
 
-const SWEEP_MS = 2000;
+const SWEEP_MS = 3000;
 const DRAIN_POLL_MS = 100;
 /** A host that never comes back drops out of the list by itself. One that stays starts its workflow again. */
 const PRESENCE_TIMEOUT = '7 days';
@@ -132,7 +132,7 @@ export async function servePool(
   const leaving = new AbortController();
   const rounds = [
     every(PRESENCE_LOOK_MS, leaving.signal, () => announce(client, pool, 'USE_EXISTING')),
-    every(SWEEP_MS, leaving.signal, () => (stayAwake(member.busy > 0), member.sweep())),
+    every(SWEEP_MS, leaving.signal, () => member.sweep().finally(() => stayAwake(member.hasGuests))),
   ];
   const draining = whenToldToDrain(say);
   say(`Serving the pool ${pool} on ${target.address} as ${hostName()}, with ${plural(slots, 'slot')}.`);
