@@ -1,4 +1,5 @@
-# Temporal on PostgreSQL, with its Web UI. `--profile worker` adds a ralph-client worker. See docs/docker.md.
+# Temporal on PostgreSQL, with its Web UI. `--profile worker` adds a ralph-client worker, and `--profile pool` hosts
+# of a pool. See docs/docker.md.
 name: ralph
 
 x-password: &password ${POSTGRES_PASSWORD:-temporal}
@@ -9,6 +10,39 @@ x-setup: &setup
   restart: on-failure:5
   volumes:
     - ./docker:/ralph:ro
+
+x-worker: &worker
+  build:
+    context: .
+    args:
+      AGENT_PACKAGES: ${AGENT_PACKAGES:-@anthropic-ai/claude-code}
+      USER_ID: ${USER_ID:-1000}
+  restart: unless-stopped
+  # Agent calls are detached, so something has to reap them.
+  init: true
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges:true]
+  depends_on:
+    namespace: { condition: service_completed_successfully }
+
+x-worker-variables: &worker-variables
+  TEMPORAL_ADDRESS: temporal:7233
+  RALPH_POOL_KEY:
+  ANTHROPIC_API_KEY:
+  CLAUDE_CODE_OAUTH_TOKEN:
+  CODEX_API_KEY:
+  OPENAI_API_KEY:
+  GEMINI_API_KEY:
+  COPILOT_GITHUB_TOKEN:
+  GH_TOKEN:
+  GITLAB_TOKEN:
+  GITLAB_HOST:
+  GITEA_TOKEN:
+  GITEA_URL:
+  LINEAR_API_KEY:
+  JIRA_URL:
+  JIRA_EMAIL:
+  JIRA_API_TOKEN:
 
 services:
   postgres:
@@ -81,40 +115,28 @@ services:
       namespace: { condition: service_completed_successfully }
 
   worker:
+    <<: *worker
     profiles: [worker]
-    build:
-      context: .
-      args:
-        AGENT_PACKAGES: ${AGENT_PACKAGES:-@anthropic-ai/claude-code}
-        USER_ID: ${USER_ID:-1000}
-    restart: unless-stopped
     hostname: docker
-    # Agent calls are detached, so something has to reap them.
-    init: true
-    cap_drop: [ALL]
-    security_opt: [no-new-privileges:true]
-    environment:
-      TEMPORAL_ADDRESS: temporal:7233
-      ANTHROPIC_API_KEY:
-      CLAUDE_CODE_OAUTH_TOKEN:
-      CODEX_API_KEY:
-      OPENAI_API_KEY:
-      GEMINI_API_KEY:
-      COPILOT_GITHUB_TOKEN:
-      GH_TOKEN:
-      GITLAB_TOKEN:
-      GITLAB_HOST:
-      GITEA_TOKEN:
-      GITEA_URL:
-      LINEAR_API_KEY:
-      JIRA_URL:
-      JIRA_EMAIL:
-      JIRA_API_TOKEN:
+    environment: *worker-variables
     volumes:
       - worker-home:/home/node
       - ${PROJECT_DIR:-.}:/project
-    depends_on:
-      namespace: { condition: service_completed_successfully }
+
+  host:
+    <<: *worker
+    profiles: [pool]
+    command: [ralph-client, worker, --pool, '${POOL:-docker}', --slots, '${POOL_SLOTS:-1}']
+    # A host drains on SIGTERM, and a call may take an hour.
+    stop_grace_period: 70m
+    environment:
+      <<: *worker-variables
+      GIT_CONFIG_COUNT: 1
+      GIT_CONFIG_KEY_0: credential.https://github.com.helper
+      GIT_CONFIG_VALUE_0: '!gh auth git-credential'
+    volumes:
+      # With no name, so that each replica has a home of its own.
+      - /home/node
 
 networks:
   database:

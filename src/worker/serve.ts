@@ -13,7 +13,7 @@ import { FIRST_ATTRIBUTES, SEARCH_ATTRIBUTES } from '../workflows/messages.js';
 import { installRuntime, reach, type Reached } from './connect.js';
 import { stayListed } from './listing.js';
 import { ensureSearchAttributes, keepHistoryLong } from './namespace.js';
-import { keepDeletingQueries } from './old-queries.js';
+import { keepDeleting } from './old-workflows.js';
 import { createPoolLink } from './pool/link.js';
 import { takeOver, watchRuns } from './recovery.js';
 import { isEphemeral, runtimePath } from '../runtime/state.js';
@@ -77,6 +77,6 @@ export async function serveHome(target: Target, reached: Reached, { say, onReady
   void takeOver(cluster, identity, say);
   void watchRuns(cluster, say);
   if (!isEphemeral()) void stayListed(client);
-  void keepDeletingQueries(client);
+  void keepDeleting(client);
   await running;
 }

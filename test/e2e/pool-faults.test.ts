@@ -98,6 +98,9 @@ test('stop --now ends the agents of every host and keeps their work, and a plain
   ).toEqual(['one.txt', 'two.txt']);
   expect(project.remoteRefs()).toEqual([]);
   await until(() => hosts.every(({ machine }) => readdirSync(join(machine.home, 'pool')).length === 2));
+
+  project.script('test -e $TASK.txt && tick');
+  expect(await project.start('build', '--parallel', '2')).toMatchObject({ exitCode: 0, iterations: 2 });
 });
 
 test("one host's usage limit idles only that host", async () => {

@@ -2,12 +2,13 @@
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { deleteLeases } from '../../src/worker/old-workflows.js';
 import { addressOf, clientOf } from '../support/cluster.js';
 import { CLI, Machine } from '../support/machine.js';
 import { outsiderOn } from '../support/outsider.js';
 import { Pool, POOL_KEY } from '../support/pool.js';
 import { Project } from '../support/project.js';
-import { scratch, write } from '../support/scratch.js';
+import { scratch, until, write } from '../support/scratch.js';
 
 const home = Machine.shared();
 /** What the real one prints, and a call otherwise. */
@@ -73,7 +74,7 @@ test('a login that only a call shows to be bad costs no iteration, and a pool wi
   expect(project.calls()).toHaveLength(1);
 });
 
-test('a host does nothing for an assignment that is forged, or copied from another lease', async () => {
+test('a host does nothing for an assignment that is forged, or copied from another lease, and old leases are deleted', async () => {
   const pool = new Pool(home);
   const project = pool.project({ tasks: ['one'] });
   await pool.host('a');
@@ -95,6 +96,12 @@ test('a host does nothing for an assignment that is forged, or copied from anoth
   for (const sealed of [JSON.parse(work.input.payloads[0].data.toString()), 'Zm9yZ2Vk'])
     expect(await call('work', sealed)).toEqual({ error: expect.stringContaining('Refused') });
   expect(project.calls()).toHaveLength(1);
+
+  await until(async () => {
+    await deleteLeases(client, workflowId.split('@')[1], new Date());
+    return (await client.workflow.count(query)).count === 0;
+  });
+  expect((await client.workflow.getHandle(workflowId).describe()).status.name).toBe('COMPLETED');
 });
 
 test('a project with many lanes does not keep a pool from one with few', async () => {

@@ -1,7 +1,7 @@
 // The morning's commands from other homes, which have only the cluster's address and a key.
 import { beforeAll, expect, test } from '@jest/globals';
 import { unseal } from '../../src/host/seal.js';
-import { deleteQueries } from '../../src/worker/old-queries.js';
+import { deleteQueries } from '../../src/worker/old-workflows.js';
 import { clientOf } from '../support/cluster.js';
 import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';

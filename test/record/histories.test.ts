@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import { GitHub, machineWith } from '../forge/services/github/index.js';
+import { Pool } from '../support/pool.js';
 import { planOf, Project } from '../support/project.js';
 import { until, write } from '../support/scratch.js';
 import { teammateOf } from '../support/team.js';
@@ -74,6 +75,24 @@ async function fromRequests() {
   return project.json('watch', 'paint-green');
 }
 
+/** One host falls silent and is given up, and the other is stopped in a call. */
+async function onPool() {
+  const pool = new Pool(machine);
+  const agent = `[ $HOST != lost ] || hold lost; [ $TASK != two ] || hold two; ${done}`;
+  const project = pool.project({ tasks: ['one', 'two'], agent, env: { RALPH_POOL_GRACE: '20s' } });
+  const lost = await pool.host('lost');
+  const ending = project.start('build');
+  await project.held('lost');
+  lost.signal('SIGSTOP');
+  const other = await pool.host('other');
+  await project.held('two');
+  await project.cli(['stop', '--now']);
+  await ending;
+  lost.signal('SIGCONT');
+  await Promise.all([lost.drain(), other.drain()]);
+  return ending;
+}
+
 /** Keeps the records and drops the folders that they were made in. */
 function saveCheckout(loop: string): void {
   const dir = join(target, 'home/checkouts', loop);
@@ -98,6 +117,9 @@ test('each kind of workflow and a run folder are saved', async () => {
   const request = await fromRequests();
   expect(request.outcome).toBe('complete');
 
+  const pooled = await onPool();
+  expect(pooled.outcome).toBe('stopped');
+
   const teammate = await teammateOf(machine, 'ana', 'decide');
   await teammate.json(['answer', '--loop', ends[0].workflowId, '--task', 'two', 'Try again.']);
 
@@ -116,4 +138,5 @@ test('each kind of workflow and a run folder are saved', async () => {
   }
   saveCheckout(ends[0].workflowId);
   saveCheckout(request.workflowId);
+  saveCheckout(pooled.workflowId);
 });

@@ -41,8 +41,8 @@ export class Host {
 
   async start(): Promise<this> {
     this.launch();
-    await until(() => /Serving|error:/.test(this.said()));
-    if (this.said().includes('error:')) throw new Error(this.said());
+    await until(() => /^(Serving|error:)/m.test(this.said()));
+    if (/^error:/m.test(this.said())) throw new Error(this.said());
     return this;
   }
 

@@ -20,5 +20,5 @@ test('every saved history replays', async () => {
     errors.push(error?.message ?? null);
   }
   expect(errors).toEqual(saved.map(() => null));
-  expect(new Set(saved.map((name) => /ralph\w+/.exec(name)![0])).size).toBe(7);
+  expect(new Set(saved.map((name) => /ralph\w+/.exec(name)![0])).size).toBe(10);
 });

@@ -7,7 +7,7 @@ import type { RunRef } from '../../loop/facts.js';
 import type { HostReport } from '../../loop/pool.js';
 import { assignedSchema, claimSchema, offeredVersionSchema, offerSchema, openAs } from '../pool/messages.js';
 import { sealAs, stopOrderSchema, type Assigned } from '../pool/messages.js';
-import { halt } from '../store/halt.js';
+import { halt, liftHalt } from '../store/halt.js';
 import { Guest, type Host } from './guest.js';
 import { GuestLease, type Surroundings } from './lease.js';
 import { Standings } from './standings.js';
@@ -60,6 +60,8 @@ export class Member implements Surroundings {
 
   /** Takes up what an earlier worker of this home began. Returns how many leases that is. */
   adopt(): number {
+    // A worker that was killed as it left may have halted a run that goes on. The sweep halts the others again.
+    for (const { run } of Guest.list(this.host)) liftHalt(run);
     for (const lease of GuestLease.list(this)) this.start(lease);
     return this.leases.size;
   }

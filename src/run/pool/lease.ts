@@ -80,7 +80,9 @@ class Lease<Withdrawal> {
   private async create(): Promise<LeaseRecord> {
     const { run, job, pool } = this;
     const order = await job.order();
-    await remember(`${run.path()} pushed ${order.commit}`, () => pool.remote.push(order.commit));
+    // A host proves itself on the baseline before it takes its first lease.
+    for (const commit of [pool.project.baseline.commit, order.commit])
+      await remember(`${run.path()} pushed ${commit}`, () => pool.remote.push(commit));
     return writeLease(run.ref, {
       ...this.record,
       title: job.call?.title ?? null,

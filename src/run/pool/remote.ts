@@ -21,6 +21,8 @@ const TIMEOUT_MS = 30 * 60_000;
 const TIMEOUT_AFTER_STOP_MS = 20_000;
 const PUSH = ['push', '--quiet', '--no-verify', '--no-follow-tags', '--no-signed', '--recurse-submodules=no'];
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--no-auto-gc'];
+/** Git also says "remote rejected" when the remote fails in the middle of a push. */
+const BY_POLICY = /remote rejected.*(declined|deny|prohibited|violation|shallow)/;
 const REFS_PER_PUSH = 100;
 /** A host's clone keeps the last commit that it fetched, so that the next fetch brings only what is new. */
 const FETCHED_REF = 'refs/ralph/fetched';
@@ -112,7 +114,6 @@ export class PoolRemote {
       .catch((error: unknown) => ({ ok: false, stdout: '', stderr: messageOf(error) }));
     if (ok) return stdout;
     const problem = `git ${args[0]} failed for the pool's remote: ${stderr}`;
-    const isRejected = /remote rejected/.test(stderr) && !/lock|unpack/.test(stderr);
-    throw isRefusal(stderr) || isRejected ? new RalphError(problem) : new PassingTrouble(problem);
+    throw isRefusal(stderr) || BY_POLICY.test(stderr) ? new RalphError(problem) : new PassingTrouble(problem);
   }
 }

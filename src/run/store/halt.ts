@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { writePrivate } from '../../host/files.js';
 import { isPastDeadline } from './budget.js';
 import type { Run } from './run.js';
@@ -14,6 +14,8 @@ export function halt(run: Run): void {
     unwritten.add(run.path());
   }
 }
+
+export const liftHalt = (run: Run): void => rmSync(run.path('halt'), { force: true });
 
 export const isHalted = (run: Run): boolean => existsSync(run.path('halt')) || unwritten.has(run.path());
 
