@@ -262,7 +262,7 @@ export const claude: AgentAdapter = {
   login:
     "Run `claude` and type /login, or set a valid ANTHROPIC_API_KEY. Over SSH or from a service, a Mac's keychain is out " +
     'of reach: run `claude setup-token` and set CLAUDE_CODE_OAUTH_TOKEN.',
-  loginQuery: () => ({ args: ['auth', 'status'], denial: /"loggedIn":\s*false|^Not logged in/m }),
+  loginQuery: () => ({ args: ['auth', 'status'], denial: /"loggedIn":\s*false|Not logged in/ }),
   reports: 'cost',
   reportsQuota: true,
   isBilledPerToken: (env) => firstSet(env, ...CLOUD_VARIABLES, ...KEY_VARIABLES) !== undefined,

@@ -132,7 +132,7 @@ export async function servePool(
   const leaving = new AbortController();
   const rounds = [
     every(PRESENCE_LOOK_MS, leaving.signal, () => announce(client, pool, 'USE_EXISTING')),
-    every(SWEEP_MS, leaving.signal, () => member.sweep().finally(() => stayAwake(member.hasGuests))),
+    every(SWEEP_MS, leaving.signal, () => member.sweep().finally(() => stayAwake(member.hasGuests, 'pool'))),
   ];
   const draining = whenToldToDrain(say);
   say(`Serving the pool ${pool} on ${target.address} as ${hostName()}, with ${plural(slots, 'slot')}.`);

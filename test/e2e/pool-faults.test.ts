@@ -76,6 +76,23 @@ test('a host ends a call at its share, which costs no attempt, and the cap holds
   expect(project.git('show', `${project.refs().at(-1)}:one.txt`)).toBe('more\nmore');
 });
 
+test('a silent host whose share is all that is left still has the whole grace period', async () => {
+  const pool = new Pool(home);
+  const agent = 'hold $TASK; work; tick; bill 0.4';
+  const project = pool.project({ tasks: ['one', 'two'], agent, env: { RALPH_POOL_GRACE: '1h' } });
+  const host = await pool.host('a');
+  project.release('one');
+  const running = project.start('build', '--max-cost', '1', ...CLAUDE);
+  await project.held('two');
+  host.worker.kill('SIGSTOP');
+  const { reason } = await project.status((status) => status.pool.hosts[0].state === 'silent' && status.reason);
+  expect(reason).toBe(`${host.name}, which is not answering`);
+  host.worker.kill('SIGCONT');
+  await project.status(({ state }) => state !== 'waiting');
+  project.release('two');
+  expect(await running).toMatchObject({ exitCode: 0, costUsd: 0.8, iterations: 2 });
+});
+
 test('stop --now ends the agents of every host and keeps their work, and a plain stop waits for no host', async () => {
   const pool = new Pool(home);
   const project = pool.project({ tasks: ['one', 'two'], agent: 'work; hold $TASK' });

@@ -1,18 +1,17 @@
 // A call that a host of the pool makes. Its work is then laid into the folder at home, as if it had been made there.
-import { appendFileSync, existsSync, rmSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sizeOf, writePrivate } from '../../host/files.js';
-import { commitTree } from '../../host/git/trees.js';
 import { appProgramPath } from '../../host/install.js';
 import type { Assignment, CallCut, Live } from '../../loop/facts.js';
 import { listSome } from '../../loop/format.js';
 import { describeHealth, describeWait, isUsable, type PoolHost } from '../../loop/pool.js';
 import { countTokens, NO_SPEND, type Spend } from '../../loop/spend.js';
 import type { Trouble } from '../../loop/trouble.js';
-import { CANDIDATE_SUBJECT } from '../git/move-work.js';
 import { stopFileEnding } from '../plan/stop-file.js';
-import { carryFiles, filesAt, managedPlacesIn, putFiles } from '../pool/files.js';
+import { putFiles } from '../pool/files.js';
+import { packFolder, replaceManaged } from '../pool/folder.js';
 import { GraceTimer } from '../pool/grace.js';
 import { runOnPool, type JobEnd, type PoolJob } from '../pool/lease.js';
 import { poolLink } from '../pool/link.js';
@@ -81,10 +80,6 @@ class PoolCall implements PoolJob<Withdrawal>, RunningCall {
 
   async order(): Promise<CallOrder> {
     const { context, folder, assignment, dir, spec } = this.request;
-    const { git, root } = folder;
-    // A lane has the earlier work that the call goes on from in its index.
-    const [head = '', headTree] = (await git.run(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
-    const tree = await git.run(['write-tree']);
     writePrivate(join(dir, 'stdin'), spec.prompt);
     return {
       kind: 'call',
@@ -93,12 +88,7 @@ class PoolCall implements PoolJob<Withdrawal>, RunningCall {
       assignment,
       spec: { ...spec, share: this.share },
       dir,
-      root,
-      head,
-      commit: tree === headTree ? head : await commitTree(git, tree, [head], CANDIDATE_SUBJECT),
-      taskFile: context.state.taskFile,
-      progressFile: context.state.progressFile,
-      files: carryFiles(managedPlacesIn(context, folder)),
+      ...(await packFolder(context, folder)),
     };
   }
 
@@ -139,7 +129,11 @@ class PoolCall implements PoolJob<Withdrawal>, RunningCall {
   }
 
   spend(): Spend {
-    return this.isSilent ? assumedSpend(this.share, this.live.spend) : (this.live.spend ?? NO_SPEND);
+    return this.live.spend ?? NO_SPEND;
+  }
+
+  unseenUsd(): number {
+    return this.isSilent ? assumedSpend(this.share, this.live.spend).costUsd - this.spend().costUsd : 0;
   }
 
   snapshot(): Live {
@@ -189,8 +183,7 @@ class PoolCall implements PoolJob<Withdrawal>, RunningCall {
     const entered = await this.enter({ ...call, host, isShareSpent: this.isShareSpent(call) });
     if (commit) await this.pool.remote.fetch(commit, `${WORK_REF}${lease}`, false);
     await folder.git.run(['read-tree', '--reset', '-u', commit ?? 'HEAD']);
-    for (const path of managedPlacesIn(context, folder).flatMap(filesAt)) rmSync(path);
-    putFiles(managed, folder.root);
+    replaceManaged(context, folder, managed);
     return entered;
   }
 

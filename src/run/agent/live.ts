@@ -13,6 +13,8 @@ export interface RunningCall {
   readonly run: Run;
   readonly seq: number;
   spend(): Spend;
+  /** What it may have spent besides, on a host that does not answer. */
+  unseenUsd?(): number;
   snapshot(): Live;
 }
 
@@ -80,3 +82,7 @@ export const runningCostUsd = (): number =>
   [...calls]
     .filter(({ run }) => !isGuestLoop(run.ref.loop))
     .reduce((total, call) => addUsd(total, call.spend().costUsd), 0);
+
+/** A call at home leaves this much of a cap to the silent hosts. Calls on a pool need not: they have their shares. */
+export const unseenCostUsd = (): number =>
+  [...calls].reduce((total, call) => addUsd(total, call.unseenUsd?.() ?? 0), 0);

@@ -7,7 +7,7 @@ import { isPastDeadline, isSpent } from '../store/budget.js';
 import type { Share } from '../store/calls.js';
 import { isHalted } from '../store/halt.js';
 import type { Run } from '../store/run.js';
-import { runningCostUsd, runningSpend } from './live.js';
+import { runningCostUsd, runningSpend, unseenCostUsd } from './live.js';
 
 /** A longer gap between two looks means that this machine slept, and the agent with it. */
 const LONGEST_TICK_MS = 1000;
@@ -43,7 +43,7 @@ export class Watchdog {
     const callCap = run.settings()['max-call-cost'];
     if (callCap > 0 && transcript.spend().costUsd >= callCap) return true;
     if (this.share && hasUsedUp(this.share, transcript.spend())) return true;
-    return isSpent(run, runningSpend(run.ref), runningCostUsd());
+    return isSpent(run, runningSpend(run.ref), runningCostUsd() + unseenCostUsd());
   }
 
   private async isIdle(active: boolean, timeoutMs: number): Promise<boolean> {

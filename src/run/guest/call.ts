@@ -1,5 +1,5 @@
 // An agent call on a host: ready a lane as it is at home, make the call, and turn its work into a commit.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import * as z from 'zod/mini';
@@ -14,7 +14,8 @@ import { adapterOf } from '../agent/choice.js';
 import { scratchOf } from '../agent/command.js';
 import { CANDIDATE_SUBJECT } from '../git/move-work.js';
 import { resetWorktree } from '../git/worktrees.js';
-import { carryFiles, filesAt, filesSchema, managedPlacesIn, putFiles } from '../pool/files.js';
+import { carryFiles, filesSchema, managedPlacesIn } from '../pool/files.js';
+import { replaceManaged } from '../pool/folder.js';
 import type { CallOrder, CallOutcome } from '../pool/orders.js';
 import { listArtifacts, withinLimit } from '../store/artifacts.js';
 import { hostFindingsSchema, type CallResult } from '../store/calls.js';
@@ -59,8 +60,7 @@ async function readyLane(context: PhaseContext, { guest, order, lane: number }: 
     leaveWork(lane, { work, files: (await readFolder(lane)).files, commit }, assignment.task);
   }
   await setUpForAgent(context, lane);
-  for (const path of managedPlacesIn(context, lane).flatMap(filesAt)) rmSync(path);
-  putFiles(files, lane.root);
+  replaceManaged(context, lane, files);
   return takeSnapshot(lane, { label: spec.variables.GIT_REFLOG_ACTION });
 }
 

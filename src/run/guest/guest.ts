@@ -123,13 +123,16 @@ export class Guest {
     return { ...choice, program, promptAsArgument };
   }
 
-  /** Tears its worktrees down, and removes all of it but the clone. */
+  /** Tears its worktrees down, and removes all of it but the clone and any files of an agent's that git could not take. */
   async close(): Promise<string[]> {
     const context = findLocation(this.run.ref) && existsSync(this.root) ? await this.context() : null;
     const notes = context ? [...(await closeLanes(context)), ...(await closeCheckWorktrees(context))] : [];
     if (context) await mainOf(context).git.attempt(['gc', '--auto', '--quiet']);
     CheckSlots.forget(this.run);
-    await removeWhole(checkoutPath(this.run.ref.loop));
+    const { loop } = this.run.ref;
+    const hasKeptFiles = existsSync(this.run.path('kept'));
+    for (const name of listNames(this.run.path())) if (name !== 'kept') await removeWhole(this.run.path(name));
+    await removeWhole(hasKeptFiles ? checkoutPath(loop, GUEST_FILE) : checkoutPath(loop));
     return notes;
   }
 

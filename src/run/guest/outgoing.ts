@@ -6,7 +6,7 @@ import type { Progress } from '../pool/messages.js';
 import type { Run } from '../store/run.js';
 
 /** Of each log, the home gets this much. */
-export const LOG_BYTES = 16 * 2 ** 20;
+const LOG_BYTES = 16 * 2 ** 20;
 const CUT_NOTE = `[The rest is left out: a host sends ${LOG_BYTES / 2 ** 20} MB of a log.]\n`;
 /** A heartbeat shows a window of the log. It moves slowly enough for the home to see each part in several. */
 const WINDOW_BYTES = 48 * 1024;

@@ -130,8 +130,9 @@ class Lease<Withdrawal> {
   private conclude(end: LeaseEnd | null): JobEnd<Withdrawal> | null {
     const { record, id: lease } = this;
     const result = openAs(this.pool.key, resultSchema, end?.result);
-    const outcome = result?.lease === lease ? result.outcome : null;
-    const mayHaveCost = this.job.call !== null && record.host !== null && (end?.hasBegun ?? true);
+    const hasAnswered = result?.lease === lease;
+    const outcome = hasAnswered ? result.outcome : null;
+    const mayHaveCost = !hasAnswered && this.job.call !== null && record.host !== null && (end?.hasBegun ?? true);
     const ending = outcome ? 'delivered' : mayHaveCost ? 'lost' : 'unused';
     writeLease(this.run.ref, { ...record, order: null, ending });
     const host = record.host ?? '';

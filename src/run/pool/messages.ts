@@ -53,7 +53,6 @@ export const offeredVersionSchema = message('offer', { version: text });
 
 /** `agent` is null for checks. */
 export const offerSchema = message('offer', { version: text, project: projectSchema, agent: maybeText });
-export type Offer = z.infer<typeof offerSchema>;
 
 /** `execution` is the run id of the lease's workflow, so a copy is of no use to any other. */
 export const claimSchema = message('claim', { execution: text, host: text });

@@ -3,7 +3,7 @@ import { userInfo } from 'node:os';
 import { WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError, type Client } from '@temporalio/client';
 import { describeOpen, isRunning } from '../../activities/running.js';
 import { taskQueueOf } from '../../host/home.js';
-import { commandLine } from '../../loop/command-line.js';
+import { commandLine, hostOf } from '../../loop/command-line.js';
 import { RalphError } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
 import { formatTime } from '../../loop/format.js';
@@ -47,13 +47,15 @@ export async function requireUnowned(client: Client, plan: SharedPlan, ownLoop: 
   const { loop, firstRunId, user, since, runId } = owner;
   if (loop === ownLoop || !(await isRunning(client, loop, firstRunId))) return runId;
   throw new RalphError(
-    `${plan.name} is being built already, by ${user} on ${loop.split('@')[1]} since ${formatTime(since.getTime())}. ` +
+    `${plan.name} is being built already, by ${user} on ${hostOf(loop)} since ${formatTime(since.getTime())}. ` +
       `Follow that run with \`${commandLine('watch', loop)}\`, or end it with \`${commandLine('stop', loop)}\`.`,
   );
 }
 
 export async function takePlan(client: Client, plan: SharedPlan, owner: Omit<PlanOwner, 'user'>): Promise<void> {
   const workflowId = workflowIdOf(plan);
+  const known = await findOwner(client, plan);
+  if (known?.loop === owner.loop && known.run === owner.run) return;
   const stale = await requireUnowned(client, plan, owner.loop);
   if (stale) await client.workflow.getHandle(workflowId, stale).terminate('Its run has ended.').catch(unlessEnded);
   const memo = { ...owner, user: userName() };

@@ -13,7 +13,7 @@ import { wasHalted } from '../../verify/checks.js';
 import { usersDependencies } from '../../workspace/dependencies.js';
 import { isEnvFile } from '../../workspace/junk.js';
 import { proposeSetup } from '../../workspace/lock-files.js';
-import { mainOf, usersFolderOf } from '../../workspace/work-dir.js';
+import { mainOf, requireGit, usersFolderOf } from '../../workspace/work-dir.js';
 import { branchCommit } from './baseline.js';
 
 /** A host has no checkout to take packages and submodules from, so without `--setup` it installs them. */
@@ -29,25 +29,25 @@ async function setupForHosts(context: PhaseContext): Promise<string | null> {
 
 /** Returns what a person should know. */
 export async function openPool(context: PhaseContext, baseline: CheckResult[]): Promise<string[]> {
-  const { run, location, state } = context;
+  const { run, state } = context;
   if (!limitsOf(run).pool || wasHalted(baseline)) return [];
-  const { git, root } = mainOf(context);
-  const [url, { commit }] = [await remoteUrlOf(git), await branchCommit(context)];
+  const users = requireGit(usersFolderOf(context));
+  const [url, { commit }] = [await remoteUrlOf(users.git), await branchCommit(context)];
   if (!url || !commit) return [];
   const setup = run.settings().setup ? null : await setupForHosts(context);
   const checks = baseline.map(({ command, hidden, passed, failingTests }) => {
     return { command, hidden, passed, failing: hashOfTests(failingTests) };
   });
   savePool(run, {
-    root: usersFolderOf(context).root,
+    root: users.root,
     url,
     project: {
       loop: run.ref.loop,
       run: run.ref.run,
       firstRunId: readOwner(run.ref)?.firstRunId ?? '',
-      folder: basename(usersFolderOf(context).root),
+      folder: basename(users.root),
       remote: withoutLogin(url),
-      prefix: relativePath(root, location.dir),
+      prefix: relativePath(users.root, users.dir),
       settings: setup ? { setup } : {},
       agents: agentsOf(run, run.settings(promptSourceOf(run).settings)),
       needsBrowser: state.app !== null && findBrowser(run.env) !== null,
