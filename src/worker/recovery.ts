@@ -35,6 +35,19 @@ async function releaseActivities(client: Client, workflowId: string, identity: s
   await Promise.all(work.map((each) => each.catch(unlessEnded)));
 }
 
+/**
+ * Has Temporal stop keeping tasks for the dead worker's cache. A task would wait there for a second, and a query that is
+ * answered meanwhile makes the SDK take that task's events in two parts. The history of that cannot be replayed.
+ */
+export async function releaseWorkflows(client: Client, taskQueue: string): Promise<void> {
+  const { namespace } = client.options;
+  const resets: Promise<unknown>[] = [];
+  const query = `TaskQueue = '${taskQueue}' AND ExecutionStatus = 'Running'`;
+  for await (const { workflowId } of client.workflow.list({ query }))
+    resets.push(client.workflowService.resetStickyTaskQueue({ namespace, execution: { workflowId } }).catch(() => {}));
+  await Promise.all(resets);
+}
+
 /** Does `work` for each checkout. One's trouble keeps no other from its turn. */
 async function forEachLoop(
   work: (loop: string) => Promise<void>,

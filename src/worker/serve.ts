@@ -15,7 +15,7 @@ import { stayListed } from './listing.js';
 import { ensureSearchAttributes, keepHistoryLong } from './namespace.js';
 import { keepDeleting } from './old-workflows.js';
 import { createPoolLink } from './pool/link.js';
-import { takeOver, watchRuns } from './recovery.js';
+import { releaseWorkflows, takeOver, watchRuns } from './recovery.js';
 import { isEphemeral, runtimePath } from '../runtime/state.js';
 import { isLocal, labelOf, LOCAL, type Target } from '../runtime/target.js';
 
@@ -71,6 +71,8 @@ export async function serveHome(target: Target, reached: Reached, { say, onReady
     // After a restart, tasks meant for the old worker's cache come to this one that soon.
     stickyQueueScheduleToStartTimeout: '1s',
   });
+  // Where that is not allowed, such a task comes here when its wait is over.
+  await releaseWorkflows(client, taskQueue).catch(() => {});
   const running = worker.run();
   say(`Serving the task queue ${taskQueue} on ${target.address}.`);
   onReady?.(cluster);

@@ -77,8 +77,10 @@ export class Display {
   show(status: LoopStatus, { indexed = false, notify = false } = {}): void {
     this.status = status;
     setCurrentDetails(detailsOf(status));
-    const unlisted = { recent: [], intro: [], warnings: [], question: null, questions: undefined, pending: null };
-    const brief = { ...status, ...unlisted, queue: undefined, time: undefined };
+    const unlisted = { recent: [], intro: [], warnings: [], question: null, questions: undefined };
+    // A call that is waiting for a host reads here that it should not begin.
+    const pending = status.pool ? status.pending : null;
+    const brief = { ...status, ...unlisted, pending, queue: undefined, time: undefined };
     const text = JSON.stringify(brief);
     if (text !== this.memo) {
       this.memo = text;

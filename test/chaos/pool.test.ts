@@ -1,8 +1,10 @@
 // Builds a plan on a pool again and again under random faults. CHAOS_FAULTS sets how many in all, and CHAOS_SEED which.
 import { renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from '@jest/globals';
 import fc from 'fast-check';
+import { readText } from '../../src/host/files.js';
 import { Machine } from '../support/machine.js';
 import { testIf } from '../support/needs.js';
 import { canMakeNetworks, Network } from '../support/network.js';
@@ -49,6 +51,8 @@ type Fault = typeof fault extends fc.Arbitrary<infer T> ? T : never;
 
 class Storm {
   readonly struck: string[] = [];
+  /** What was said by each host's worker that ended by itself. */
+  readonly crashes: string[] = [];
   /** What is suffering a fault now. Faults on different things overlap. */
   private readonly suffering = new Map<unknown, Promise<unknown>>();
 
@@ -76,6 +80,7 @@ class Storm {
   private async inflict({ kind, host: number, lastsMs }: Fault): Promise<unknown> {
     const { project, network } = this;
     const [host, away] = [this.hosts[number], `${project.remote}.away`];
+    if (host.worker.exitCode !== null) this.crashes.push(host.said());
     const during = async (begin: () => unknown, end: () => unknown, ms = lastsMs) => {
       await begin();
       await sleep(ms);
@@ -169,6 +174,9 @@ testIf(canMakeNetworks(), 'network and mount namespaces')(
     expect(await project.start('build')).toMatchObject({ outcome: 'complete' });
     expect(project.remoteRefs()).toEqual([]);
     expect(failingCommits(project)).toEqual([]);
+    // The runtime restarts a worker that has crashed, which would hide it.
+    expect(readText(join(pool.home.home, 'runtime/worker.log'))).not.toMatch(/ended with status 1\n|Nondeterminism/);
+    expect(storm.crashes).toEqual([]);
     const counts = KINDS.map((kind) => `${storm.struck.filter((each) => each === kind).length} ${kind}`);
     process.stderr.write(`${counts.join(', ')}\n`);
   },

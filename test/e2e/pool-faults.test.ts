@@ -1,5 +1,5 @@
 // The promises, on a pool.
-import { readdirSync, renameSync } from 'node:fs';
+import { readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { Machine } from '../support/machine.js';
@@ -134,7 +134,7 @@ test("one host's usage limit idles only that host", async () => {
   expect(project.callHosts().sort()).toEqual(['spent', 'well', 'well', 'well']);
 });
 
-test('a call that ends while the remote is away is delivered once it is back', async () => {
+test('a call and a check each wait for a remote that is away', async () => {
   const pool = new Pool(home);
   const project = pool.project({ tasks: ['one'], agent: 'hold one; work; tick', env: { RALPH_POOL_GRACE: '1s' } });
   await pool.host('a');
@@ -143,7 +143,14 @@ test('a call that ends while the remote is away is delivered once it is back', a
   renameSync(project.remote, `${project.remote}.away`);
   project.release('one');
   await project.status(({ reason }) => reason?.includes('to deliver: git push failed'));
+  // The next push is that of the commit to check.
+  const refuse = `#!/bin/sh\ngrep -q work- || kill $PPID\n`;
+  writeFileSync(`${project.remote}.away/hooks/pre-receive`, refuse, { mode: 0o755 });
+  const { workerPid } = await home.runtime();
   renameSync(`${project.remote}.away`, project.remote);
+  await project.status(({ reason }) => reason?.startsWith('git push failed'));
+  rmSync(`${project.remote}/hooks/pre-receive`);
   expect(await running).toMatchObject({ exitCode: 0 });
+  expect(await home.runtime()).toMatchObject({ workerPid });
   expect(project.calls()).toHaveLength(1);
 });

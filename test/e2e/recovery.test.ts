@@ -3,6 +3,7 @@ import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:f
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { signalAll } from '../../src/host/process/table.js';
+import { clientOf } from '../support/cluster.js';
 import { Machine } from '../support/machine.js';
 import { Project } from '../support/project.js';
 import { until, write } from '../support/scratch.js';
@@ -25,6 +26,24 @@ test.each(['workerPid', 'serverPid'])(
     expect([project.calls().length, project.ledger(status.workflowId).length]).toEqual([2, 2]);
   },
 );
+
+test("a new worker has Temporal keep no task for the dead one's cache, where a query could overtake it", async () => {
+  const project = new Project(machine, { tasks, agent });
+  const { workflowId } = await project.start('build', '--detach');
+  await project.held('a');
+  const handle = (await clientOf(machine)).workflow.getHandle(workflowId);
+  await until(async () => !(await handle.describe()).raw.pendingWorkflowTask);
+  const { historyLength } = await handle.describe();
+  const starts = () => readFileSync(join(machine.home, 'runtime/worker.log'), 'utf8').split('Serving').length;
+  const before = starts();
+  process.kill((await machine.runtime()).workerPid, 'SIGKILL');
+  await until(() => starts() > before);
+  await handle.signal('STOP', { now: true });
+  await handle.result();
+  const later = (await handle.fetchHistory()).events.slice(historyLength);
+  const [first] = later.flatMap((event) => event.workflowTaskScheduledEventAttributes ?? []);
+  expect(first.taskQueue.name).toBe(`ralph-${workflowId.split('@')[1]}`);
+});
 
 test('the loop outlives its client, and the same start attaches to it', async () => {
   const project = new Project(machine, { tasks, agent });

@@ -41,6 +41,8 @@ export async function runVariant(
   variant: Variant,
 ): Promise<CheckResult[]> {
   const { entries, asked, counts } = variant;
+  // The caller hears of their errors. One that nobody here waits for would end the worker.
+  earlier.catch(() => {});
   if (entries.length === 0 || asked.length === 0 || context.state.checksInPlace) return [];
   const slots = CheckSlots.of(context.run);
   const isAsked = ({ command }: Check): boolean => asked.some((check) => check.command === command);

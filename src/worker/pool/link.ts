@@ -18,7 +18,7 @@ import { listHosts } from '../../service/cluster/pool-hosts.js';
 import {
   FIRST_TURN,
   LEASE_SIGNALS,
-  STATUS_QUERY,
+  STATUS_MEMO,
   WORKFLOW_TASK_TIMEOUT_MS,
   WORKFLOWS,
 } from '../../workflows/messages.js';
@@ -64,19 +64,9 @@ function leaseHandle(client: Client, workflowId: string): LeaseHandle {
   };
 }
 
-/** By workflow. Every call that waits asks each second, and a status changes only with its history. */
-const statuses = new Map<string, { version: string; status: LoopStatus }>();
-
 async function isWindingDown(client: Client, workflowId: string): Promise<boolean> {
-  const described = await describeOpen(client, workflowId);
-  if (!described) return false;
-  const [version, known] = [`${described.runId} ${described.historyLength}`, statuses.get(workflowId)];
-  const status =
-    known?.version === version
-      ? known.status
-      : await client.workflow.getHandle(workflowId).query<LoopStatus>(STATUS_QUERY);
-  statuses.set(workflowId, { version, status });
-  return status.child ? isWindingDown(client, status.child) : status.pending !== null;
+  const status = (await describeOpen(client, workflowId))?.memo?.[STATUS_MEMO] as LoopStatus | undefined;
+  return status?.child ? isWindingDown(client, status.child) : Boolean(status?.pending);
 }
 
 async function startLease(client: Client, request: LeaseRequest): Promise<void> {
