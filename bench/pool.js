@@ -40,7 +40,10 @@ async function build(hostCount, options, { slots = 1, disturb = async () => {} }
 export async function* pool(shape = '32,30,1') {
   const [tasks, taskSeconds, checkSeconds] = shape.split(',').map(Number);
   const options = { tasks, work: `sleep ${taskSeconds}`, check: `sleep ${checkSeconds}` };
-  const [eight, four, one] = [await build(8, options), await build(4, options), await build(1, options)];
+  await runtime();
+  // The one host mostly sleeps, and takes longer than the other two together.
+  const inTurn = async () => [await build(4, options), await build(8, options)];
+  const [one, [four, eight]] = await Promise.all([build(1, options), inTurn()]);
   const sooner = ({ tookMs }) =>
     `${(one.tookMs / tookMs).toFixed(2)} times sooner (${seconds(tookMs)} against ${seconds(one.tookMs)})`;
   yield [`${tasks} tasks of ${taskSeconds} s with a ${checkSeconds} s check, on 4 hosts`, sooner(four), '3.5 times'];

@@ -11,6 +11,11 @@ const HOST_SECRET = 'only-the-hosts-know-this';
 const HOME_SECRET = 'only-the-home-knows-this';
 const TASKS = ['one', 'two', 'three', 'four'];
 
+const textsIn = (value: unknown): string[] =>
+  value && typeof value === 'object' && !ArrayBuffer.isView(value)
+    ? Object.values(value).flatMap(textsIn)
+    : [ArrayBuffer.isView(value) ? Buffer.from(value).toString() : String(value)];
+
 testIf(canMakeNetworks(), 'network and mount namespaces')(
   'hosts with no sight of each other build a plan, and one that is cut off delivers when it is back',
   async () => {
@@ -73,9 +78,7 @@ testIf(canMakeNetworks(), 'network and mount namespaces')(
       query: `WorkflowId STARTS_WITH '${ended.workflowId}/lease'`,
     })) {
       const { events } = await client.workflow.getHandle(workflowId).fetchHistory();
-      payloads += JSON.stringify(events, (key, value) =>
-        key === 'data' ? Buffer.from(value, 'base64').toString() : value,
-      );
+      payloads += textsIn(events).join('\n');
     }
     expect(payloads).toContain('Call: one');
     for (const hidden of [HOST_SECRET, HOME_SECRET, POOL_KEY, 'check.sh', 'agent.sh', 'remote.git'])

@@ -26,3 +26,14 @@ test.each(withRequest)('the finished request of %s is still known by its name', 
     costUsd: 0.1,
   });
 });
+
+const withPool = readdirSync('test/histories').filter((release) =>
+  readdirSync(`test/histories/${release}/home/checkouts`).some((loop) => loop.startsWith('pooled-')),
+);
+
+test.each(withPool)('the run of %s on a pool still names its hosts', async (release) => {
+  const machine = new Machine();
+  cpSync(`test/histories/${release}/home`, machine.home, { recursive: true });
+  const { work } = await machine.json(['report', 'pooled']);
+  expect(work[0].iterations.map(({ host }) => host)).toEqual(['lost-000000', 'other-000000']);
+});

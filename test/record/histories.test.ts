@@ -79,7 +79,7 @@ async function fromRequests() {
 async function onPool() {
   const pool = new Pool(machine);
   const agent = `[ $HOST != lost ] || hold lost; [ $TASK != two ] || hold two; ${done}`;
-  const project = pool.project({ tasks: ['one', 'two'], agent, env: { RALPH_POOL_GRACE: '20s' } });
+  const project = pool.project({ name: 'pooled', tasks: ['one', 'two'], agent, env: { RALPH_POOL_GRACE: '20s' } });
   const lost = await pool.host('lost');
   const ending = project.start('build');
   await project.held('lost');
@@ -132,7 +132,7 @@ test('each kind of workflow and a run folder are saved', async () => {
     const ids = ['--workflow-id', execution.workflowId, '--run-id', execution.runId];
     const history = JSON.parse((await machine.temporal('workflow', 'show', ...ids, '--output', 'json')).stdout);
     const text = JSON.stringify({ workflowId: execution.workflowId, history }, (key, value) =>
-      key === 'identity' ? 'laptop' : value,
+      key === 'identity' ? 'laptop' : key === 'stackTrace' ? '' : value,
     );
     writeFileSync(join(target, `${index + 1}-${type.name}.json.gz`), gzipSync(text));
   }

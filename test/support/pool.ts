@@ -57,7 +57,8 @@ export class Host {
   }
 
   async drain(): Promise<number | undefined> {
-    this.worker.kill('SIGTERM');
+    // execa would follow its own SIGTERM with SIGKILL.
+    process.kill(this.worker.pid!, 'SIGTERM');
     return (await this.worker).exitCode;
   }
 }
