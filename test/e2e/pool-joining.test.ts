@@ -3,7 +3,7 @@ import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { deleteLeases } from '../../src/worker/old-workflows.js';
-import { addressOf, clientOf } from '../support/cluster.js';
+import { addressOf, background, clientOf, stderrOf } from '../support/cluster.js';
 import { CLI, Machine } from '../support/machine.js';
 import { outsiderOn } from '../support/outsider.js';
 import { Pool, POOL_KEY } from '../support/pool.js';
@@ -129,6 +129,19 @@ test('a project with many lanes does not keep a pool from one with few', async (
   await large.status(({ state }) => state === 'ended');
   const calls = readFileSync(order, 'utf8').trim().split('\n');
   expect(calls.lastIndexOf('small')).toBeLessThan(7);
+});
+
+test.each(['its local runtime', 'a cluster'])('the home can be a host too, on %s', async (server) => {
+  const pool = new Pool(server === 'a cluster' ? new Machine({ TEMPORAL_ADDRESS: await addressOf(home) }) : home);
+  const project = pool.project({ tasks: ['one', 'two'], agent: 'work; tick' });
+  const worker = background(project.cli(['worker', '--pool', pool.name, '--slots', '2']));
+  const said = stderrOf(worker);
+  await until(() => said().includes('Serving the pool'));
+  const { outcome, workflowId } = await project.start('build', '--parallel', '2');
+  expect(outcome).toBe('complete');
+  expect((await project.json('report')).hosts).toMatchObject([{ host: workflowId.split('@')[1], calls: 2 }]);
+  process.kill(worker.pid!, 'SIGTERM');
+  expect((await worker).exitCode).toBe(0);
 });
 
 test.each([
