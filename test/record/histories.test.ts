@@ -98,6 +98,8 @@ function saveCheckout(loop: string): void {
   const dir = join(target, 'home/checkouts', loop);
   cpSync(join(machine.home, 'checkouts', loop), dir, {
     recursive: true,
+    // A lock is a link whose target names its holder, and is no path.
+    verbatimSymlinks: true,
     filter: (path) => !/\.pid$|uptime$|stdin$/.test(path),
   });
   for (const name of readdirSync(dir, { recursive: true, encoding: 'utf8' }).filter((each) => each.endsWith('.json'))) {
