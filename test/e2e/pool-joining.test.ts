@@ -45,9 +45,10 @@ test('a host that cannot prove itself is left out with the reason, and costs no 
 
   const running = project.start('build', '--agent-bin', join(bin, 'claude'));
   const waiting = await project.status(
-    (status) => status.pool?.hosts.filter(({ state }) => state === 'left-out').length === 4 && status.reason,
+    ({ pool: seen, reason }) =>
+      seen?.hosts.filter(({ state }) => state === 'left-out').length === 4 && reason?.includes('a host in the pool'),
   );
-  expect(waiting).toMatchObject({ state: 'waiting', reason: expect.stringContaining('a host in the pool') });
+  expect(waiting.state).toBe('waiting');
   expect(waiting.pool.hosts.map(({ reason }) => reason)).toEqual([
     'On this host `sh check.sh` (exit 127) failed. It passes at home. It ended: tool: not found',
     "Its RALPH_POOL_KEY is not the run's.",
