@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ActivityNotFoundError, ApplicationFailure, WorkflowNotFoundError, type Client } from '@temporalio/client';
 import type { Cluster } from '../activities/cluster.js';
 import { sweep } from '../activities/ownership.js';
+import { isStarted } from '../activities/pending.js';
 import { stayAwake } from '../host/process/awake.js';
 import { messageOf } from '../loop/errors.js';
 import type { LoopStatus } from '../loop/status.js';
@@ -14,7 +15,6 @@ import { SIGNALS, STATUS_MEMO } from '../workflows/messages.js';
 
 type Say = (line: string) => void;
 
-const STARTED = 2;
 const ROUND_MS = 5000;
 
 /** A workflow or an activity may end at any moment, and then needs nothing more from us. */
@@ -24,9 +24,7 @@ function unlessEnded(error: unknown): void {
 
 async function releaseActivities(client: Client, workflowId: string, identity: string): Promise<void> {
   const { raw, runId } = await client.workflow.getHandle(workflowId).describe();
-  const held = (raw.pendingActivities ?? []).filter(
-    (each) => Number(each.state) === STARTED && each.lastWorkerIdentity !== identity,
-  );
+  const held = (raw.pendingActivities ?? []).filter((each) => isStarted(each) && each.lastWorkerIdentity !== identity);
   const lost = ApplicationFailure.retryable('The worker was restarted.', 'WorkerRestarted');
   const work = [
     ...held.map(({ activityId }) => client.activity.fail({ workflowId, runId, activityId: activityId ?? '' }, lost)),

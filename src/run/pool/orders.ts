@@ -6,6 +6,8 @@ import { filesSchema } from './files.js';
 
 /** The home's run folder, and its program that tries an app. */
 const places = { runDir: text, appProgram: text };
+/** The names of the plan and the progress file, and the files that the work needs besides its commit. */
+const besideCommit = { taskFile: maybeText, progressFile: maybeText, files: filesSchema };
 
 export const callOrderSchema = z.object({
   kind: z.literal('call'),
@@ -18,9 +20,7 @@ export const callOrderSchema = z.object({
   /** What that worktree has checked out, and the same with the earlier work that the call goes on from. */
   head: text,
   commit: text,
-  taskFile: maybeText,
-  progressFile: maybeText,
-  files: filesSchema,
+  ...besideCommit,
 });
 export type CallOrder = z.infer<typeof callOrderSchema>;
 
@@ -52,9 +52,7 @@ export const checksOrderSchema = z.object({
   startsClean: z.optional(boolean),
   isSecond: z.optional(boolean),
   reaches: z.optional(texts),
-  taskFile: maybeText,
-  progressFile: maybeText,
-  files: filesSchema,
+  ...besideCommit,
 });
 export type ChecksOrder = z.infer<typeof checksOrderSchema>;
 

@@ -1,6 +1,7 @@
 // The hosts of a pool, as their heartbeats show them.
-import { defaultPayloadConverter, type Client, type WorkflowExecutionDescription } from '@temporalio/client';
+import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
 import * as z from 'zod/mini';
+import { isStarted, lastHeartbeatOf } from '../../activities/pending.js';
 import { describeOpen } from '../../activities/running.js';
 import type { Schema } from '../../host/records.js';
 import type { RunRef } from '../../loop/facts.js';
@@ -8,7 +9,6 @@ import { POOL_NAME, type HostReport, type PoolHost } from '../../loop/pool.js';
 import { boolean, maybeText, number, text } from '../../run/store/fact-schemas.js';
 import { WORKFLOWS } from '../../workflows/messages.js';
 
-const STARTED = 2;
 /** A view asks several times a second, and so does each lane that waits. */
 const FRESH_MS = 2000;
 /** A host that was switched off does not say that it has left. */
@@ -41,12 +41,12 @@ const msOf = (time?: { seconds?: unknown; nanos?: number | null } | null): numbe
 
 function heardIn({ workflowId, raw }: WorkflowExecutionDescription): Heard | [] {
   const [activity] = raw.pendingActivities ?? [];
-  const [payload] = activity?.heartbeatDetails?.payloads ?? [];
-  const report = reportSchema.safeParse(payload && defaultPayloadConverter.fromPayload(payload)).data;
-  const heardAtMs = msOf(activity?.lastHeartbeatTime);
+  if (!activity) return [];
+  const report = reportSchema.safeParse(lastHeartbeatOf(activity)).data;
+  const heardAtMs = msOf(activity.lastHeartbeatTime);
   if (!report || Date.now() - heardAtMs > FORGOTTEN_MS) return [];
   // A frozen host's open poll takes the next attempt, which then counts as started.
-  const isSilent = Number(activity?.state) !== STARTED || heardAtMs <= msOf(activity?.lastStartedTime);
+  const isSilent = !isStarted(activity) || heardAtMs <= msOf(activity.lastStartedTime);
   return { ...report, name: workflowId.split('/').at(-1) ?? '', isSilent };
 }
 

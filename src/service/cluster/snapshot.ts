@@ -1,5 +1,6 @@
 // Reads a loop's status from Temporal, also when no worker answers for it.
 import { defaultPayloadConverter, WorkflowFailedError, type WorkflowExecutionDescription } from '@temporalio/client';
+import { isStarted } from '../../activities/pending.js';
 import { messageOf } from '../../loop/errors.js';
 import type { Live } from '../../loop/facts.js';
 import { TERMINATED, type Ending } from '../../loop/outcomes.js';
@@ -17,7 +18,6 @@ export interface Snapshot {
   outage: string | null;
 }
 
-const STARTED = 2;
 const UNDER_WAY_MS = 3000;
 
 export function memoStatus({
@@ -52,7 +52,7 @@ function liveIn({ raw }: WorkflowExecutionDescription): Live[] {
 /** Why a step is being tried again. A failure stays on record, so an attempt that is well under way is past it. */
 export function troubleIn({ raw }: Pick<WorkflowExecutionDescription, 'raw'>): string | null {
   const troubled = raw.pendingActivities?.find(({ lastFailure, state, lastStartedTime }) => {
-    const isUnderWay = Number(state) === STARTED && Date.now() - Number(lastStartedTime?.seconds) * 1000 > UNDER_WAY_MS;
+    const isUnderWay = isStarted({ state }) && Date.now() - Number(lastStartedTime?.seconds) * 1000 > UNDER_WAY_MS;
     return lastFailure?.applicationFailureInfo?.type === 'PassingTrouble' && !isUnderWay;
   });
   return troubled?.lastFailure?.message ?? null;

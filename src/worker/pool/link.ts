@@ -1,13 +1,13 @@
 // The home's side of a pool, in Temporal's terms.
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
-  defaultPayloadConverter,
   isGrpcServiceError,
   WorkflowExecutionAlreadyStartedError,
   WorkflowFailedError,
   WorkflowNotFoundError,
   type Client,
 } from '@temporalio/client';
+import { isStarted, lastHeartbeatOf } from '../../activities/pending.js';
 import { describeOpen } from '../../activities/running.js';
 import { taskQueueOf } from '../../host/home.js';
 import { escapeMarkdown } from '../../loop/format.js';
@@ -24,7 +24,6 @@ import {
 } from '../../workflows/messages.js';
 
 const RETRY_MS = 500;
-const STARTED = 2;
 
 /** gRPC's codes for an invalid argument and a denied permission. */
 const REFUSALS = [3, 7];
@@ -55,9 +54,9 @@ function leaseHandle(client: Client, workflowId: string): LeaseHandle {
       const described = await describeOpen(client, workflowId).catch(() => null);
       const work = described?.raw.pendingActivities?.find(({ activityType }) => activityType?.name === 'work');
       if (!work) return null;
-      const [payload] = work.heartbeatDetails?.payloads ?? [];
-      const isSilent = work.activityId !== FIRST_TURN && !(Number(work.state) === STARTED && payload);
-      return { progress: payload && defaultPayloadConverter.fromPayload(payload), isSilent };
+      const progress = lastHeartbeatOf(work);
+      const isSilent = work.activityId !== FIRST_TURN && !(isStarted(work) && progress !== undefined);
+      return { progress, isSilent };
     },
     stop: (order) => signal(LEASE_SIGNALS.stop, order),
     giveUp: () => signal(LEASE_SIGNALS.giveUp),
