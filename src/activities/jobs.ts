@@ -1,18 +1,18 @@
 // A job's activities. Each says what it did in its result, and can be repeated after a crash.
 import type { RunRef } from '../loop/facts.js';
-import type { ErrandEnd, ErrandRef, JobState, Look, MergeResult } from '../loop/job.js';
+import type { JobRunEnd, JobRunRef, JobState, Look, MergeResult } from '../loop/job.js';
 import type { NewRun } from '../loop/launch.js';
 import type { Ending } from '../loop/outcomes.js';
 import type { LoopStatus } from '../loop/status.js';
-import { errandRef, takeInErrand } from '../run/jobs/errand.js';
-import { proposeWork, pushWork, replyToReview } from '../run/jobs/hand-in.js';
+import { collectJobRun, jobRunRef } from '../run/jobs/job-run.js';
+import { proposeWork, pushWork, replyToReview } from '../run/jobs/deliver.js';
 import {
   claimIssue,
   finishIssue,
   keepQuestion,
   linkIssue,
   reportOnIssue,
-  type Standing,
+  type JobProgress,
 } from '../run/jobs/issue-status.js';
 import { workOnIssue } from '../run/jobs/issue.js';
 import type { Job } from '../run/jobs/job.js';
@@ -26,15 +26,15 @@ import { failureOf } from './failure.js';
 import { withHeartbeat } from './heartbeat.js';
 import { rootOfCaller, sweepLater } from './ownership.js';
 
-/** Their names are in saved histories. `seq` is the number of the errand that one may make. */
+/** Their names are in saved histories. `seq` is the number of the job run that one may make. */
 export interface JobActivities {
   openJob: (ref: RunRef) => Promise<JobState>;
   lookAtJob: (ref: RunRef) => Promise<Look>;
-  beginIssueWork: (ref: RunRef, seq: number) => Promise<ErrandRef | null>;
-  beginRepair: (ref: RunRef, seq: number, head: string) => Promise<ErrandRef | null>;
-  beginAnswer: (ref: RunRef, seq: number, head: string) => Promise<ErrandRef | null>;
-  catchUp: (ref: RunRef, seq: number, head: string) => Promise<{ errand: ErrandRef | null; wasTried: boolean }>;
-  takeInErrand: (ref: RunRef) => Promise<ErrandEnd | null>;
+  beginIssueWork: (ref: RunRef, seq: number) => Promise<JobRunRef | null>;
+  beginRepair: (ref: RunRef, seq: number, head: string) => Promise<JobRunRef | null>;
+  beginAnswer: (ref: RunRef, seq: number, head: string) => Promise<JobRunRef | null>;
+  catchUp: (ref: RunRef, seq: number, head: string) => Promise<{ errand: JobRunRef | null; wasTried: boolean }>;
+  takeInErrand: (ref: RunRef) => Promise<JobRunEnd | null>;
   leaveOnBranch: (ref: RunRef) => Promise<Ending>;
   pushWork: (ref: RunRef) => Promise<string | null>;
   proposeWork: (ref: RunRef) => Promise<{ id: string; url: string }>;
@@ -43,7 +43,7 @@ export interface JobActivities {
   mergePull: (ref: RunRef, head: string) => Promise<MergeResult>;
   keepQuestion: (ref: RunRef) => Promise<void>;
   claimIssue: (ref: RunRef) => Promise<void>;
-  reportOnIssue: (ref: RunRef, standing: Standing) => Promise<void>;
+  reportOnIssue: (ref: RunRef, progress: JobProgress) => Promise<void>;
   linkIssue: (ref: RunRef) => Promise<void>;
   finishIssue: (ref: RunRef) => Promise<void>;
   closeJob: (ref: RunRef, ending: Ending, warnings: string[]) => Promise<LoopStatus>;
@@ -69,9 +69,9 @@ export function createJobActivities(cluster: Cluster): JobActivities {
     };
   const making =
     <Args extends unknown[]>(begin: (job: Job, seq: number, ...args: Args) => Promise<void>) =>
-    async (job: Job, seq: number, ...args: Args): Promise<ErrandRef | null> => {
-      if (!errandRef(job, seq)) await begin(job, seq, ...args);
-      return errandRef(job, seq);
+    async (job: Job, seq: number, ...args: Args): Promise<JobRunRef | null> => {
+      if (!jobRunRef(job, seq)) await begin(job, seq, ...args);
+      return jobRunRef(job, seq);
     };
 
   return {
@@ -81,10 +81,10 @@ export function createJobActivities(cluster: Cluster): JobActivities {
     beginRepair: onJob(making(beginRepair)),
     beginAnswer: onJob(making(beginAnswer)),
     catchUp: onJob(async (job, seq: number, head: string) => {
-      const wasTried = errandRef(job, seq) !== null || (await catchUp(job, seq, head));
-      return { wasTried, errand: errandRef(job, seq) };
+      const wasTried = jobRunRef(job, seq) !== null || (await catchUp(job, seq, head));
+      return { wasTried, errand: jobRunRef(job, seq) };
     }),
-    takeInErrand: onJob(takeInErrand),
+    takeInErrand: onJob(collectJobRun),
     leaveOnBranch: onJob(leaveOnBranch),
     pushWork: onJob(pushWork),
     proposeWork: onJob(proposeWork),

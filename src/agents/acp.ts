@@ -79,7 +79,7 @@ function read(tally: Tally): StreamReader {
       } else if (event.type === 'tool-end')
         tally.tools.end(id, ENDS.find((how) => how === event.how) ?? 'failed', action);
       else if (event.type === 'cost') {
-        tally.ledger.settle({ tokens: NO_TOKENS, costUsd: asAmount(event.usd), costBasis: 'reported' });
+        tally.ledger.setFinalBill({ tokens: NO_TOKENS, costUsd: asAmount(event.usd), costBasis: 'reported' });
       } else if (event.type === 'stop') stop(event.reason);
       else if (event.type === 'error') {
         const [kind, remedy] = [KINDS.find((known) => known === event.kind), asText(event.remedy) || undefined];

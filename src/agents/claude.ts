@@ -212,7 +212,7 @@ function read(tally: Tally): StreamReader {
       models.length > 0 ? models.map(modelTokens).reduce(addTokens, NO_TOKENS) : requestTokens(asObject(event.usage));
     // Claude prices a model it does not know at its default model's rates.
     const guessed = models.some((usage) => usage.costBasis === 'unknown');
-    tally.ledger.settle({
+    tally.ledger.setFinalBill({
       tokens,
       costUsd: asAmount(event.total_cost_usd),
       costBasis: guessed ? 'estimated' : 'reported',

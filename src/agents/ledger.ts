@@ -50,7 +50,7 @@ export class Ledger {
   }
 
   /** The CLI's own bill for everything so far, which replaces every estimate. */
-  settle(spend: Spend): void {
+  setFinalBill(spend: Spend): void {
     this.closed = spend;
     this.open.clear();
   }

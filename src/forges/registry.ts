@@ -48,11 +48,11 @@ const forges = {
 const trackers = {
   linear: {
     tokens: ['LINEAR_API_KEY'],
-    open: async ({ env }) => new (await import('./linear/tracker.js')).LinearTracker(env),
+    open: async ({ env }) => new (await import('./linear/issues.js')).LinearTracker(env),
   },
   jira: {
     tokens: ['JIRA_API_TOKEN'],
-    open: async ({ env }) => new (await import('./jira/tracker.js')).JiraTracker(env),
+    open: async ({ env }) => new (await import('./jira/issues.js')).JiraTracker(env),
   },
 } satisfies Record<string, Service<Tracker>>;
 

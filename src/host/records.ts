@@ -46,7 +46,7 @@ const inFlight = new Map<string, Promise<unknown>>();
 
 /**
  * Does `work` unless its result is already on record, and records it. Callers that overlap share one run.
- * A crash in the middle repeats the work, so it must be safe to take up again.
+ * A crash in the middle repeats the work, so it must be safe to repeat.
  */
 export function once<T>(path: string, schema: Schema<T>, work: () => NoInfer<T> | Promise<NoInfer<T>>): Promise<T> {
   const running = inFlight.get(path);

@@ -22,7 +22,7 @@ export class Refused extends RalphError {
   override name = 'Refused';
 }
 
-/** Something that only a person may settle, such as their merge in progress. The run ends `needs-human`. */
+/** Something that only a person may resolve, such as their merge in progress. The run ends `needs-human`. */
 export class NeedsPerson extends RalphError {
   override name = 'NeedsPerson';
 }

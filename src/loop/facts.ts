@@ -24,7 +24,7 @@ export interface TaskRef {
   /** Stays the same when the task is reworded or moved. */
   key: string;
   title: string;
-  /** Its saved candidate is finished, so it needs no call and takes no iteration. */
+  /** Its saved candidate is finished, so it needs no call and takes no iteration. Saved histories have this name. */
   hasKeptCall?: boolean;
   /** A person has accepted that work, so it costs nothing at all. */
   isAccepted?: boolean;
@@ -165,7 +165,7 @@ export interface IterationSummary {
   commit: string | null;
   /** What shows that the task is done, once it is. */
   evidence?: EvidenceLevel;
-  /** Null if no call was made: the iteration was skipped, or took up the work of a call that was kept. */
+  /** Null if no call was made: the iteration was skipped, or used a saved candidate that was finished. */
   call: CallFacts | null;
 }
 

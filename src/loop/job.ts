@@ -66,12 +66,12 @@ export interface Watch {
 }
 
 /** A run that a job makes. `own` is the one that a person started. */
-export interface ErrandRef extends NewRun {
+export interface JobRunRef extends NewRun {
   kind: 'own' | 'plan' | 'issue' | 'ci' | 'thread' | 'conflict';
   hasRun: boolean;
 }
 
-export interface ErrandEnd {
+export interface JobRunEnd {
   /** The job's, with the run's counts added. */
   status: LoopStatus;
   ending: Ending;
@@ -81,8 +81,8 @@ export interface JobState {
   rules: JobRules;
   status: LoopStatus;
   indexed: boolean;
-  /** The errand in hand, and how many there have been before it. */
-  errand: ErrandRef | null;
+  /** The current job run, and how many came before it. Saved histories have these two names. */
+  errand: JobRunRef | null;
   errands: number;
   pull: string | null;
   watch: Watch;

@@ -10,7 +10,7 @@ export type Move =
   | { kind: 'give-up'; why: string };
 
 /** A forge takes a moment to show a commit's checks, and a rerun. */
-const LOOKS_TO_SETTLE = 3;
+const LOOKS_UNTIL_CI_SHOWS = 3;
 const CI_KEY = 'ci';
 
 const WAITS: Partial<Record<Mergeability, string>> = {
@@ -55,7 +55,7 @@ function mergeMove(pull: PullFacts, { looks, hadChecks }: Watch): Move {
   if (why) return wait(why);
   if (pull.mergeability === 'behind') return { kind: 'catch-up', key: `behind ${pull.head}` };
   if (hadChecks && !pull.hasChecks) return wait('CI, which ran on an earlier commit and not yet on this one');
-  if (looks < (pull.hasChecks ? 1 : LOOKS_TO_SETTLE)) return wait('CI');
+  if (looks < (pull.hasChecks ? 1 : LOOKS_UNTIL_CI_SHOWS)) return wait('CI');
   return { kind: 'merge', key: `merge ${pull.head}` };
 }
 
@@ -69,7 +69,8 @@ function wantedMove(pull: PullFacts, watch: Watch, merges: boolean): Move {
   if (failed.length === 0) return merges ? mergeMove(pull, watch) : wait(pull.missingCi ?? 'a review or a merge');
   const { rerun, looks } = watch;
   if (!rerun && failed.some(({ canRerun }) => canRerun)) return { kind: 'rerun' };
-  const isOld = rerun && failed.some(({ id }) => rerun.checks.includes(id)) && looks - rerun.atLook <= LOOKS_TO_SETTLE;
+  const isOld =
+    rerun && failed.some(({ id }) => rerun.checks.includes(id)) && looks - rerun.atLook <= LOOKS_UNTIL_CI_SHOWS;
   return isOld ? wait('CI') : { kind: 'repair', key: CI_KEY };
 }
 

@@ -33,7 +33,7 @@ export interface LeaseEnd {
 export const leaseWorkflowId = (loop: string, id: string): string => `${loop}/lease-${id}`;
 
 /** What a host can do for one run. */
-export interface HostStanding {
+export interface HostReadiness {
   state: 'proving' | 'ready' | 'limited' | 'left-out';
   reason: string | null;
   /** When a usage limit lifts, as an ISO date. */
@@ -45,13 +45,13 @@ export interface HostReport {
   slots: number;
   busy: number;
   isDraining: boolean;
-  runs: (RunRef & HostStanding)[];
+  runs: (RunRef & HostReadiness)[];
 }
 
 /** A host as one run sees it. One that is `new` has not been offered any of the run's work yet. */
-export interface PoolHost extends Omit<HostStanding, 'state'>, Pick<HostReport, 'slots' | 'busy'> {
+export interface PoolHost extends Omit<HostReadiness, 'state'>, Pick<HostReport, 'slots' | 'busy'> {
   name: string;
-  state: HostStanding['state'] | 'new' | 'draining' | 'silent';
+  state: HostReadiness['state'] | 'new' | 'draining' | 'silent';
 }
 
 export interface PoolStatus {

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { Refused, UsageError } from '../loop/errors.js';
 import { MOST_REQUEST_CHARS } from '../loop/request.js';
 import { OWN_AGENT } from '../service/requests/add.js';
-import { dirField, find, nameField, ofRequest, standingSchema } from './standing.js';
+import { dirField, find, nameField, ofRequest, workStatusSchema } from './work-status.js';
 import { defineTool } from './tool.js';
 
 const said = z.object({ message: z.string() });
@@ -43,7 +43,7 @@ const add = defineTool({
       .describe('Push the finished work and open a pull request. Only if the person asks.'),
     dir: dirField,
   }),
-  output: standingSchema.extend({
+  output: workStatusSchema.extend({
     isNew: z.boolean().describe('False if it had been added before.'),
     notes: z.array(z.string()).describe('Its agent, checks and limits, and any warning.'),
   }),
@@ -67,7 +67,7 @@ const answer = defineTool({
   title: 'Answer',
   description:
     "Answer the question of a request, or of a project's task, so that the work goes on within the budget that it has. " +
-    'Answer only what the person has settled, and otherwise ask them.',
+    'Answer only what the person has decided, and otherwise ask them.',
   effect: 'changes',
   input: z.strictObject({
     name: nameField,
@@ -78,7 +78,9 @@ const answer = defineTool({
   async run({ name, text, task }, caller) {
     const { isRunning } = await caller.service.answer({ loop: (await find(caller, name)).loop, text, task });
     return {
-      message: isRunning ? 'Answered. The work goes on.' : 'Answered. The next run that the person starts takes it up.',
+      message: isRunning
+        ? 'Answered. The work goes on.'
+        : 'Answered. The next run that the person starts uses the answer.',
     };
   },
 });

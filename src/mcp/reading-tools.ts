@@ -9,7 +9,7 @@ import type { Report, ReportTask } from '../run/report/collect.js';
 import { readPlan } from '../service/local/plan.js';
 import { loopHere } from '../service/projects/names.js';
 import { survey } from '../tasks/select.js';
-import { dirField, find, nameField, ofRequest, standingOf, standingSchema } from './standing.js';
+import { dirField, find, nameField, ofRequest, workStatusOf, workStatusSchema } from './work-status.js';
 import { defineTool } from './tool.js';
 
 /** Clients give a call up after a minute. */
@@ -24,7 +24,7 @@ const checkPlan = defineTool({
   title: 'Check a plan',
   description:
     'Show how a plan file is read, before you add it: its open tasks, its faults, and the checks that work must pass. ' +
-    'Reads Markdown checklists, prd.json, SpecKit, Kiro, Task Master and others. Mend any problems, then call add with the file.',
+    'Reads Markdown checklists, prd.json, SpecKit, Kiro, Task Master and others. Fix any problems, then call add with the file.',
   effect: 'none',
   input: z.strictObject({
     file: z.string().min(1).optional().describe("Its path. By default the project's own plan."),
@@ -59,16 +59,16 @@ const status = defineTool({
   description: "Say where a request or a project's loop stands now. With no name, list this project's requests.",
   effect: 'none',
   input: z.strictObject({ name: nameField.optional(), dir: dirField }),
-  output: z.object({ work: z.array(standingSchema) }),
+  output: z.object({ work: z.array(workStatusSchema) }),
   async run({ name }, caller) {
-    if (name) return { work: [await standingOf(caller, name)] };
+    if (name) return { work: [await workStatusOf(caller, name)] };
     const loop = loopHere(caller.context.place.dir);
     if (!loop) return { work: [] };
     const [{ requests }, { projects }] = [
       await caller.service.requests({ loop }),
       await caller.service.projects({ loop }),
     ];
-    const own = projects[0]?.lastRun?.outcome === null ? [await standingOf(caller, loop)] : [];
+    const own = projects[0]?.lastRun?.outcome === null ? [await workStatusOf(caller, loop)] : [];
     return { work: [...own, ...worthListing(requests, 3).slice(-MOST_LISTED).map(ofRequest)] };
   },
 });
@@ -80,14 +80,14 @@ const wait = defineTool({
     'If isUnderWay is still true, call again. Work often takes many minutes and goes on without you, so wait only if the person wants the result now.',
   effect: 'none',
   input: z.strictObject({ name: nameField, seconds: z.number().min(0).max(LONGEST_WAIT_SECONDS).default(45) }),
-  output: standingSchema,
+  output: workStatusSchema,
   async run({ name, seconds }, caller) {
     const untilMs = Date.now() + seconds * 1000;
     for (; Date.now() < untilMs; await sleep(POLL_MS, null, { signal: caller.signal })) {
-      const { isUnderWay, question } = await standingOf(caller, name, false);
+      const { isUnderWay, question } = await workStatusOf(caller, name, false);
       if (!isUnderWay || question) break;
     }
-    return standingOf(caller, name);
+    return workStatusOf(caller, name);
   },
 });
 
@@ -127,7 +127,7 @@ const report = defineTool({
     'Pass the evidence on as it is: do not call work proven that is only checked or claimed.',
   effect: 'none',
   input: z.strictObject({ name: nameField }),
-  output: standingSchema.extend({
+  output: workStatusSchema.extend({
     tasks: z.array(taskSchema).describe(`The last ${MOST_LISTED}.`),
     attention: z.array(z.string()),
   }),
@@ -139,7 +139,7 @@ const report = defineTool({
     // A later run says how a task that two have worked on stands.
     const tasks = new Map(reports.flatMap(({ work }) => work).map((task) => [`${task.id} ${task.title}`, task]));
     return {
-      ...(await standingOf(caller, loop, false)),
+      ...(await workStatusOf(caller, loop, false)),
       tasks: [...tasks.values()].slice(-MOST_LISTED).map(briefOf),
       attention: (reports.at(-1)?.attention ?? []).slice(0, MOST_LISTED).map((line) => clip(line, TEXT_CHARS)),
     };

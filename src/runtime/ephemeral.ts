@@ -20,7 +20,7 @@ export const removeRuntimeFolder = (dir = runtimePath()): void =>
   rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
 
 /** Stops the runtime's loop and its agent, and waits until its work is put away. */
-export async function windUp({ client, label }: { client: Client; label: string }): Promise<void> {
+export async function endRunningCalls({ client, label }: { client: Client; label: string }): Promise<void> {
   const running = (): string[] => listLoops().filter((loop) => runsOn(label, loop).length > 0);
   for (const untilMs = Date.now() + WIND_UP_MS; running().length > 0 && Date.now() < untilMs; await sleep(500)) {
     const stop = (loop: string): Promise<void> => client.workflow.getHandle(loop).signal(SIGNALS.stop, { now: true });

@@ -6,7 +6,7 @@ export type Offer =
   | 'approve'
   | 'accept'
   | 'retry'
-  | 'retry-from-kept'
+  | 'retry-from-saved'
   | 'undo'
   | 'land'
   | 'trigger'
@@ -23,7 +23,7 @@ export function offersOf({
   request,
 }: Pick<InboxItem, 'kind' | 'replies' | 'ref' | 'commits' | 'version'> & { request?: string | null }): Offer[] {
   if (request) return [kind === 'question' ? 'answer' : kind === 'branch' ? 'land' : 'retry', 'drop', 'dismiss'];
-  const retries: Offer[] = ref === null ? ['retry'] : ['retry', 'retry-from-kept'];
+  const retries: Offer[] = ref === null ? ['retry'] : ['retry', 'retry-from-saved'];
   const undo: Offer[] = commits.length > 0 ? ['undo'] : [];
   const offers: Record<InboxItem['kind'], Offer[]> = {
     question: ['answer', ...retries],

@@ -38,8 +38,8 @@ export function parseConfig(name: string, text: string): ConfigFile {
   };
 
   // A line added at the end of the file belongs to its last table.
-  const stray = isTable(top.env) && KEYS.find((key) => Object.hasOwn(top.env as object, key));
-  if (stray) throw new UsageError(`${placeOf('env', stray)}: ${stray} is a setting; move it above [env]`);
+  const misplaced = isTable(top.env) && KEYS.find((key) => Object.hasOwn(top.env as object, key));
+  if (misplaced) throw new UsageError(`${placeOf('env', misplaced)}: ${misplaced} is a setting; move it above [env]`);
 
   const overrides = Object.entries(tableAt(sections, OVERRIDES)).map(([prompt, table]) => {
     const values = read(tableAt(table, OVERRIDES, prompt), [OVERRIDES, prompt], PER_PROMPT);

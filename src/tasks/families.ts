@@ -20,15 +20,15 @@ export function doneStates(drafts: Draft[]): boolean[] {
   const nested = drafts.flatMap(({ parent }, index) =>
     parent === undefined ? [] : { index, parent, depth: ancestorsOf(drafts, index).length },
   );
-  const settle = (index: number): void => {
+  const closeIfSubtasksDone = (index: number): void => {
     done[index] ||= drafts[index]?.hold === null && begun.has(index) && !unfinished.has(index);
   };
   for (const { index, parent, depth } of nested.sort((a, b) => b.depth - a.depth)) {
-    settle(index);
+    closeIfSubtasksDone(index);
     if (depth === 0 || drafts[index]?.hold === 'optional' || drafts[index]?.isExtra) continue;
     (done[index] && !unfinished.has(index) ? begun : unfinished).add(parent);
   }
-  for (const index of begun) settle(index);
+  for (const index of begun) closeIfSubtasksDone(index);
   return done;
 }
 

@@ -1,7 +1,7 @@
 import { dependantsOf, describeCycle, findCycles } from './graph.js';
 import type { Plan, Task } from './types.js';
 
-export interface Standing {
+export interface PlanSurvey {
   total: number;
   done: number;
   /** `total` minus `done`. */
@@ -25,7 +25,7 @@ export interface SurveyOptions {
 
 const HOLD_REASONS = { blocked: 'marked as blocked', manual: 'needs a person', optional: 'optional' };
 
-export function survey(plan: Plan, { setAside, parallel = false }: SurveyOptions = {}): Standing {
+export function survey(plan: Plan, { setAside, parallel = false }: SurveyOptions = {}): PlanSurvey {
   const open = plan.tasks.filter((task) => !task.done);
   const openIds = new Set(open.map((task) => task.id));
   const reasons = unreachable(open, setAside);

@@ -6,7 +6,7 @@ import { acquireLock } from '../host/lock.js';
 import { processHost } from '../host/process/host.js';
 import { signalAll } from '../host/process/table.js';
 import { writeRecord } from '../host/records.js';
-import { commandLockPath, removeRuntimeFolder, windUp } from '../runtime/ephemeral.js';
+import { commandLockPath, removeRuntimeFolder, endRunningCalls } from '../runtime/ephemeral.js';
 import { stopPart } from '../runtime/parts.js';
 import {
   addressOf,
@@ -24,7 +24,7 @@ import { localTarget } from '../runtime/target.js';
 /** A command that was killed cannot take its runtime down. */
 async function endWithCommand(cluster: Cluster): Promise<void> {
   await acquireLock(commandLockPath());
-  await windUp(cluster);
+  await endRunningCalls(cluster);
   await stopPart('server');
   const keeper = pidOf('worker', 'keeper');
   try {

@@ -91,7 +91,7 @@ function whenToldToDrain(say: ServeOptions['say']): Promise<void> {
     for (const signal of ['SIGTERM', 'SIGINT']) {
       process.on(signal, () => {
         if (isDraining) {
-          say('Leaving now. Calls go on, and the next worker in this home takes them up.');
+          say('Leaving now. Calls go on, and the next worker with this RALPH_HOME adopts them.');
           process.exit(1);
         }
         isDraining = true;
@@ -113,7 +113,7 @@ export async function servePool(
   for (const warning of warnings) say(warning);
   const [host, target] = [{ ...own, key }, await findTarget()];
   const onWait = (): void =>
-    say(`This home already has a worker in the pool ${pool}. This one takes over when it ends.`);
+    say(`A worker with this RALPH_HOME is already in the pool ${pool}. This one takes over when it ends.`);
   await acquireLock(homePath(GUEST_HOST, 'workers', pool), onWait);
   installRuntime();
 

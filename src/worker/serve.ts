@@ -34,7 +34,8 @@ export async function serve(target: Target, options: ServeOptions): Promise<void
 
 export async function serveHome(target: Target, reached: Reached, { say, onReady }: ServeOptions): Promise<void> {
   const [{ namespace }, { connection, namespaceId }] = [target, reached];
-  const onWait = (): void => say('This home already has a worker on that server. This one takes over when it ends.');
+  const onWait = (): void =>
+    say('A worker with this RALPH_HOME is already on that server. This one takes over when it ends.');
   const lock = isEphemeral() ? runtimePath('worker-lock') : homePath('workers', shortHash(namespaceId, 16));
   await whenThereIsRoom(() => acquireLock(lock, onWait));
   const identity = `${hostName()}:${process.pid}:${Date.now().toString(36)}`;

@@ -7,9 +7,9 @@ import type { LoopStatus } from '../loop/status.js';
 import { activitiesNamed } from './activities.js';
 import { Display } from './display.js';
 import { resultOf } from './ending.js';
-import { Inbox } from './inbox.js';
+import { Signals } from './signals.js';
 import { LOOK_SIGNAL, SIGNALS, startOf } from './messages.js';
-import { refuseOrders, shouldRenew, waitOutPause } from './standing.js';
+import { refuseOrders, shouldRenew, waitOutPause } from './long-waits.js';
 
 interface QueueInput {
   ref: RunRef;
@@ -33,8 +33,8 @@ const stopJob = (loop: string, now: boolean): Promise<void> =>
 export async function ralphIssues({ ref, carried }: QueueInput): Promise<LoopStatus> {
   const display = new Display({ ...ref, phase: 'build' });
   let now = false;
-  const inbox = new Inbox(carried?.requests, (message) => (now ||= message.name === 'STOP' && message.now));
-  const { requests } = inbox;
+  const signals = new Signals(carried?.requests, (signal) => (now ||= signal.name === 'STOP' && signal.now));
+  const { requests } = signals;
   const told = new Set<string>();
   if (carried) display.status = carried.status;
   refuseOrders();
@@ -42,7 +42,7 @@ export async function ralphIssues({ ref, carried }: QueueInput): Promise<LoopSta
   let hasNews = false;
   const onNews = (): void => {
     hasNews = true;
-    inbox.wake();
+    signals.wake();
   };
   setHandler(defineSignal(LOOK_SIGNAL), onNews);
   const mustLookAgain = (): boolean => hasNews && patched('look-again');
@@ -54,16 +54,16 @@ export async function ralphIssues({ ref, carried }: QueueInput): Promise<LoopSta
       const { status, indexed } = step;
       if (status.state === 'ended' && mustLookAgain()) continue;
       display.show(status, { indexed });
-      if (status.state === 'ended') return resultOf(status, inbox.cancelled);
+      if (status.state === 'ended') return resultOf(status, signals.cancelled);
       for (const job of step.start) await startJob(job, onNews);
       for (const loop of step.withdrawn) await stopJob(loop, true);
       for (const loop of stop ? step.running : []) {
         if (!told.has(`${loop} ${now}`)) await stopJob(loop, now);
         told.add(`${loop} ${now}`);
       }
-      if (stop === requests.stop && !mustLookAgain()) await inbox.wait(Date.now() + step.waitMs);
-      await waitOutPause(inbox, display, status);
-      if (shouldRenew(inbox)) await continueAsNew<typeof ralphIssues>({ ref, carried: { requests, status } });
+      if (stop === requests.stop && !mustLookAgain()) await signals.wait(Date.now() + step.waitMs);
+      await waitOutPause(signals, display, status);
+      if (shouldRenew(signals)) await continueAsNew<typeof ralphIssues>({ ref, carried: { requests, status } });
     }
   });
 }

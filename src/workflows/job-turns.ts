@@ -2,7 +2,7 @@
 import { ActivityFailure, ApplicationFailure } from '@temporalio/workflow';
 import { messageOf } from '../loop/errors.js';
 import type { RunRef } from '../loop/facts.js';
-import { backOffMs, type ErrandRef, type JobState, type Look, type PullFacts } from '../loop/job.js';
+import { backOffMs, type JobRunRef, type JobState, type Look, type PullFacts } from '../loop/job.js';
 import { afterAttempt, afterLook, nextMove } from '../loop/next-move.js';
 import { endingOf, STOPPED, type Ending } from '../loop/outcomes.js';
 import type { LoopStatus } from '../loop/status.js';
@@ -48,7 +48,7 @@ export class JobTurns {
   }
 
   private get isStopping(): boolean {
-    return this.runs.inbox.requests.stop;
+    return this.runs.signals.requests.stop;
   }
 
   /** An outage is waited out, unless the job is to stop. */
@@ -72,7 +72,7 @@ export class JobTurns {
 
   private async moveOn(): Promise<Next> {
     const { state, ref } = this;
-    if (state.errand) return this.runErrand(state.errand);
+    if (state.errand) return this.doJobRun(state.errand);
     const { ending, rules, pull, isAsking } = await this.look();
     if (ending) return ending;
     if (this.isStopping) return STOPPED;
@@ -86,24 +86,24 @@ export class JobTurns {
     return null;
   }
 
-  private begin(errand: ErrandRef | null): boolean {
-    if (errand) Object.assign(this.state, { errand, errands: this.state.errands + 1, idleLooks: 0 });
-    return errand !== null;
+  private begin(jobRun: JobRunRef | null): boolean {
+    if (jobRun) Object.assign(this.state, { errand: jobRun, errands: this.state.errands + 1, idleLooks: 0 });
+    return jobRun !== null;
   }
 
-  private async runErrand(errand: ErrandRef): Promise<Next> {
+  private async doJobRun(jobRun: JobRunRef): Promise<Next> {
     const { state, ref } = this;
-    if (!errand.hasRun && !this.isStopping) {
+    if (!jobRun.hasRun && !this.isStopping) {
       await this.report({ state: 'running', outcome: null, reason: null });
-      await this.runs.run(errand);
-      errand.hasRun = true;
+      await this.runs.run(jobRun);
+      jobRun.hasRun = true;
     }
     const end = await step("Take in the run's result").takeInErrand(ref);
     if (!end) return this.isStopping ? STOPPED : { outcome: 'failed', reason: 'A run could not be started.' };
     state.status = end.status;
     this.display.show(state.status);
     const ending =
-      errand.kind === 'own' ? await this.afterOwnRun(end.ending) : await this.afterErrand(errand, end.ending);
+      jobRun.kind === 'own' ? await this.afterOwnRun(end.ending) : await this.afterJobRun(jobRun, end.ending);
     if (ending) return ending;
     Object.assign(state, { errand: null, idleLooks: 0 });
     // CI takes a while, so the request is not looked at right after a push.
@@ -116,7 +116,7 @@ export class JobTurns {
     return isPublished && ending.outcome === 'complete' ? null : ending;
   }
 
-  private async afterErrand({ kind }: ErrandRef, ending: Ending): Promise<Ending | null> {
+  private async afterJobRun({ kind }: JobRunRef, ending: Ending): Promise<Ending | null> {
     const look = await this.look();
     if (look.ending) return look.ending;
     const asks = ending.outcome === 'needs-human' && look.rules.waitsForAnswer && (kind === 'plan' || kind === 'issue');
@@ -155,20 +155,24 @@ export class JobTurns {
       return 'CI';
     }
     if (move.kind === 'catch-up') return this.catchUp(pull, move.key);
-    const errand =
+    const jobRun =
       move.kind === 'answer'
         ? await step('Give the review to the agent').beginAnswer(ref, state.errands + 1, pull.head)
         : await step("Give CI's failure to the agent").beginRepair(ref, state.errands + 1, pull.head);
-    if (!this.begin(errand)) return 'the forge to show the newest commit';
+    if (!this.begin(jobRun)) return 'the forge to show the newest commit';
     state.watch = afterAttempt(state.watch, move.key);
     return null;
   }
 
   private async catchUp({ head, base }: PullFacts, key: string): Promise<Next> {
     const { state } = this;
-    const { errand, wasTried } = await step(`Merge ${base} into the branch`).catchUp(this.ref, state.errands + 1, head);
+    const { errand: jobRun, wasTried } = await step(`Merge ${base} into the branch`).catchUp(
+      this.ref,
+      state.errands + 1,
+      head,
+    );
     if (wasTried) state.watch = afterAttempt(state.watch, key);
-    return this.begin(errand) ? null : 'CI';
+    return this.begin(jobRun) ? null : 'CI';
   }
 
   private async merge(pull: PullFacts, key: string): Promise<Next> {
@@ -191,11 +195,11 @@ export class JobTurns {
     });
   }
 
-  private async report(standing: Pick<LoopStatus, 'state' | 'outcome' | 'reason'>): Promise<void> {
+  private async report(progress: Pick<LoopStatus, 'state' | 'outcome' | 'reason'>): Promise<void> {
     const { state } = this;
-    const reported = JSON.stringify([standing, state.errands, state.pull]);
+    const reported = JSON.stringify([progress, state.errands, state.pull]);
     if (reported !== state.reported)
-      await this.tellIssue(() => step('Update the status comment').reportOnIssue(this.ref, standing));
+      await this.tellIssue(() => step('Update the status comment').reportOnIssue(this.ref, progress));
     state.reported = reported;
   }
 

@@ -8,29 +8,29 @@ import { Display } from './display.js';
 import { resultOf } from './ending.js';
 import { JobTurns } from './job-turns.js';
 import { Phases } from './phases.js';
-import { refuseOrders, shouldRenew, waitOutPause } from './standing.js';
+import { refuseOrders, shouldRenew, waitOutPause } from './long-waits.js';
 
 interface JobInput extends NewRun {
   /** Present after a continue-as-new. Earlier releases carried no state, but the run that had last ended. */
   carried?: { requests: Requests; status: LoopStatus; state?: JobState; ran?: string | null };
 }
 
-/** Sees an issue or a pull request through. Each turn runs an errand, or looks and makes one move. */
+/** Sees an issue or a pull request through. Each turn runs a job run, or looks and makes one move. */
 export async function ralphJob({ ref, phases, carried }: JobInput): Promise<LoopStatus> {
   const display = new Display({ ...ref, phase: phases[0] ?? 'build' });
   const runs = new Phases(display, carried?.requests);
-  const { inbox } = runs;
-  const { requests } = inbox;
+  const { signals } = runs;
+  const { requests } = signals;
   if (carried) display.status = carried.status;
   refuseOrders();
 
   async function end(status: LoopStatus): Promise<LoopStatus> {
     await display.flush();
-    return resultOf(status, inbox.cancelled);
+    return resultOf(status, signals.cancelled);
   }
   async function betweenTurns(kept: Pick<NonNullable<JobInput['carried']>, 'status' | 'state' | 'ran'>): Promise<void> {
-    await waitOutPause(inbox, display, kept.status);
-    if (shouldRenew(inbox)) await continueAsNew<typeof ralphJob>({ ref, phases, carried: { requests, ...kept } });
+    await waitOutPause(signals, display, kept.status);
+    if (shouldRenew(signals)) await continueAsNew<typeof ralphJob>({ ref, phases, carried: { requests, ...kept } });
   }
 
   return CancellationScope.nonCancellable(async () => {
@@ -45,7 +45,7 @@ export async function ralphJob({ ref, phases, carried }: JobInput): Promise<Loop
       if (run) {
         await runs.run(run);
         ran = run.ref.run;
-      } else if (stop === requests.stop) await inbox.wait(Date.now() + waitMs);
+      } else if (stop === requests.stop) await signals.wait(Date.now() + waitMs);
       await betweenTurns({ status, ran });
     }
 
@@ -57,7 +57,7 @@ export async function ralphJob({ ref, phases, carried }: JobInput): Promise<Loop
       const { status, waitMs } = await turns.take();
       display.show(status, { indexed: state.indexed, notify: state.rules.notify });
       if (status.state === 'ended') return end(status);
-      if (waitMs > 0 && stop === requests.stop) await inbox.wait(Date.now() + waitMs);
+      if (waitMs > 0 && stop === requests.stop) await signals.wait(Date.now() + waitMs);
       await betweenTurns({ status, state });
     }
   });

@@ -21,7 +21,7 @@ import { endedStatus, statusOf, type LoopStatus } from '../loop/status.js';
 import { activitiesNamed, RETRIES } from './activities.js';
 import { Display } from './display.js';
 import { resultOf } from './ending.js';
-import { Inbox, type Message } from './inbox.js';
+import { Signals, type Signal } from './signals.js';
 import { Iterations } from './iterations.js';
 import { stepLabel } from './lane.js';
 import { ORDER_UPDATE, type LoopInput } from './messages.js';
@@ -39,11 +39,11 @@ function requireSealed(sealed: unknown): void {
 export async function ralphLoop(input: LoopInput): Promise<LoopStatus> {
   const loop = new Loop(input);
   const status = await CancellationScope.nonCancellable(async () => loop.finish(await loop.run()));
-  return resultOf(status, loop.inbox.cancelled);
+  return resultOf(status, loop.signals.cancelled);
 }
 
 class Loop {
-  readonly inbox: Inbox;
+  readonly signals: Signals;
   private readonly ref: PhaseRef;
   private readonly display: Display;
   /** Activities that report the loop's inputs take turns, so that an older report never replaces a newer one. */
@@ -63,7 +63,7 @@ class Loop {
     this.ref = ref;
     this.state = state;
     this.display = new Display(ref);
-    this.inbox = new Inbox(requests, (message) => this.receive(message));
+    this.signals = new Signals(requests, (signal) => this.receive(signal));
     setHandler(defineUpdate<void, [string]>(ORDER_UPDATE), (sealed) => this.takeRequest(sealed), {
       validator: requireSealed,
     });
@@ -84,7 +84,7 @@ class Loop {
         }
         if (this.failure) return this.failure;
         const { state } = this;
-        const decision = decide(state, this.inbox.requests, Date.now());
+        const decision = decide(state, this.signals.requests, Date.now());
         const historyIsLong = workflowInfo().historyLength > LONGEST_HISTORY;
         this.show(decision);
 
@@ -95,7 +95,7 @@ class Loop {
           await this.look(() => activitiesNamed('Confirm the plan and the branch').confirm(this.ref));
         else if (decision.kind === 'ask') await this.ask(decision.untilMs);
         else if (decision.kind === 'run' && !historyIsLong) this.begin(decision.assignment);
-        else await this.inbox.wait(decision.kind === 'wait' ? decision.untilMs : null);
+        else await this.signals.wait(decision.kind === 'wait' ? decision.untilMs : null);
       }
     } catch (error) {
       if (error instanceof ContinueAsNew) throw error;
@@ -114,7 +114,7 @@ class Loop {
     } catch (error) {
       this.failure ??= endingOf(error);
     }
-    this.inbox.wake();
+    this.signals.wake();
   }
 
   private land(assignment: Assignment, candidate: PassedCandidate): Promise<IterationFacts> {
@@ -132,9 +132,9 @@ class Loop {
 
   /** Waits for an answer by signal, or for the person to save one in the interview file. */
   private async ask(untilMs: number | null): Promise<void> {
-    if (this.inbox.requests.answers.length === 0) {
+    if (this.signals.requests.answers.length === 0) {
       await CancellationScope.cancellable(async () => {
-        await Promise.race([activitiesNamed('Wait for an answer').awaitAnswer(this.ref), this.inbox.wait(untilMs)]);
+        await Promise.race([activitiesNamed('Wait for an answer').awaitAnswer(this.ref), this.signals.wait(untilMs)]);
         CancellationScope.current().cancel();
       });
     }
@@ -143,18 +143,18 @@ class Loop {
   }
 
   private async recordAnswers(): Promise<void> {
-    const { answers } = this.inbox.requests;
+    const { answers } = this.signals.requests;
     for (; answers[0] !== undefined; answers.shift())
       await activitiesNamed('Record an answer', RETRIES.brief).recordAnswer(this.ref, uuid4(), answers[0]);
   }
 
-  private receive(message: Message): void {
-    if (message.name === 'answer' && message.text && this.ref.phase === 'specs')
-      this.inbox.requests.answers.push(message.text);
-    if (message.name === 'STOP' && message.now) {
+  private receive(signal: Signal): void {
+    if (signal.name === 'answer' && signal.text && this.ref.phase === 'specs')
+      this.signals.requests.answers.push(signal.text);
+    if (signal.name === 'STOP' && signal.now) {
       CancellationScope.nonCancellable(() => activitiesNamed('Stop now', RETRIES.brief).halt(this.ref)).catch(() => {});
     }
-    if (message.name === 'resume') {
+    if (signal.name === 'resume') {
       // A person may have edited the plan during the pause.
       this.stale = true;
       if (this.state) this.update((state) => ({ ...state, wait: null }));
@@ -166,7 +166,7 @@ class Loop {
       activitiesNamed('Take a request', RETRIES.request).takeOrder(this.ref, sealed),
     );
     this.stale = true;
-    this.inbox.wake();
+    this.signals.wake();
   }
 
   private refresh(): Promise<void> {
@@ -183,7 +183,7 @@ class Loop {
     });
   }
 
-  /** Lanes work on through it, because a new run of the workflow takes up the steps that are under way. */
+  /** Lanes work on through it, because a new run of the workflow continues the steps that are under way. */
   private canRenew({ running }: LoopState): boolean {
     return running.length === 0 || (running.every(({ lane }) => lane !== null) && patched('speculative-queue'));
   }
@@ -192,8 +192,8 @@ class Loop {
   private async renew(): Promise<void> {
     await this.display.flush();
     await condition(allHandlersFinished);
-    if (this.stale || this.failure || this.inbox.cancelled) return;
-    await continueAsNew<typeof ralphLoop>({ ref: this.ref, state: this.state, requests: this.inbox.requests });
+    if (this.stale || this.failure || this.signals.cancelled) return;
+    await continueAsNew<typeof ralphLoop>({ ref: this.ref, state: this.state, requests: this.signals.requests });
   }
 
   async finish(ending: Ending): Promise<LoopStatus> {
@@ -214,7 +214,7 @@ class Loop {
 
   private show(decision: Decision): void {
     const state = this.update((same) => same);
-    const status = statusOf(state, decision, this.inbox.requests);
+    const status = statusOf(state, decision, this.signals.requests);
     if (decision.kind === 'wait' || decision.kind === 'ask')
       this.display.show(status, { indexed: state.indexed, notify: state.limits.notify });
     else this.display.status = status;
@@ -223,7 +223,7 @@ class Loop {
   /** A change that the loop looks at without delay. */
   private note(change: (state: LoopState) => LoopState): void {
     this.update(change);
-    this.inbox.wake();
+    this.signals.wake();
   }
 
   private update(change: (state: LoopState) => LoopState): LoopState {

@@ -4,24 +4,24 @@ import type { NewRun } from '../loop/launch.js';
 import type { Requests } from '../loop/state.js';
 import { blankStatus, endedStatus, statusIn, type LoopStatus } from '../loop/status.js';
 import type { Display } from './display.js';
-import { Inbox, type Message } from './inbox.js';
+import { Signals, type Signal } from './signals.js';
 import { ralphLoop } from './loop.js';
 import { startOf } from './messages.js';
 
-const payloadOf = (message: Message): unknown[] =>
-  message.name === 'STOP' ? [{ now: message.now }] : message.name === 'answer' ? [message.text] : [];
+const payloadOf = (signal: Signal): unknown[] =>
+  signal.name === 'STOP' ? [{ now: signal.now }] : signal.name === 'answer' ? [signal.text] : [];
 
 /** Runs phases one after another as child workflows, and passes signals on to the one that is running. */
 export class Phases {
-  readonly inbox: Inbox;
+  readonly signals: Signals;
   private child: Promise<ChildWorkflowHandle<typeof ralphLoop>> | undefined;
-  private readonly early: Message[] = [];
+  private readonly early: Signal[] = [];
 
   constructor(
     private readonly display: Display,
     requests?: Requests,
   ) {
-    this.inbox = new Inbox(requests, (message) => this.forward(message));
+    this.signals = new Signals(requests, (signal) => this.forward(signal));
   }
 
   /** The phases share one run folder, and so one budget. */
@@ -31,9 +31,9 @@ export class Phases {
       const workflowId = `${ref.loop}/${phase}`;
       const begun = blankStatus({ ...ref, phase });
       this.display.show({ ...begun, child: workflowId });
-      const args = { ref: { ...ref, phase }, requests: this.inbox.requests };
+      const args = { ref: { ...ref, phase }, requests: this.signals.requests };
       this.child = startChild(ralphLoop, { ...startOf({ ref, phases: [phase] }).options, workflowId, args: [args] });
-      this.early.splice(0).forEach((message) => this.forward(message));
+      this.early.splice(0).forEach((signal) => this.forward(signal));
       const ended = await this.child
         .then((handle) => handle.result())
         .catch(
@@ -45,11 +45,11 @@ export class Phases {
     return status;
   }
 
-  private forward(message: Message): void {
-    if (!this.child) return void this.early.push(message);
+  private forward(signal: Signal): void {
+    if (!this.child) return void this.early.push(signal);
     // A child that has just ended misses it. The next one starts with a stop or a pause in its input.
     this.child
-      .then((handle) => CancellationScope.nonCancellable(() => handle.signal(message.name, ...payloadOf(message))))
+      .then((handle) => CancellationScope.nonCancellable(() => handle.signal(signal.name, ...payloadOf(signal))))
       .catch(() => {});
   }
 }

@@ -12,5 +12,5 @@ export async function ralphPipeline(run: NewRun): Promise<LoopStatus> {
   const status = await CancellationScope.nonCancellable(() => phases.run(run));
   display.show(status);
   await display.flush();
-  return resultOf(status, phases.inbox.cancelled);
+  return resultOf(status, phases.signals.cancelled);
 }

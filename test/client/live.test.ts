@@ -4,7 +4,7 @@ import stringWidth from 'string-width';
 import type { Snapshot } from '../../src/service/cluster/snapshot.js';
 import { wrap } from '../../src/client/views/cells.js';
 import { frame, type Screen } from '../../src/client/views/frame.js';
-import { Tracker } from '../../src/client/views/tracker.js';
+import { RunWatcher } from '../../src/client/views/run-watcher.js';
 import { doing, judged, running, snapshot, spent, START_MS } from './snapshots.js';
 
 function drawn(given: Snapshot, screen: Partial<Screen> = {}): string[] {
@@ -15,7 +15,7 @@ function drawn(given: Snapshot, screen: Partial<Screen> = {}): string[] {
     keys: { owns: true, asked: null },
     ...screen,
   };
-  return frame(new Tracker().picture(given, whole.nowMs), whole).map((row) => row.map(([text]) => text).join(''));
+  return frame(new RunWatcher().picture(given, whole.nowMs), whole).map((row) => row.map(([text]) => text).join(''));
 }
 
 const busy = snapshot(
@@ -103,22 +103,22 @@ describe('the frame', () => {
   });
 });
 
-describe('the tracker', () => {
+describe('the watcher', () => {
   test("keeps a call's spend while its work is checked, and never counts it twice", () => {
-    const tracker = new Tracker();
+    const watcher = new RunWatcher();
     const current = [running(1)];
     const pictures = [
       snapshot({ current }, [doing(1, ['Edit a.ts'], spent(0.5))]),
       snapshot({ current }),
       snapshot({ current, ...spent(0.75) }),
       snapshot({ recent: [judged(1, 'done')], ...spent(0.75) }),
-    ].map((each) => tracker.picture(each, START_MS));
+    ].map((each) => watcher.picture(each, START_MS));
     expect(pictures.map(({ spend }) => spend.costUsd)).toEqual([0.5, 0.5, 0.75, 0.75]);
     expect(pictures[1]?.lanes[0]?.action).toBe('checking the work');
   });
 
   test('gives waiting work its place in the merge queue', () => {
-    const { lanes } = new Tracker().picture(
+    const { lanes } = new RunWatcher().picture(
       snapshot({ current: [1, 2, 3].map((seq) => running(seq)), queue: [3, 1] }),
       START_MS,
     );
@@ -126,24 +126,24 @@ describe('the tracker', () => {
   });
 
   test('times an iteration only if it saw it begin', () => {
-    const tracker = new Tracker();
-    tracker.picture(snapshot({ current: [running(1)] }), START_MS + 60_000);
+    const watcher = new RunWatcher();
+    watcher.picture(snapshot({ current: [running(1)] }), START_MS + 60_000);
     const both = snapshot({ current: [running(1), running(2)] });
-    tracker.picture(both, START_MS + 61_000);
-    expect(tracker.picture(both, START_MS + 64_000).lanes.map(({ elapsedMs }) => elapsedMs)).toEqual([null, 3000]);
+    watcher.picture(both, START_MS + 61_000);
+    expect(watcher.picture(both, START_MS + 64_000).lanes.map(({ elapsedMs }) => elapsedMs)).toEqual([null, 3000]);
   });
 
   test('estimates from the pace with checks included, by lanes, without blocked tasks', () => {
-    const tracker = new Tracker();
+    const watcher = new RunWatcher();
     const first = snapshot({ current: [running(1)] });
-    tracker.picture(first, START_MS);
-    expect(tracker.picture(first, START_MS + 100_000).leftMs).toBeNull();
+    watcher.picture(first, START_MS);
+    expect(watcher.picture(first, START_MS + 100_000).leftMs).toBeNull();
     const after = snapshot({
       recent: [judged(1, 'done')],
       parallel: 2,
       tasks: { total: 8, done: 1, open: 7, blocked: 1 },
     });
-    expect(tracker.picture(after, START_MS + 100_000).leftMs).toBe(300_000);
+    expect(watcher.picture(after, START_MS + 100_000).leftMs).toBe(300_000);
   });
 });
 

@@ -2,7 +2,7 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import type { Forge } from '../../src/forges/forge.js';
 import { nextRequest, objectionTo } from '../../src/run/forge/objections.js';
-import { vouchingFor } from '../../src/run/forge/vouching.js';
+import { trustIn } from '../../src/run/forge/issue-trust.js';
 import { Machine } from '../support/machine.js';
 import type { Project } from '../support/project.js';
 import { addNote, addSystemNote } from './services/gitlab/notes.js';
@@ -111,7 +111,7 @@ describe('issues', () => {
     const id = await world.addIssue({ title: 'Paint', body: '- [ ] Paint', author: 'stranger' });
     await world.label(id, 'ralph');
     await edit(id);
-    expect(vouchingFor(await forge.issues.read(id), 'ralph').distrust).toContain('stranger');
+    expect(trustIn(await forge.issues.read(id), 'ralph').distrust).toContain('stranger');
   });
 
   test('text that is not made inert would run a command and mention someone', async () => {

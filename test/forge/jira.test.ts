@@ -3,7 +3,7 @@ import { beforeEach, expect, test } from '@jest/globals';
 import type { Note } from '../../src/forges/comment.js';
 import { JiraApi } from '../../src/forges/jira/api.js';
 import type { Tracker } from '../../src/forges/tracker.js';
-import { ourStatusOn, vouchingFor } from '../../src/run/forge/vouching.js';
+import { ourStatusOn, trustIn } from '../../src/run/forge/issue-trust.js';
 import { documentWith } from './services/jira/documents.js';
 import { TOKENS } from './services/jira/server.js';
 import { USERS, type Jira } from './services/jira/state.js';
@@ -75,7 +75,7 @@ test("neither another label nor a custom field called labels makes a stranger's 
   jira.setLabels(jira.issue(id), USERS.stranger, ['ralph']);
   await world.label(id, 'other');
   jira.record(jira.issue(id), USERS.maintainer, 'labels', null, 'ralph', 'customfield_10001');
-  expect(vouchingFor(await tracker.read(id), 'ralph').distrust).toBe('Nobody with write access has labelled it.');
+  expect(trustIn(await tracker.read(id), 'ralph').distrust).toBe('Nobody with write access has labelled it.');
 });
 
 test('no comment is passed over when one is deleted between two pages', async () => {

@@ -2,7 +2,7 @@
 import { beforeEach, expect, test } from '@jest/globals';
 import { LinearApi } from '../../src/forges/linear/api.js';
 import type { Tracker } from '../../src/forges/tracker.js';
-import { remarksOn, vouchingFor } from '../../src/run/forge/vouching.js';
+import { remarksOn, trustIn } from '../../src/run/forge/issue-trust.js';
 import { errorBody, KEYS } from './services/linear/server.js';
 import { stateCalled, USERS, type Linear } from './services/linear/state.js';
 import { linearWorld } from './services/linear/world.js';
@@ -17,7 +17,7 @@ beforeEach(async () => {
   tracker = await world.tracker();
 });
 
-const distrustOf = async (id: string) => vouchingFor(await tracker.read(id), 'ralph').distrust;
+const distrustOf = async (id: string) => trustIn(await tracker.read(id), 'ralph').distrust;
 
 test('an OAuth token is accepted as a key is, and a wrong key is named', async () => {
   await (await world.tracker({ ...world.env, LINEAR_API_KEY: KEYS.oauth })).checkAccess();

@@ -2,7 +2,7 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import type { Note } from '../../src/forges/comment.js';
 import type { Tracker } from '../../src/forges/tracker.js';
-import { claimsOn, ourStatusOn, remarksOn, vouchingFor } from '../../src/run/forge/vouching.js';
+import { claimsOn, ourStatusOn, remarksOn, trustIn } from '../../src/run/forge/issue-trust.js';
 import { until } from '../support/scratch.js';
 import { FORGE_WORLDS, TRACKER_WORLDS } from './services/index.js';
 import type { TrackerWorld } from './services/world.js';
@@ -60,8 +60,8 @@ describe.each(Object.entries({ ...FORGE_WORLDS, ...TRACKER_WORLDS }))('the track
 
   test("takes a writer's label as vouching for the text as it was then", async () => {
     const id = await world.addIssue({ title: 'Theirs', body: 'Paint it.', author: 'stranger' });
-    const vouching = async () => vouchingFor(await tracker.read(id), 'ralph');
-    expect(vouchingFor(await tracker.read(id), null).distrust).toContain('stranger');
+    const vouching = async () => trustIn(await tracker.read(id), 'ralph');
+    expect(trustIn(await tracker.read(id), null).distrust).toContain('stranger');
     await world.label(id, 'ralph');
     const first = await vouching();
     expect(first).toEqual({ labelledAt: expect.stringMatching(/^\d{4}-\S+$/), distrust: null });

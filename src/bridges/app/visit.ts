@@ -10,7 +10,7 @@ import type { Server } from './server.js';
 
 const ANSWER_MS = 30_000;
 /** A page that keeps asking its server never comes to rest. */
-const SETTLE_MS = 3000;
+const NETWORK_IDLE_MS = 3000;
 /** For a server to finish dying, and its last words to arrive. */
 const LAST_WORDS_MS = 100;
 /** A front end often answers before the back end behind it does. */
@@ -55,7 +55,7 @@ async function lookAt(browser: Browser, appUrl: string, visit: PathVisit, screen
   const { page, faults, console } = await openPage(browser, appUrl, screen);
   async function look(): Promise<Pick<PathVisit, 'overflows' | 'content'>> {
     await page.goto(visit.path, { waitUntil: 'domcontentloaded', timeout: 0 });
-    await page.waitForLoadState('networkidle', { timeout: SETTLE_MS }).catch(() => {});
+    await page.waitForLoadState('networkidle', { timeout: NETWORK_IDLE_MS }).catch(() => {});
     // A page that goes on to another cannot be measured meanwhile.
     const overflow = await measureOverflow(page).catch(() => ({ pixels: 0, controls: [] }));
     await savePicture(page, pictureName(visit.path, screen));

@@ -23,7 +23,7 @@ export async function answer(invocation: Invocation): Promise<void> {
       ? `Answered. ${task} goes on.`
       : isRunning
         ? `Answered. The running loop has it for the next prompt of ${task}.`
-        : `Answered. The next run takes ${task} up; for one now: ${commandLine('retry', task, ...named)}`;
+        : `Answered. The next run builds ${task}. To start one now: ${commandLine('retry', task, ...named)}`;
   if (options.json) printJson({ workflowId, ...(task && { task }), message });
   else print(message);
 }

@@ -9,7 +9,7 @@ import type { Invocation } from '../invocation.js';
 import { atOnceIn } from '../option-values.js';
 import { readStdin } from '../stdin.js';
 import { print, printJson, say } from '../terminal.js';
-import { standingText } from '../views/requests-text.js';
+import { requestStatusText } from '../views/requests-text.js';
 
 const MOST_STDIN_BYTES = 2 ** 20;
 
@@ -31,7 +31,9 @@ export async function add(invocation: Invocation): Promise<void> {
   const { name, isNew, intro } = added;
   for (const line of intro) say(line);
   say(
-    isNew ? `Added ${name}: ${standingText(added)}.` : `That was added before, as ${name}, and keeps its settings.`,
+    isNew
+      ? `Added ${name}: ${requestStatusText(added)}.`
+      : `That was added before, as ${name}, and keeps its settings.`,
     'bold',
   );
   say(`Follow it with \`${commandLine('watch', name)}\`, or find it later in \`ralph-client inbox\`.`, 'dim');

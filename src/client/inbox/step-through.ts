@@ -16,7 +16,7 @@ import type { Line } from '../views/status-text.js';
 interface Action {
   key: string;
   label: string;
-  /** Resolves to false if the item is still to be settled. */
+  /** Resolves to false if the item is still to be decided. */
   run: () => Promise<unknown>;
 }
 
@@ -85,7 +85,7 @@ function actionsFor(item: InboxItem, invocation: Invocation, retries: Retries): 
     clean: { key: 'y', label: 'clean', run: () => service.clean({ loop }).then(tell) },
     accept: { key: 'y', label: 'accept', run: () => retry({ accept: true }) },
     retry: { key: 'r', label: 'retry', run: () => retry() },
-    'retry-from-kept': { key: 'k', label: 'retry from the kept work', run: () => retry({ fromRejected: true }) },
+    'retry-from-saved': { key: 'k', label: 'retry from the saved work', run: () => retry({ fromRejected: true }) },
     trigger: {
       key: 'r',
       label: 'run it now',
@@ -100,7 +100,7 @@ function actionsFor(item: InboxItem, invocation: Invocation, retries: Retries): 
   return Object.entries(actions).flatMap(([offer, action]) => (offers.includes(offer as Offer) ? action : []));
 }
 
-async function visit(item: InboxItem, invocation: Invocation, retries: Retries): Promise<'settled' | 'left' | 'quit'> {
+async function visit(item: InboxItem, invocation: Invocation, retries: Retries): Promise<'decided' | 'left' | 'quit'> {
   const diff = await diffOf(item, invocation);
   await printLines([...itemLines(item), ...(diff.length > 0 ? [[''] as Line] : []), ...diff.slice(0, DIFF_LINES)]);
   const whole: Action = {
@@ -116,7 +116,7 @@ async function visit(item: InboxItem, invocation: Invocation, retries: Retries):
     if (NEXT_KEYS.includes(key)) return 'left';
     const action = actions.find((each) => each.key === key);
     try {
-      if (action && (await action.run()) !== false) return 'settled';
+      if (action && (await action.run()) !== false) return 'decided';
     } catch (error) {
       sayError(error);
     }
@@ -127,17 +127,17 @@ export async function stepThrough(items: InboxItem[], invocation: Invocation): P
   print('\nPress Enter to go through them with their diffs, or q to quit.', 'bold');
   if (QUIT_KEYS.includes(await nextKey())) return;
   const retries: Retries = new Map();
-  let settled = 0;
+  let decided = 0;
   for (const [index, item] of items.entries()) {
     print(`\n${index + 1} of ${items.length}`, 'dim');
     const result = await visit(item, invocation, retries);
     if (result === 'quit') break;
-    if (result === 'settled') settled++;
+    if (result === 'decided') decided++;
   }
   for (const [loop, wanted] of retries) {
     const { retryTasks } = await import('../commands/retry.js');
     print('');
     await retryTasks({ ...invocation, options: { loop, detach: true } }, wanted).catch(sayError);
   }
-  print(`\nSettled ${settled} of ${plural(items.length, 'item')}.`, 'bold');
+  print(`\nDecided ${decided} of ${plural(items.length, 'item')}.`, 'bold');
 }

@@ -8,7 +8,7 @@ import { describeTime } from '../../loop/time-spent.js';
 import { plain } from '../terminal.js';
 import { cut, fit, flow, widthOf, type Row } from './cells.js';
 import { BASELINE_TEXT, formatTokens, VERDICT_STYLES, waitText, type Line } from './status-text.js';
-import type { LanePicture, Picture } from './tracker.js';
+import type { LanePicture, Picture } from './run-watcher.js';
 
 export interface Screen {
   columns: number;

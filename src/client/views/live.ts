@@ -8,7 +8,7 @@ import { frame, TICK_MS } from './frame.js';
 import { Journal } from './journal.js';
 import { takeKeyboard } from './keyboard.js';
 import type { Line } from './status-text.js';
-import { Tracker } from './tracker.js';
+import { RunWatcher } from './run-watcher.js';
 import type { KeyRequest, Viewer } from './viewer.js';
 
 const KEYS = new Map<string, KeyRequest>([
@@ -34,7 +34,7 @@ const screen = {
 class LiveViewer implements Viewer {
   private readonly log = createLogUpdate(screen as unknown as NodeJS.WritableStream);
   private readonly journal = new Journal(false);
-  private readonly tracker = new Tracker();
+  private readonly watcher = new RunWatcher();
   private snapshot: Snapshot | null = null;
   private drawn: Row[] = [];
   private asked: 'pause' | 'stop' | null = null;
@@ -86,7 +86,7 @@ class LiveViewer implements Viewer {
     if (!this.timer || !this.snapshot) return;
     const nowMs = Date.now();
     const keys = this.releaseKeyboard && { owns: this.owns, asked: this.asked };
-    this.drawn = frame(this.tracker.picture(this.snapshot, nowMs), {
+    this.drawn = frame(this.watcher.picture(this.snapshot, nowMs), {
       columns: screen.columns,
       rows: screen.rows,
       nowMs,

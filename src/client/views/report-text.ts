@@ -9,10 +9,10 @@ import {
   headline,
   quotesOf,
   shortReason,
-  standing,
+  describeTaskState,
   titleOf,
   whereTimeWent,
-} from '../../run/report/wording.js';
+} from '../../run/report/phrases.js';
 import { columns } from '../terminal.js';
 import { outcomeStyle, pullRequestLines, VERDICT_STYLES, type Line } from './status-text.js';
 
@@ -33,7 +33,7 @@ function attemptLines(attempt: ReportIteration, task: ReportTask): Line[] {
 
 function taskLines(task: ReportTask): Line[] {
   return [
-    [`  ${titleOf(task)} (${standing(task)})`],
+    [`  ${titleOf(task)} (${describeTaskState(task)})`],
     ...task.iterations.flatMap((attempt) => attemptLines(attempt, task)),
   ];
 }

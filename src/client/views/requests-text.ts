@@ -2,7 +2,7 @@ import { clip, formatCost } from '../../loop/format.js';
 import type { RequestRow } from '../../loop/request.js';
 import { columns } from '../terminal.js';
 
-export const standingText = ({ state, reason }: RequestRow): string =>
+export const requestStatusText = ({ state, reason }: RequestRow): string =>
   state === 'queued' ? `queued, waiting for ${reason}` : state;
 
 export function requestsTable(requests: RequestRow[]): string {

@@ -61,7 +61,7 @@ export function usageLines(usage: Usage): Line[] {
       hosts.map((row) => [row.host, ...figures(row)]),
     ),
     ...section(
-      tasks.length > MOST_TASKS ? `By task: the ${MOST_TASKS} dearest of ${tasks.length}` : 'By task',
+      tasks.length > MOST_TASKS ? `By task: the ${MOST_TASKS} most expensive of ${tasks.length}` : 'By task',
       tasks
         .slice(0, MOST_TASKS)
         .map((row) => [`${row.project}, ${clip(row.title, 40)}${onHosts(row.hosts)}`, ...figures(row).slice(0, 2)]),

@@ -7,7 +7,7 @@ import { Refusal } from '../refusal.js';
 import { GITEA, GiteaApi } from './api.js';
 import { logOf, requireLogs } from './logs.js';
 import { readPull, type Line, type PullNode } from './read-pull.js';
-import { GiteaTracker } from './tracker.js';
+import { GiteaTracker } from './issues.js';
 
 const listedOf = ({ number, html_url, title, body }: PullNode): ListedPull => ({
   id: String(number),

@@ -120,10 +120,10 @@ function mergeabilityOf({ mergeable, draft }: PullNode, reviews: ReviewNode[], b
 export async function readPull(api: GiteaApi, id: string): Promise<Pull> {
   const node = await api.get<PullNode>(`pulls/${id}`);
   const { head, base } = node;
-  const standing = { id, head: head.sha, base: base.ref, labels: node.labels.map(({ name }) => name) };
+  const basics = { id, head: head.sha, base: base.ref, labels: node.labels.map(({ name }) => name) };
   if (node.state !== 'open') {
     const state = node.merged ? 'merged' : 'closed';
-    return { ...standing, state, mergeability: 'blocked', checks: [], threads: [], reviews: [], comments: [] };
+    return { ...basics, state, mergeability: 'blocked', checks: [], threads: [], reviews: [], comments: [] };
   }
   const branch = await api.get<Branch>(`branches/${encodeURIComponent(base.ref)}`);
   const statuses = await api.all(
@@ -138,7 +138,7 @@ export async function readPull(api: GiteaApi, id: string): Promise<Pull> {
     return { ...comment, id: `review-${review.id}`, verdict };
   });
   return {
-    ...standing,
+    ...basics,
     state: 'open',
     mergeability: mergeabilityOf(node, sent, branch),
     checks: checksOf(statuses, head.sha, branch),

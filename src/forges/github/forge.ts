@@ -7,7 +7,7 @@ import { checkAccess } from './access.js';
 import { GitHubApi } from './api.js';
 import { GITHUB } from './gh.js';
 import { readPull } from './read-pull.js';
-import { GitHubTracker } from './tracker.js';
+import { GitHubTracker } from './issues.js';
 
 interface Listed extends Partial<Description> {
   number: number;

@@ -5,7 +5,7 @@ import { requireDeveloper, requireMerging, requireScope } from './access.js';
 import { GITLAB, GitLabApi, type Project } from './api.js';
 import { merge } from './merge.js';
 import { readPull, type RequestNode } from './read-pull.js';
-import { GitLabTracker } from './tracker.js';
+import { GitLabTracker } from './issues.js';
 
 const listedOf = ({ iid, web_url, title, description }: RequestNode): ListedPull => ({
   id: String(iid),

@@ -9,7 +9,7 @@ import { processHost } from './host.js';
 import { readNumber } from './pid-file.js';
 import type { Guarded } from './types.js';
 
-/** Every process of a call inherits this variable, which is how Linux finds strays. */
+/** Every process of a call inherits this variable, which is how Linux finds orphans. */
 export const CALL_VARIABLE = 'RALPH_CALL';
 
 /** A command that leaves this file in its folder gets SIGINT alone, and stops its children in its own way. */

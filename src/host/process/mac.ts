@@ -7,7 +7,7 @@ import { tryLinkLock } from './link-lock.js';
 import { readNumber } from './pid-file.js';
 import { runDetached, startProgram } from './program.js';
 import { SHELL_GUARDS } from './shell-guard.js';
-import { ROUNDING_SECONDS, Tracker, writtenAt, type Row } from './tracker.js';
+import { ROUNDING_SECONDS, ProcessFinder, writtenAt, type Row } from './process-finder.js';
 import type { Guarded, ProcessHost } from './types.js';
 
 const COLUMNS = ['pid', 'ppid', 'pgid', 'stat', 'lstart', 'ucomm', 'command'].flatMap((name) => ['-o', `${name}=`]);
@@ -70,14 +70,14 @@ export function macHost(tools?: string): ProcessHost {
     return openFiles(pids, '1,2').flatMap(({ pid, path }) => (real.includes(path) ? pid : []));
   }
 
-  const { recent, ...tracker } = new Tracker({ read, isOnFile, writersOf, hasGroups: true, servesMs: 1000 });
+  const { recent, ...finder } = new ProcessFinder({ read, isOnFile, writersOf, hasGroups: true, servesMs: 1000 });
   return {
-    ...tracker,
+    ...finder,
     ...SHELL_GUARDS,
     startShort: startProgram,
     runDetached,
     stayAwakeCommand: [program('/usr/bin/caffeinate'), '-i', 'cat'],
-    tryLock: (dir) => tryLinkLock(dir, tracker.birthOf),
+    tryLock: (dir) => tryLinkLock(dir, finder.birthOf),
     detailsOf(pids) {
       const dirs = openFiles(pids, 'cwd');
       return pids.map((pid) => ({

@@ -2,7 +2,7 @@
 import { exitCodeOf, recordCut } from './call-folder.js';
 import { endTree } from './terminate.js';
 
-// The supervisor signals its group as soon as the command ends, and strays may remain by then.
+// The supervisor signals its group as soon as the command ends, and orphans may remain by then.
 process.on('SIGTERM', () => {});
 
 const [dir = ''] = process.argv.slice(2);

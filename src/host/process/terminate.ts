@@ -8,7 +8,7 @@ import { signalAll } from './table.js';
 
 const TERM_AFTER_MS = 5000;
 const KILL_AFTER_MS = 10_000;
-const STRAY_GRACE_MS = 200;
+const ORPHAN_GRACE_MS = 200;
 /** A process stuck in the kernel outlives even SIGKILL; it can run no more code. */
 const GIVE_UP_MS = 5000;
 
@@ -39,6 +39,6 @@ export async function endTree(dir: string): Promise<void> {
     }
   }
   if (!signal('SIGTERM')) return;
-  await waitWhile(() => findTree().length > 0, STRAY_GRACE_MS);
+  await waitWhile(() => findTree().length > 0, ORPHAN_GRACE_MS);
   await waitWhile(() => signal('SIGKILL'), GIVE_UP_MS);
 }

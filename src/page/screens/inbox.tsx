@@ -39,7 +39,7 @@ const subjectOf = (item: InboxItem): Subject => ({
   loop: item.workflowId,
   version: item.version ?? undefined,
   task: item.task?.id,
-  hasKeptWork: item.ref !== null,
+  hasSavedWork: item.ref !== null,
   branch: item.branch ?? undefined,
   request: item.request ?? undefined,
   schedule: item.schedule ?? undefined,

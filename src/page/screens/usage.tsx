@@ -113,7 +113,7 @@ function Spent({ usage }: { usage: Usage }): VNode {
           </div>
         </Section>
       )}
-      <Section title="The dearest tasks">
+      <Section title="The most expensive tasks">
         <div class="card">
           <Table
             what="Task"

@@ -9,7 +9,7 @@ export interface Subject {
   loop: string;
   version: string | undefined;
   task?: string;
-  hasKeptWork?: boolean;
+  hasSavedWork?: boolean;
   branch?: string;
   request?: string;
   schedule?: string;
@@ -37,12 +37,12 @@ export async function answer(subject: Subject, text: string, { andRetry }: { and
   if (subject.request) return `Answered. ${subject.request} goes on.`;
   if (!task) return 'Answered.';
   if (andRetry) {
-    const started = await retry({ ...subject, version: undefined }, subject.hasKeptWork).catch((cause: Error) => {
+    const started = await retry({ ...subject, version: undefined }, subject.hasSavedWork).catch((cause: Error) => {
       throw new Error(`Your answer is kept, but no run has started. ${cause.message}`, { cause });
     });
     return `Answered. ${started}`;
   }
-  return isRunning ? `Answered. The running loop has it for ${task}.` : `Answered. The next run takes ${task} up.`;
+  return isRunning ? `Answered. The running loop has it for ${task}.` : `Answered. The next run builds ${task}.`;
 }
 
 export async function accept({ loop, task = '', version }: Subject): Promise<string> {

@@ -50,7 +50,7 @@ export async function enterCall(
 }
 
 /** Enters again the calls of a run whose rows a power cut tore. */
-export function mendLedger(ref: RunRef): void {
+export function repairLedger(ref: RunRef): void {
   const ledger = Ledger.of(ref.loop);
   for (const dir of listIterations(ref).flatMap((stored) => callDirsOf(stored.dir))) {
     if (ledger.has(callIdOf({ ref }, dir))) continue;

@@ -142,7 +142,7 @@ export async function landBranch(
       throw nothingChangedError(
         landing,
         (paths) =>
-          `${branch} conflicts with your branch in ${paths}. Settle that with \`git merge ${shellWord(branch)}\`.`,
+          `${branch} conflicts with your branch in ${paths}. Resolve that with \`git merge ${shellWord(branch)}\`.`,
       );
     const done = newlyDone(taskFile, before, track(taskFile, before, readTaskText(main.dir, taskFile), 'after'));
     return {

@@ -9,7 +9,7 @@ import { commitForChecks, treeOfCommit } from '../git/commits.js';
 import type { Change, Destination, FinalDraft } from '../landing/queue.js';
 import { readCommitted, treeWithTexts } from '../plan/committed-files.js';
 import { findTask, readProjectTasks, type KnownTask, type ProjectTasks } from '../plan/project-tasks.js';
-import { TITLE_CHARS } from '../plan/stand-ins.js';
+import { TITLE_CHARS } from '../plan/built-in-tasks.js';
 import { landedAttempts } from '../plan/task-history.js';
 import { readTaskText } from '../plan/task-source.js';
 import { tasksOf } from '../plan/tracking.js';

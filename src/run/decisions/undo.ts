@@ -104,7 +104,7 @@ async function undoOn(target: Destination, family: Family, reason: string, by: s
     throw nothingChangedError(
       landing,
       (paths) =>
-        `later commits build on ${known.id} in ${paths}. Undo those first, or settle the conflict yourself with \`${byHand}\`.`,
+        `later commits build on ${known.id} in ${paths}. Undo those first, or resolve the conflict yourself with \`${byHand}\`.`,
     );
   }
   return {

@@ -7,7 +7,7 @@ import { LOOP_NAME } from '../../host/home.js';
 import { writeRecord } from '../../host/records.js';
 import { messageOf, RalphError } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
-import { mendLedger } from '../agent/enter-call.js';
+import { repairLedger } from '../agent/enter-call.js';
 import { gitIn } from '../exec/command.js';
 import { findLocation, locationPath, locationSchema } from '../store/location.js';
 import { checkoutPath, runPath } from '../store/paths.js';
@@ -15,10 +15,10 @@ import { findRun, readCheckout, startedRuns } from '../store/run-record.js';
 import { Run } from '../store/run.js';
 import { SAVED_CANDIDATES_FILE } from '../store/saved-candidates.js';
 import { SCENARIOS_DIR } from '../store/scenarios.js';
-import { listUnwound, unwoundListPath } from '../store/unwound.js';
+import { listUnsavedRuns, unsavedRunsPath } from '../store/unsaved-runs.js';
 import { takeOverCheckout } from '../upgrade/running.js';
 import { claimPath, requireUnclaimed } from '../workspace/claim.js';
-import { closePhase, contextOrBlank, leaveLocation, tidily, windUp } from './wind-up.js';
+import { closePhase, contextOrBlank, leaveLocation, failuresAsWarnings, endRunningCalls } from './clean-up.js';
 
 /** What goes with a checkout when it moves. */
 const WAITING_WORK = ['leftover.json', 'kept-calls.json', SAVED_CANDIDATES_FILE, SCENARIOS_DIR, 'yours'];
@@ -47,16 +47,16 @@ async function windUpLate(ref: RunRef): Promise<void> {
   const [record, location] = [findRun(ref), findLocation(ref)];
   if (!record || !location) return;
   for (const run of record.phases.map((phase) => new Run(record, phase))) {
-    const [failed] = await windUp(run, location);
+    const [failed] = await endRunningCalls(run, location);
     if (failed) {
-      const remedy = `To go on without it, delete ${unwoundListPath(ref.loop)}.`;
+      const remedy = `To go on without it, delete ${unsavedRunsPath(ref.loop)}.`;
       throw new RalphError(`The work of run ${ref.run} is not saved yet: ${messageOf(failed.error)} ${remedy}`, {
         cause: failed.error,
       });
     }
     if (!run.isLastPhase) continue;
-    await tidily(() => closePhase(contextOrBlank(run, location), []));
-    await tidily(() => leaveLocation(contextOrBlank(run, location), {}));
+    await failuresAsWarnings(() => closePhase(contextOrBlank(run, location), []));
+    await failuresAsWarnings(() => leaveLocation(contextOrBlank(run, location), {}));
   }
 }
 
@@ -64,18 +64,18 @@ export async function finishEarlierRuns(run: Run): Promise<void> {
   if (findLocation(run.ref)) return;
   const { dir, loop } = run.record;
   const repo = await findRepository(dir, run.env);
-  // An errand has a worktree, and leaves the checkout to whichever loop works there.
-  const hasCheckout = !run.isErrand;
+  // A job run has a worktree, and leaves the checkout to whichever loop works there.
+  const hasCheckout = !run.isStartedByJob;
   if (hasCheckout) requireUnclaimed(claimPath(dir, repo), [run.path()]);
   const old = repo && hasCheckout ? movedFrom(run, repo) : null;
   if (repo && old) await gitIn(run, repo.root).attempt(['worktree', 'repair']);
   for (const each of old ? [old, loop] : [loop]) {
-    const unwound = listUnwound(each).map((name) => ({ loop: each, run: name }));
-    for (const ref of unwound) {
+    const unsaved = listUnsavedRuns(each).map((name) => ({ loop: each, run: name }));
+    for (const ref of unsaved) {
       if (repo && each === old) relocate(ref, dir, repo);
       await windUpLate(ref);
     }
-    if (unwound.length > 0) writeRecord(unwoundListPath(each), []);
+    if (unsaved.length > 0) writeRecord(unsavedRunsPath(each), []);
   }
   for (const name of old ? WAITING_WORK : []) {
     if (!existsSync(checkoutPath(loop, name)))
@@ -84,5 +84,5 @@ export async function finishEarlierRuns(run: Run): Promise<void> {
   if (repo && hasCheckout) writeFileSync(join(repo.gitDir, 'ralph-loop'), `${loop}\n`);
   if (hasCheckout) await takeOverCheckout(run, repo);
   const last = startedRuns(loop).findLast((ref) => ref.run !== run.ref.run);
-  if (last) mendLedger(last);
+  if (last) repairLedger(last);
 }

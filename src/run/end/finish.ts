@@ -7,7 +7,7 @@ import type { Ending } from '../../loop/outcomes.js';
 import { NO_SPEND } from '../../loop/spend.js';
 import { blankStatus, endedStatus, type LoopStatus } from '../../loop/status.js';
 import { resolveSettings } from '../../settings/resolve.js';
-import { mendLedger } from '../agent/enter-call.js';
+import { repairLedger } from '../agent/enter-call.js';
 import { PHASE_RULES } from '../phases/registry.js';
 import { stopFileEnding } from '../plan/stop-file.js';
 import { closePool } from '../pool/close.js';
@@ -22,10 +22,10 @@ import { findPhaseState } from '../store/phase-state.js';
 import { findRun, loadRun, readCheckout, readEnd, saveRun, writeEnd, type RunRecord } from '../store/run-record.js';
 import { Run } from '../store/run.js';
 import { inTurn } from '../store/turns.js';
-import { noteUnwound } from '../store/unwound.js';
+import { noteUnsavedRun } from '../store/unsaved-runs.js';
 import { CheckSlots } from '../verify/slots.js';
 import { releaseCheckout } from '../workspace/claim.js';
-import { closePhase, contextOrBlank, leaveLocation, tidily, windUp } from './wind-up.js';
+import { closePhase, contextOrBlank, leaveLocation, failuresAsWarnings, endRunningCalls } from './clean-up.js';
 
 const WARNING_CHARS = 900;
 
@@ -51,21 +51,21 @@ function withCounts(run: Run, location: RunLocation | null, status: LoopStatus):
 export function finish(run: Run, given: LoopStatus): Promise<LoopStatus> {
   return once(run.path(`${run.phase}.end.json`), statusSchema, async () => {
     const location = findLocation(run.ref);
-    const failed = location ? await windUp(run, location) : [];
-    if (failed.length > 0) noteUnwound(run.ref);
-    mendLedger(run.ref);
-    const unwound = failed.map(
+    const failed = location ? await endRunningCalls(run, location) : [];
+    if (failed.length > 0) noteUnsavedRun(run.ref);
+    repairLedger(run.ref);
+    const unsaved = failed.map(
       ({ error }) => `The next start saves the last call's work, which could not be done now: ${messageOf(error)}`,
     );
     const spared = failed.map(({ lane }) => lane);
     // The turn comes only once a baseline that is still running has ended.
     const closed = location
-      ? await inTurn(run.ref.loop, () => tidily(() => closePhase(contextOrBlank(run, location), spared)))
+      ? await inTurn(run.ref.loop, () => failuresAsWarnings(() => closePhase(contextOrBlank(run, location), spared)))
       : [];
     const byFile = given.outcome === 'stopped' && location ? stopFileEnding(run, location.dir) : null;
     const safe = (warnings: string[]): string[] => warnings.map((warning) => run.safe(warning, WARNING_CHARS));
     const { pool, notes } = hasPool(run) ? await closePool(run) : { pool: given.pool, notes: [] };
-    const warnings = safe([...given.warnings, ...unwound, ...closed, ...notes]);
+    const warnings = safe([...given.warnings, ...unsaved, ...closed, ...notes]);
     let status = withCounts(run, location, { ...blankStatus(run.ref), ...given, ...byFile, pool, warnings });
     if (status.outcome === 'complete' && !run.isLastPhase) return status;
 
@@ -73,7 +73,9 @@ export function finish(run: Run, given: LoopStatus): Promise<LoopStatus> {
       status = await publish(run, location, status);
       const isPublished = status.pullRequest !== null || (run.isInJob && status.outcome === 'complete');
       const state = { isSaved: failed.length === 0, isPublished };
-      status.warnings.push(...safe(await tidily(() => leaveLocation(contextOrBlank(run, location), state))));
+      status.warnings.push(
+        ...safe(await failuresAsWarnings(() => leaveLocation(contextOrBlank(run, location), state))),
+      );
     }
     writeEnd(run.ref, status);
     if (location) releaseCheckout(run, location.claim);

@@ -1,4 +1,4 @@
-// A job sees one branch through to the end of its pull request. Each piece of work on the way, an errand, is a run.
+// A job sees one branch through to the end of its pull request. Each build or plan that it starts on the way is a job run.
 // Its workflow knows what comes next. This record has what may not be in a history, and what other commands show.
 import * as z from 'zod/mini';
 import { readRecord, writeRecord } from '../../host/records.js';
@@ -22,8 +22,8 @@ const purposeSchema = z.discriminatedUnion('kind', [
 ]);
 export type Purpose = z.infer<typeof purposeSchema>;
 
-const errandSchema = z.object({
-  /** The workflow's count of errands, by which a retried activity knows the one that it made. */
+const jobRunSchema = z.object({
+  /** The workflow's count of job runs, by which a retried activity knows the one that it made. */
   seq: added(number, 0),
   run: text,
   phases: z.array(phase),
@@ -34,7 +34,7 @@ const errandSchema = z.object({
   /** The commit to push, once that is known. */
   result: maybeText,
 });
-export type Errand = z.infer<typeof errandSchema>;
+export type JobRun = z.infer<typeof jobRunSchema>;
 
 const issueSchema = z.object({
   /** Its id, which need not be a number. */
@@ -58,14 +58,15 @@ const issueSchema = z.object({
 export type JobIssue = z.infer<typeof issueSchema>;
 
 const jobSchema = z.object({
-  /** What the person asked for. Its run id names the job, and every errand starts as a copy of it. */
+  /** What the person asked for. Its run id names the job, and every job run starts as a copy of it. */
   request: carried<RunRecord>(),
   owner: maybeText,
   target: z.nullable(targetSchema),
   /** The pull request's branch. */
   branch: text,
   issue: z.nullable(issueSchema),
-  errand: z.nullable(errandSchema),
+  /** The current job run, under the name that stored files have. */
+  errand: z.nullable(jobRunSchema),
   /** The last run that ended, and the status with its counts. */
   lastRun: maybeText,
   status: statusSchema,

@@ -36,7 +36,7 @@ export function answeredIn({ comments, threads }: Pull, kinds: Mark['kind'][] = 
 }
 
 /** Each writer's last verdict, where that asks for changes. */
-function standingObjections({ reviews }: Pull): Review[] {
+function activeObjections({ reviews }: Pull): Review[] {
   const verdicts = reviews.filter(({ verdict, author }) => verdict !== 'comments' && author.role === 'writer');
   const last = new Map(verdicts.map((review) => [review.author.name, review]));
   return [...last.values()].filter(({ verdict }) => verdict === 'objects');
@@ -51,7 +51,7 @@ const conversationOf = ({ comments, reviews }: Pull): Comment[] =>
   );
 
 /** Remarks in the conversation that no change has dealt with, and that their author has not taken back by agreeing. */
-function standingRemarks(pull: Pull): Comment[] {
+function activeRemarks(pull: Pull): Comment[] {
   const remarks = conversationOf(pull).filter(isRemark);
   const approvals = pull.reviews.filter(({ verdict }) => verdict === 'approves');
   const addressed = answeredIn(pull, ['reply']);
@@ -77,7 +77,7 @@ function requestInThread({ id, place, comments }: Thread, answered: string[]): R
 
 /** One person's remarks go to the agent together, with a bot's comment that stands right before them. */
 function requestInConversation(pull: Pull, answered: string[]): Request[] {
-  const open = [...standingObjections(pull).filter(isRemark), ...standingRemarks(pull)];
+  const open = [...activeObjections(pull).filter(isRemark), ...activeRemarks(pull)];
   const unanswered = open.filter((remark) => !answered.includes(remark.id) && asksForWork(remark));
   const [first] = unanswered;
   if (!first) return [];
@@ -100,7 +100,7 @@ export function nextRequest(pull: Pull): Request | null {
 
 /** What a merge waits for, of all that people have said. Null if nobody objects. */
 export function objectionTo(pull: Pull): string | null {
-  const [[review], [thread], [remark]] = [standingObjections(pull), openThreads(pull), standingRemarks(pull)];
+  const [[review], [thread], [remark]] = [activeObjections(pull), openThreads(pull), activeRemarks(pull)];
   const label = pull.labels.find((name) => HOLDING_LABEL.test(name));
   if (review) return `${review.author.name} to withdraw a request for changes`;
   if (thread) return `a thread${thread.place ? ` on ${thread.place}` : ''} to be resolved`;

@@ -39,7 +39,7 @@ export async function keepTree(keeper: Keeper, tree: string, parent: string | nu
 }
 
 /** The newest work on our refs, each with its task's title. */
-export async function listKeptWork(git: Git): Promise<{ commit: string; parent: string | null; title: string }[]> {
+export async function listSavedWork(git: Git): Promise<{ commit: string; parent: string | null; title: string }[]> {
   const format = '--format=%(objectname)%0a%(parent)%0a%(contents)%00';
   const records = await git.list(['for-each-ref', '--sort=-committerdate', '--count=50', format, 'refs/ralph']);
   return records.flatMap((record) => {

@@ -102,7 +102,7 @@ function withoutOwnFolders(run: Run, call: CallResult): CallResult['files'] {
   return { ...call.files, created: call.files.created.filter(kept), edited: call.files.edited.filter(kept) };
 }
 
-/** Every part is on record, so a new worker takes the call up where it stands. Null if the home no longer wants it. */
+/** Every part is on record, so a new worker continues the call. Null if the home no longer wants it. */
 export async function callAsGuest(request: GuestCall): Promise<CallOutcome | null> {
   const { guest, order } = request;
   const { run } = guest;

@@ -24,7 +24,7 @@ import { callAsGuest } from './call.js';
 import { checkAsGuest } from './checks.js';
 import { Guest, type Host } from './guest.js';
 import { RedactedLog } from './outgoing.js';
-import type { Standings } from './standings.js';
+import type { Readiness } from './readiness.js';
 import { toHome, toHost, type Places } from './translate.js';
 
 const LEASE_FILE = 'lease.json';
@@ -35,7 +35,7 @@ type Outcome = CallOutcome | ChecksOutcome | null;
 
 export interface Surroundings {
   host: Host;
-  standings: Standings;
+  readiness: Readiness;
   say(line: string): void;
   /** Waits for a slot. */
   turnOf(lease: GuestLease): Promise<void>;
@@ -79,7 +79,7 @@ export class GuestLease {
   }
 
   /** Whether nothing is left to do for it here, so that its lane is free. */
-  get isSettled(): boolean {
+  get isFinished(): boolean {
     return !this.isWorking && this.trouble === null;
   }
 
@@ -167,13 +167,13 @@ export class GuestLease {
   private ownTrouble(agent: string, trouble: Trouble | null): Trouble | null {
     const { guest, around } = this;
     if (trouble?.kind === 'usage-limit') {
-      around.standings.noteLimit(guest, agent, trouble);
+      around.readiness.noteLimit(guest, agent, trouble);
       return { ...trouble, host: hostName() };
     }
     if (!trouble || !['auth', 'billing', 'setup'].includes(trouble.kind)) return trouble;
-    // No proof could find this, so another would not tell whether it has been mended.
+    // No proof could find this, so another would not tell whether it has been fixed.
     const reason = guest.run.safe(`${trouble.message} ${trouble.remedy ?? ''} Then restart this worker.`, 400);
-    around.standings.leaveOut(guest.project, reason, Infinity);
+    around.readiness.leaveOut(guest.project, reason, Infinity);
     return { kind: 'transient', message: trouble.message, host: hostName() };
   }
 
@@ -186,7 +186,7 @@ export class GuestLease {
       [this.trouble, this.outcome] = [reason, null];
       throw error;
     }
-    if (!this.cut) this.around.standings.leaveOut(guest.project, reason);
+    if (!this.cut) this.around.readiness.leaveOut(guest.project, reason);
     return null;
   }
 }

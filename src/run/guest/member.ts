@@ -10,7 +10,7 @@ import { sealAs, stopOrderSchema, type Assigned } from '../pool/messages.js';
 import { halt, liftHalt } from '../store/halt.js';
 import { Guest, type Host } from './guest.js';
 import { GuestLease, type Surroundings } from './lease.js';
-import { Standings } from './standings.js';
+import { Readiness } from './readiness.js';
 
 /** A host that wakes up answers claims that have long gone to another, so a slot is kept only this long. */
 const RESERVED_MS = 8000;
@@ -25,7 +25,7 @@ export interface HostLink {
 }
 
 export class Member implements Surroundings {
-  readonly standings: Standings;
+  readonly readiness: Readiness;
   isDraining = false;
   private readonly leases = new Map<string, GuestLease>();
   private readonly waiting = new Set<GuestLease>();
@@ -37,12 +37,12 @@ export class Member implements Surroundings {
     private readonly link: HostLink,
     readonly say: (line: string) => void,
   ) {
-    this.standings = new Standings(say);
+    this.readiness = new Readiness(say);
   }
 
   get busy(): number {
     for (const [id, untilMs] of this.reserved) if (untilMs < Date.now()) this.reserved.delete(id);
-    return this.reserved.size + this.standings.proofs + this.working.length;
+    return this.reserved.size + this.readiness.proofs + this.working.length;
   }
 
   get hasRoom(): boolean {
@@ -50,15 +50,15 @@ export class Member implements Surroundings {
   }
 
   get hasGuests(): boolean {
-    return this.leases.size > 0 || this.standings.report().some(({ state }) => state !== 'left-out');
+    return this.leases.size > 0 || this.readiness.report().some(({ state }) => state !== 'left-out');
   }
 
   /** Whether it could leave the pool now, and no lease would miss it. */
   get isIdle(): boolean {
-    return this.busy === this.standings.proofs && [...this.leases.values()].every(({ isDelivered }) => isDelivered);
+    return this.busy === this.readiness.proofs && [...this.leases.values()].every(({ isDelivered }) => isDelivered);
   }
 
-  /** Takes up what an earlier worker of this home began. Returns how many leases that is. */
+  /** Continues what an earlier worker of this home began. Returns how many leases that is. */
   adopt(): number {
     // A worker that was killed as it left may have halted a run that goes on. The sweep halts the others again.
     for (const { run } of Guest.list(this.host)) liftHalt(run);
@@ -72,10 +72,10 @@ export class Member implements Surroundings {
     const version = openAs(key, offeredVersionSchema, sealed)?.version;
     const offer = version === buildName() ? openAs(key, offerSchema, sealed) : null;
     const mismatch = `It has ralph-client ${buildName()}, and the run's machine has ${version}. Install the same on both.`;
-    if (!version) this.standings.refuse(ref);
-    else if (!offer) this.standings.leaveOut(ref, mismatch, 0);
+    if (!version) this.readiness.refuse(ref);
+    else if (!offer) this.readiness.leaveOut(ref, mismatch, 0);
     if (!offer) return null;
-    if (!this.hasRoom || !this.standings.accepts(new Guest(this.host, offer.project), offer.agent)) return null;
+    if (!this.hasRoom || !this.readiness.accepts(new Guest(this.host, offer.project), offer.agent)) return null;
     this.reserved.set(offer.lease, Date.now() + RESERVED_MS);
     return sealAs(key, claimSchema, { kind: 'claim', lease: offer.lease, execution, host: hostName() });
   }
@@ -88,7 +88,7 @@ export class Member implements Surroundings {
     const known = this.leases.get(assigned.lease);
     if (known) return known;
     this.reserved.delete(assigned.lease);
-    const taken = [...this.leases.values()].flatMap(({ isSettled, record }) => (isSettled ? [] : record.lane));
+    const taken = [...this.leases.values()].flatMap(({ isFinished, record }) => (isFinished ? [] : record.lane));
     let lane = 0;
     while (taken.includes(lane)) lane++;
     return this.start(new GuestLease(this, { assigned, startedAtMs: Date.now(), lane }));
@@ -100,7 +100,7 @@ export class Member implements Surroundings {
   }
 
   report(): HostReport {
-    return { slots: this.host.slots, busy: this.busy, isDraining: this.isDraining, runs: this.standings.report() };
+    return { slots: this.host.slots, busy: this.busy, isDraining: this.isDraining, runs: this.readiness.report() };
   }
 
   /** An assignment that comes after its slot was given up waits for another. */
@@ -120,7 +120,7 @@ export class Member implements Surroundings {
     for (const guest of Guest.list(this.host)) {
       if (!(await this.link.isRunOpen(guest.project.loop, guest.project.firstRunId))) await this.dismiss(guest);
     }
-    for (const ref of this.standings.refused()) if (!(await this.link.isRunOpen(ref.loop))) this.standings.forget(ref);
+    for (const ref of this.readiness.refused()) if (!(await this.link.isRunOpen(ref.loop))) this.readiness.forget(ref);
   }
 
   /** For a host that has drained. */
@@ -142,7 +142,7 @@ export class Member implements Surroundings {
   private async sweepLease(lease: GuestLease): Promise<void> {
     if (await this.link.isLeaseOpen(lease.record.assigned)) return;
     lease.stop('stop');
-    if (lease.isSettled) await this.drop(lease);
+    if (lease.isFinished) await this.drop(lease);
     else lease.advance().catch(() => {});
   }
 
@@ -156,8 +156,8 @@ export class Member implements Surroundings {
     const { run, project } = guest;
     halt(run);
     const hasLeases = [...this.leases.values()].some((lease) => lease.guest.run.ref.loop === run.ref.loop);
-    if (hasLeases || this.standings.isProving(project)) return false;
-    this.standings.forget(project);
+    if (hasLeases || this.readiness.isProving(project)) return false;
+    this.readiness.forget(project);
     const notes = await guest.close().catch((error: unknown) => [`Could not tidy up: ${messageOf(error)}`]);
     for (const note of notes) this.say(run.safe(note));
     return true;

@@ -1,4 +1,4 @@
-// What an errand's agent is told. Text from the forge goes into the prompt as quoted data, and never into a task file,
+// What a job run's agent is told. Text from the forge goes into the prompt as quoted data, and never into a task file,
 // whose lines can be commands and settings.
 import type { Comment } from '../../forges/comment.js';
 import { clip, oneLine } from '../../loop/format.js';
@@ -8,7 +8,7 @@ import { visibleText } from '../forge/visible-text.js';
 import type { JobIssue } from '../forge/job-record.js';
 
 export interface Brief {
-  /** The task file. Null leaves that of the last errand. */
+  /** The task file. Null leaves that of the last job run. */
   plan: string | null;
   /** Set for a plan that a person gave. */
   planFile?: string;

@@ -9,7 +9,7 @@ import { boolean, carried, maybeText, number, text } from '../store/fact-schemas
 import { checkoutPath } from '../store/paths.js';
 import type { RunRecord } from '../store/run-record.js';
 import { runOf } from '../store/run.js';
-import { whyHoldBack } from './hold-back.js';
+import { whyStopTakingIssues } from './stop-taking-issues.js';
 import { createIssueJob, issueLoopName, sideLoopOf } from './issue.js';
 import type { Queue } from './queue-source.js';
 
@@ -47,6 +47,6 @@ export function openIssueQueue(ref: RunRef, caller: string | null): Queue {
     tracker: () => trackerOf(run, target),
     loopOf: (id) => sideLoopOf(request.dir, issueLoopName(id)),
     createJob: (issue) => createIssueJob(request, target, issue, { label, waitsForAnswer: !once }),
-    whyHoldBack: (jobs) => whyHoldBack(run, jobs),
+    whyStopTakingIssues: (jobs) => whyStopTakingIssues(run, jobs),
   };
 }

@@ -4,19 +4,19 @@ import { describeEvidence } from '../../loop/evidence.js';
 import { formatCost, plural } from '../../loop/format.js';
 import type { LoopStatus } from '../../loop/status.js';
 import type { JobIssue } from '../forge/job-record.js';
-import { ourStatusOn, remarksOn } from '../forge/vouching.js';
+import { ourStatusOn, remarksOn } from '../forge/issue-trust.js';
 import { textForOthers } from '../publish/outgoing.js';
-import { endOfErrand } from './errand.js';
+import { endOfJobRun } from './job-run.js';
 import type { Job } from './job.js';
 
-export type Standing = Pick<LoopStatus, 'state' | 'outcome' | 'reason'>;
+export type JobProgress = Pick<LoopStatus, 'state' | 'outcome' | 'reason'>;
 
-/** Keeps the errand's question for the status comment. Only remarks that come after it answer it. */
+/** Keeps the job run's question for the status comment. Only remarks that come after it answer it. */
 export async function keepQuestion(job: Job): Promise<void> {
-  const [own, tracker, { kind }] = [job.issue, await job.tracker(), job.errand.purpose];
+  const [own, tracker, { kind }] = [job.issue, await job.tracker(), job.currentRun.purpose];
   if (own.question || (kind !== 'plan' && kind !== 'issue')) return;
   const issue = await tracker.read(own.number);
-  const text = await textForOthers(job.run, endOfErrand(job).reason ?? '');
+  const text = await textForOthers(job.run, endOfJobRun(job).reason ?? '');
   const answerAt = tracker.commentCommand(issue.id) ?? `# Answer in a comment at ${issue.url}`;
   job.update({
     issue: { ...own, answerAt, url: issue.url, question: { text, kind, heard: remarksOn(issue).map(({ id }) => id) } },
@@ -25,12 +25,12 @@ export async function keepQuestion(job: Job): Promise<void> {
 
 function paragraphsOf(status: LoopStatus, { question }: JobIssue): Note['paragraphs'] {
   const { state, outcome, reason, pullRequest, iterations } = status;
-  const standing = outcome
+  const progress = outcome
     ? `ended ${outcome}. ${reason}`
     : state === 'waiting'
       ? `waiting for ${reason}.`
       : 'at work.';
-  const paragraphs: Note['paragraphs'] = [{ kind: 'text', text: `ralph-client: ${standing}` }];
+  const paragraphs: Note['paragraphs'] = [{ kind: 'text', text: `ralph-client: ${progress}` }];
   if (question && !outcome)
     paragraphs.push(
       { kind: 'quote', text: question.text },
@@ -43,7 +43,7 @@ function paragraphsOf(status: LoopStatus, { question }: JobIssue): Note['paragra
 }
 
 /** Brings the status comment up to date. The issue is read first, so a retry finds the comment that it made. */
-export async function reportOnIssue(job: Job, { state, outcome, reason }: Standing): Promise<void> {
+export async function reportOnIssue(job: Job, { state, outcome, reason }: JobProgress): Promise<void> {
   const [own, tracker] = [job.issue, await job.tracker()];
   const status = { ...job.record.status, state, outcome, reason: reason && (await textForOthers(job.run, reason)) };
   const paragraphs = paragraphsOf(status, own);

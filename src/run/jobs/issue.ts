@@ -1,4 +1,4 @@
-// The job for an issue, and the errands that lead up to its pull request.
+// The job for an issue, and the job runs that lead up to its pull request.
 import { basename } from 'node:path';
 import type { Issue } from '../../forges/tracker.js';
 import { readText } from '../../host/files.js';
@@ -6,16 +6,16 @@ import { loopNameOf } from '../../host/home.js';
 import { RalphError } from '../../loop/errors.js';
 import type { NewRun } from '../../loop/launch.js';
 import { ownBranch } from '../workspace/branch.js';
-import { PLAN_FILE } from '../workspace/errand-files.js';
+import { PLAN_FILE } from '../workspace/job-files.js';
 import { routeOf, type Target } from '../forge/target.js';
 import { visibleText } from '../forge/visible-text.js';
-import { remarksOn, vouchingFor } from '../forge/vouching.js';
+import { remarksOn, trustIn } from '../forge/issue-trust.js';
 import { planOf } from '../plan/tracking.js';
-import { errandPath, newRunId } from '../store/paths.js';
+import { jobFilesPath, newRunId } from '../store/paths.js';
 import type { RunRecord } from '../store/run-record.js';
 import { fetchBase, fetchHead, gitOf } from './branches.js';
 import { issueScope, plainTitle, planWith } from './briefs.js';
-import { beginErrand } from './errand.js';
+import { beginJobRun } from './job-run.js';
 import type { Job } from './job.js';
 import { blankJob, saveJob, type JobIssue } from '../forge/job-record.js';
 
@@ -39,7 +39,7 @@ export function createIssueJob(
   how: Pick<JobIssue, 'label' | 'waitsForAnswer'>,
 ): NewRun {
   const { id: number } = issue;
-  const { labelledAt, distrust } = vouchingFor(issue, how.label);
+  const { labelledAt, distrust } = trustIn(issue, how.label);
   if (!issue.isOpen) throw new RalphError(`Issue ${number} is closed.`);
   if (distrust) throw new RalphError(`Issue ${number} is not taken. ${distrust}`);
   const [title, body] = [visibleText(issue.title), visibleText(issue.body)];
@@ -73,7 +73,7 @@ async function chooseBranch(job: Job, id: string): Promise<string> {
 
 /** The planner has read the issue, so of its plan only the words are kept: no command and no model. */
 function takePlan(job: Job, own: JobIssue): { plan: string; notes: string } {
-  const text = readText(errandPath({ ...job.record.request, run: job.record.lastRun ?? '' }, PLAN_FILE));
+  const text = readText(jobFilesPath({ ...job.record.request, run: job.record.lastRun ?? '' }, PLAN_FILE));
   const tasks = planOf(PLAN_FILE, text).tasks.filter(({ done }) => !done);
   const idOf = (id: string): string[] => tasks.flatMap((task, index) => (task.id === id ? `T${index + 1}` : []));
   const lines = tasks.map(({ id, title, dependsOn }) => {
@@ -88,7 +88,7 @@ function takePlan(job: Job, own: JobIssue): { plan: string; notes: string } {
 
 const titleOf = ({ number, title }: JobIssue): string => `Issue ${number}, ${plainTitle(title)}`;
 
-/** Begins the issue's next errand: its first, the build after its plan, or the one that an answer lets go on. */
+/** Begins the issue's next job run: its first, the build after its plan, or the one that an answer lets go on. */
 export async function workOnIssue(job: Job, seq: number): Promise<void> {
   const own = job.issue;
   const remarks = remarksOn(await (await job.tracker()).read(own.number));
@@ -101,5 +101,5 @@ export async function workOnIssue(job: Job, seq: number): Promise<void> {
   const fresh = { plan: lastRun || kind === 'plan' ? null : planWith(titleOf(own)), notes: own.notes };
   const { plan, notes } = lastRun && !own.question ? takePlan(job, own) : fresh;
   const brief = { plan, scope: issueScope({ ...own, notes }, remarks) };
-  await beginErrand(job, { seq, purpose: { kind }, branch, from }, brief, { ...own, notes, question: null });
+  await beginJobRun(job, { seq, purpose: { kind }, branch, from }, brief, { ...own, notes, question: null });
 }

@@ -5,7 +5,7 @@ import type { Settings } from '../../settings/table.js';
 import { forgeOf, trackerOf, type Target } from '../forge/target.js';
 import { LocalTracker } from '../requests/local-tracker.js';
 import { runOf, type Run } from '../store/run.js';
-import { saveJob, type Errand, type JobIssue, type JobRecord } from '../forge/job-record.js';
+import { saveJob, type JobRun, type JobIssue, type JobRecord } from '../forge/job-record.js';
 
 /** A job's record, with the means to act on it. Every change is saved at once. */
 export class Job {
@@ -25,7 +25,7 @@ export class Job {
     return this.record.target;
   }
 
-  get errand(): Errand {
+  get currentRun(): JobRun {
     if (!this.record.errand) throw new RalphError('This job has no run in hand.');
     return this.record.errand;
   }

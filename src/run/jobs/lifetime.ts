@@ -6,12 +6,12 @@ import type { JobState } from '../../loop/job.js';
 import { NO_WATCH } from '../../loop/next-move.js';
 import type { Ending } from '../../loop/outcomes.js';
 import { endedStatus, type LoopStatus } from '../../loop/status.js';
-import { blankJob, readJob, type Errand } from '../forge/job-record.js';
+import { blankJob, readJob, type JobRun } from '../forge/job-record.js';
 import { followedPath } from '../store/paths.js';
 import { findRun, loadRun, readOwner, writeEnd } from '../store/run-record.js';
 import { isFollowed } from '../store/run.js';
 import { gitOf } from './branches.js';
-import { errandRef } from './errand.js';
+import { jobRunRef } from './job-run.js';
 import { Job } from './job.js';
 import { rulesOf } from './look.js';
 import { closeBranch } from './request.js';
@@ -23,8 +23,8 @@ export function ownJob(ref: RunRef, caller: string | null): Job {
     const request = loadRun(ref);
     if (readOwner(ref) || !isFollowed(request)) throw new RalphError('Refused: this run has no job.');
     const { run, phases } = request;
-    const errand: Errand = { seq: 0, run, phases, purpose: { kind: 'own' }, branch: '', from: '', result: null };
-    record = { ...blankJob(request), errand };
+    const ownRun: JobRun = { seq: 0, run, phases, purpose: { kind: 'own' }, branch: '', from: '', result: null };
+    record = { ...blankJob(request), errand: ownRun };
   }
   if (!caller || (record.owner ?? caller) !== caller)
     throw new RalphError('Refused: this job belongs to another workflow.');
@@ -39,12 +39,11 @@ export const isJobWithoutRun = (ref: RunRef): boolean => readJob(ref.loop)?.requ
 /** Where the workflow begins. A job that an earlier release began may be anywhere. */
 export function firstState(job: Job, indexed: boolean): JobState {
   const { status, pull, ending, watch = NO_WATCH } = job.record;
-  const errand = errandRef(job, 0);
   return {
     rules: rulesOf(job),
     status,
     indexed,
-    errand,
+    errand: jobRunRef(job, 0),
     errands: 0,
     pull,
     watch,
@@ -57,7 +56,7 @@ export function firstState(job: Job, indexed: boolean): JobState {
 
 /** The last run's record takes the job's end, so that `status` and `report` show it. */
 export async function closeJob(job: Job, { outcome, reason }: Ending, warnings: string[]): Promise<LoopStatus> {
-  const { request, lastRun, errand, status: known } = job.record;
+  const { request, lastRun, errand: jobRun, status: known } = job.record;
   if (known.state === 'ended') return known;
   const ending = { outcome, reason: job.run.safe(reason, 1000) };
   const status = { ...endedStatus(known, ending), warnings: [...known.warnings, ...warnings] };
@@ -66,7 +65,7 @@ export async function closeJob(job: Job, { outcome, reason }: Ending, warnings: 
     rmSync(followedPath({ ...request, run: lastRun }), { force: true });
   }
   if (job.isRequest) await closeBranch(job);
-  const local = errand?.branch;
+  const local = jobRun?.branch;
   const git = await gitOf(job);
   // A branch that holds work stays.
   if (local && job.record.target && (await git.attempt(['rev-list', '-1', local, '--not', '--remotes'])).stdout === '')

@@ -5,7 +5,7 @@ import type { JobRules, Look, Mergeability, PullFacts } from '../../loop/job.js'
 import { STOPPED, type Ending } from '../../loop/outcomes.js';
 import { missingCi } from '../forge/missing-ci.js';
 import { nextRequest, objectionTo } from '../forge/objections.js';
-import { remarksOn } from '../forge/vouching.js';
+import { remarksOn } from '../forge/issue-trust.js';
 import { mergeCommits } from '../git/merge.js';
 import { limitsOf } from '../store/budget.js';
 import { isFollowed } from '../store/run.js';

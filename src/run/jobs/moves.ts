@@ -15,7 +15,7 @@ import { checkoutPath } from '../store/paths.js';
 import { ownBranch } from '../workspace/branch.js';
 import { deliver, fetchBase, fetchHead, gitOf, markedIn, mergeOf } from './branches.js';
 import { ciBrief, conflictBrief, threadBrief, type Brief } from './briefs.js';
-import { beginErrand } from './errand.js';
+import { beginJobRun } from './job-run.js';
 import type { Job } from './job.js';
 import { checksIn, factsOf, readPull } from './look.js';
 
@@ -29,7 +29,7 @@ async function pullAt(job: Job, head: string): Promise<Pull | null> {
 
 async function send(job: Job, seq: number, purpose: Purpose, from: string, brief: Brief): Promise<void> {
   const branch = await ownBranch(await gitOf(job), `pr-${job.pullId}-${job.run.ref.run.slice(-4)}`);
-  await beginErrand(job, { seq, purpose, branch, from }, brief);
+  await beginJobRun(job, { seq, purpose, branch, from }, brief);
 }
 
 async function logOf(job: Job, forge: Forge, check: Check): Promise<{ name: string; log: string }> {
@@ -66,7 +66,7 @@ export async function beginAnswer(job: Job, seq: number, head: string): Promise<
   await send(job, seq, { kind: 'thread', id, threadId, place, lastId: answers.join() }, head, threadBrief(request));
 }
 
-/** Merges the base into the branch. Where that conflicts, it makes an errand. Says whether the request was still at `head`. */
+/** Merges the base into the branch. Where that conflicts, it makes a job run. Says whether the request was still at `head`. */
 export async function catchUp(job: Job, seq: number, head: string): Promise<boolean> {
   if (!(await pullAt(job, head))) return false;
   const [base, name] = [await fetchBase(job), job.target.base];

@@ -24,7 +24,7 @@ export interface Queue extends QueueProgress {
   loopOf: (id: string) => string;
   createJob: (issue: Issue) => void;
   /** `jobs` are the queue's own, oldest first. */
-  whyHoldBack: (jobs: JobRecord[]) => Ending | null;
+  whyStopTakingIssues: (jobs: JobRecord[]) => Ending | null;
 }
 
 export const isOpen = (job: JobRecord): boolean => job.status.state !== 'ended';

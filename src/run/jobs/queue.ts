@@ -6,7 +6,7 @@ import { backOffMs, type QueueStep } from '../../loop/job.js';
 import { endingOf, STOPPED, TERMINATED, type Ending } from '../../loop/outcomes.js';
 import { endedStatus } from '../../loop/status.js';
 import { readJob, saveJob, type JobRecord } from '../forge/job-record.js';
-import { claimsOn, vouchingFor } from '../forge/vouching.js';
+import { claimsOn, trustIn } from '../forge/issue-trust.js';
 import { runOf } from '../store/run.js';
 import { isOpen, numberIn, type Queue } from './queue-source.js';
 import { endingAfter, statusOf, statusWhenHeld } from './queue-status.js';
@@ -40,7 +40,7 @@ async function jobsOf(queue: Queue, isRunning: IsRunning): Promise<JobRecord[]> 
  * that never reached a call gives its claim back.
  */
 function isClaimed(queue: Queue, issue: Issue, earlier: JobRecord | null): boolean {
-  const { labelledAt } = vouchingFor(issue, queue.label);
+  const { labelledAt } = trustIn(issue, queue.label);
   const isOurs = Boolean(earlier?.owner) && earlier?.issue?.labelledAt === labelledAt;
   if (!isOurs) return claimsOn(issue).includes(labelledAt);
   return earlier?.status.iterations !== 0 || queue.taken.includes(issue.id);
@@ -84,7 +84,7 @@ async function take(
     if (!earlier || !isOpen(earlier) || !earlier.owner) {
       const issue = await tracker.read(id);
       if (!isHandedOver(issue, queue.label)) continue;
-      const [claimed, { distrust }] = [isClaimed(queue, issue, earlier), vouchingFor(issue, queue.label)];
+      const [claimed, { distrust }] = [isClaimed(queue, issue, earlier), trustIn(issue, queue.label)];
       if (distrust || claimed) {
         queue.passed[id] = { updatedAt, why: claimed ? null : distrust };
         queue.save(queue);
@@ -92,7 +92,7 @@ async function take(
       }
       entry.isBlocked = issue.isBlocked;
       if (issue.isBlocked) continue;
-      const held = queue.whyHoldBack(jobs);
+      const held = queue.whyStopTakingIssues(jobs);
       if (held) return { ...held, reason: run.safe(held.reason, 1000) };
       queue.createJob(issue);
     } else if (!earlier.issue?.label) continue;

@@ -5,7 +5,7 @@ import { REQUEST_QUEUE } from '../../loop/request.js';
 import { readJob } from '../forge/job-record.js';
 import { LocalTracker, QUEUED_LABEL } from '../requests/local-tracker.js';
 import { changeRequest, listRequests, loadRequest, requestLoopOf } from '../requests/request-record.js';
-import { awaitsJob } from '../requests/standing.js';
+import { awaitsJob } from '../requests/request-status.js';
 import { sideLoopOf } from './issue.js';
 import { isOpen, type Queue } from './queue-source.js';
 import { createRequestJob } from './request.js';
@@ -42,6 +42,6 @@ export async function openRequestQueue(ref: RunRef, caller: string | null, stop:
     loopOf,
     createJob: ({ id }) => createRequestJob(loadRequest(loopOf(id))),
     // Each has settings of its own, so one that fails says nothing of the next, and a cap blocks it in the tracker.
-    whyHoldBack: () => null,
+    whyStopTakingIssues: () => null,
   };
 }

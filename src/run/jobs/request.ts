@@ -1,4 +1,4 @@
-// The job for a request, and its errands. An answer or a retry makes a new job, which goes on from the last one's work.
+// The job for a request, and its job runs. An answer or a retry makes a new job, which goes on from the last one's work.
 import { basename } from 'node:path';
 import { commandLine } from '../../loop/command-line.js';
 import { NeedsPerson } from '../../loop/errors.js';
@@ -6,19 +6,19 @@ import type { Phase } from '../../loop/facts.js';
 import type { Ending } from '../../loop/outcomes.js';
 import { survey } from '../../tasks/select.js';
 import { blankJob, readJob, saveJob, type JobRecord } from '../forge/job-record.js';
-import { remarksOn } from '../forge/vouching.js';
+import { remarksOn } from '../forge/issue-trust.js';
 import { readRunHistory } from '../plan/run-history.js';
 import { planOf } from '../plan/tracking.js';
 import { QUEUED_LABEL } from '../requests/local-tracker.js';
 import { localBaseOf, removeBranch, startOf, workOf } from '../requests/request-branch.js';
 import { changeRequest, loadRequest, type WorkRequest } from '../requests/request-record.js';
-import { usedBy } from '../requests/standing.js';
+import { usedBy } from '../requests/request-status.js';
 import { newRunId } from '../store/paths.js';
 import { startedRuns } from '../store/run-record.js';
-import { PLAN_FILE } from '../workspace/errand-files.js';
+import { PLAN_FILE } from '../workspace/job-files.js';
 import { fetchBase, fetchHead, gitOf } from './branches.js';
 import { plainTitle, planWith, requestScope } from './briefs.js';
-import { beginErrand } from './errand.js';
+import { beginJobRun } from './job-run.js';
 import { isLarge } from './issue.js';
 import type { Job } from './job.js';
 
@@ -88,7 +88,7 @@ export async function workOnRequest(job: Job, seq: number): Promise<void> {
     planFile: given?.file,
     scope: requestScope(job.issue, remarks),
   };
-  await beginErrand(job, { seq, purpose: { kind }, branch, from: await startingPoint(job, request) }, brief);
+  await beginJobRun(job, { seq, purpose: { kind }, branch, from: await startingPoint(job, request) }, brief);
 }
 
 /** The end of a request that has no pull request. */
@@ -104,10 +104,10 @@ export async function leaveOnBranch(job: Job): Promise<Ending> {
 export async function closeBranch(job: Job): Promise<void> {
   const {
     request: { loop },
-    errand,
+    errand: jobRun,
   } = job.record;
   const git = await gitOf(job);
-  const request = await changeRequest(loop, ({ tip }) => ({ tip: errand?.result ?? tip }));
+  const request = await changeRequest(loop, ({ tip }) => ({ tip: jobRun?.result ?? tip }));
   const tip = await workOf(git, request);
   await changeRequest(loop, () => ({ tip }));
   if (request.closed || !tip) await removeBranch(git, request);

@@ -1,5 +1,5 @@
 // Has the repository's hooks judge a commit before it is made, and says whose fault a refusal is. An agent is paid
-// only for what an agent can mend.
+// only for what an agent can fix.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
@@ -50,17 +50,17 @@ type Answer = z.infer<typeof answerSchema>;
 
 const isOfMessage = ({ hook, halted, timedOut }: Refusal): boolean => hook === 'commit-msg' && !halted && !timedOut;
 
-/** Many hooks mend the files and then fail, to be run again. */
+/** Many hooks fix the files and then fail, to be run again. */
 async function runPreCommit(place: HookPlace, dir: string, isOurs: (path: string) => boolean): Promise<Refusal | null> {
   const [{ git }, env] = [place.folder, { GIT_INDEX_FILE: place.index }];
   for (let round = 1; ; round++) {
     const refusal = await runHook(place, join(dir, `pre-commit-${round}`), 'pre-commit');
     if (!refusal || refusal.halted || refusal.timedOut || round > MOST_MENDS) return refusal;
-    const mended = await once(join(dir, `mended-${round}.json`), texts, async () =>
+    const fixed = await once(join(dir, `mended-${round}.json`), texts, async () =>
       (await git.list(['diff', '-z', '--name-only', '--ignore-submodules'], { env })).filter(isOurs),
     );
-    if (mended.length === 0) return refusal;
-    await stage(git, mended, env);
+    if (fixed.length === 0) return refusal;
+    await stage(git, fixed, env);
   }
 }
 
@@ -156,7 +156,7 @@ function setUpError(refusal: Refusal): RalphError {
     ? 'Give a message that it takes with --commit-message'
     : refusal.timedOut
       ? 'See that `git commit` works without asking for anything'
-      : 'It refuses a commit without the work too. Mend the hook';
+      : 'It refuses a commit without the work too. Fix the hook';
   return new RalphError(
     `The ${refusal.hook} hook refused the commit (${refusal.how}): ${clip(wordsOf(refusal), 500)}\n${remedy}, and start again.`,
   );
@@ -196,7 +196,7 @@ type HookEnd =
   | { kind: 'moved' }
   | { kind: 'halted' };
 
-/** Throws where no agent could mend what the hooks refuse. */
+/** Throws where no agent could fix what the hooks refuse. */
 export async function runCommitHooks(
   context: PhaseContext,
   hooks: Hooks,
@@ -213,7 +213,7 @@ export async function runCommitHooks(
   if ((await tipOf(main)) !== tip) return { kind: 'moved' };
   if (answer.timedOut || (isOfMessage(answer) && request.wasMessageRefused)) throw setUpError(answer);
 
-  // A hook may run the very checks that already fail, and those an agent can mend.
+  // A hook may run the very checks that already fail, and those an agent can fix.
   const mayBeChecks = !isOfMessage(answer) && context.state.checks.some(({ passing }) => !passing);
   if (!mayBeChecks && (await refusesAnything(askInWorktree, context, hooks, request, answer))) {
     const hasWork = owner === null || request.dependencies?.root === main.root || pathsHeldFor(main, owner).length > 0;

@@ -5,7 +5,7 @@ import { proposedMessage } from '../agent/claims.js';
 import { commitForChecks, treeOfCommit } from '../git/commits.js';
 import type { Merged } from '../git/merge.js';
 import { moveWork } from '../git/move-work.js';
-import { REPAIR } from '../plan/stand-ins.js';
+import { REPAIR } from '../plan/built-in-tasks.js';
 import type { PlanLanding } from '../store/pending-landing.js';
 import { attemptsAt, type PhaseContext } from '../store/phase-state.js';
 import { remember } from '../store/remember.js';

@@ -56,7 +56,7 @@ function concludePass(finished: Reply): Conclusion {
   const failure = describeFailure(call);
   if (wasInterrupted(finished)) return { verdict: 'interrupted', summary: failure ?? '', changed, state, notes };
   // A job's planner may ask at any pass. Any other has its plan read by a person, unless it wrote none.
-  const needsHuman = !changed && (run.isErrand || text === null) && needsHumanReason(call.finalText);
+  const needsHuman = !changed && (run.isStartedByJob || text === null) && needsHumanReason(call.finalText);
   if (needsHuman)
     return { verdict: 'no-change', summary: 'The planner has a question.', changed, state, notes, needsHuman };
   if (!changed && (failure || text === null)) {
@@ -89,7 +89,7 @@ const judge: Judge = {
     const listed = specs.length > 0 && `That folder holds:\n\n${bullets(specs.slice(0, MOST_SPECS))}`;
     const { text } = onDisk(location.dir, state);
     const isShown = text !== null && text.length <= PLAN_CHARS && !isPackedFolder(text);
-    const standing =
+    const planSoFar =
       text === null
         ? 'It does not exist yet.'
         : isShown
@@ -102,7 +102,7 @@ const judge: Judge = {
       permission: null,
       mayDo: `You may read anything, and change ${state.taskFile} alone${app ? '' : ', apart from an App section in AGENTS.md'}. Install nothing, and make no commit.`,
       sections: [
-        ['The plan file', `${state.taskFile}. ${standing}`],
+        ['The plan file', `${state.taskFile}. ${planSoFar}`],
         [
           'The app',
           app &&

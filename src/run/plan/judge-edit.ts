@@ -60,7 +60,7 @@ function withTaskRestored(
   const [was, now] = [before, after].map((tracked) => tasksByKey(file, tracked).get(key));
   const line = was && before.text?.split('\n')[was.line - 1];
   if (!was || !now || line === undefined || after.text === null || /\.json\w?$/.test(file)) return before;
-  const mended = track(
+  const fixed = track(
     file,
     after,
     after.text
@@ -69,8 +69,8 @@ function withTaskRestored(
       .join('\n'),
     tag,
   );
-  const task = tasksByKey(file, mended).get(key);
-  return task && !isReworded(was, task) ? mended : before;
+  const task = tasksByKey(file, fixed).get(key);
+  return task && !isReworded(was, task) ? fixed : before;
 }
 
 /** Judges a new text for the task `key`. Where it breaks a rule the old text stands, with that task's tick if it was made. */

@@ -6,12 +6,12 @@ import { addDecision, listDecisions, type TaskDecision, type TaskName } from '..
 import { listSavedCandidates } from '../store/saved-candidates.js';
 import { findRun } from '../store/run-record.js';
 import { Run } from '../store/run.js';
-import { readRunHistory, type RunSummary } from './run-history.js';
-import { TITLE_CHARS } from './stand-ins.js';
-import { holdOn, keptWork, taskHistory, type TaskHistory } from './task-history.js';
+import { readRunHistory, type RunSummary, type SetAside } from './run-history.js';
+import { TITLE_CHARS } from './built-in-tasks.js';
+import { unreleasedSetAside, savedWorkRef, taskHistory, type TaskHistory } from './task-history.js';
 import { readTaskText } from './task-source.js';
 import { tasksOf } from './tracking.js';
-import { hasNamesake, isAbout, wordingOf } from './wording.js';
+import { hasNamesake, isAbout, fingerprintOf } from './task-fingerprint.js';
 
 export interface KnownTask extends TaskHistory {
   /** What a person types for it. */
@@ -54,10 +54,10 @@ function byTitle<T extends { task: TaskName }>(items: T[]): Map<string, T[]> {
 function join(loop: string, runs: RunSummary[], planned: Task[]): KnownTask[] {
   const titleOf = titleMaker(loop, runs);
   const attempts = byTitle(runs.flatMap((run) => run.attempts));
-  const deadEnds = byTitle(runs.flatMap((run) => run.deadEnds));
+  const setAsides = byTitle(runs.flatMap((run) => run.deadEnds));
   const decisions: TaskDecision[] = listDecisions(loop);
   const known = (id: string, name: TaskName, task: Task | null): KnownTask => {
-    const own = { attempts: attempts.get(name.title) ?? [], deadEnds: deadEnds.get(name.title) ?? [] };
+    const own = { attempts: attempts.get(name.title) ?? [], deadEnds: setAsides.get(name.title) ?? [] };
     const matches = isAbout(name, task !== null && own.attempts.length > 0 && hasNamesake(task, planned));
     return { id, name, task, matches, ...taskHistory([own], decisions, matches) };
   };
@@ -94,7 +94,7 @@ export function readProjectTasks(loop: string, dir: string, file?: string): Proj
 }
 
 /** For reading only: it also has the tasks that were worked on for issues and pull requests, which no plan here lists. */
-export function withErrands(project: ProjectTasks): ProjectTasks {
+export function withJobTasks(project: ProjectTasks): ProjectTasks {
   const { loop, runs, tasks } = project;
   return {
     ...project,
@@ -135,20 +135,20 @@ export function findTask({ tasks, problem }: ProjectTasks, given: string): Known
   );
 }
 
-/** The dead end that the task waits in. One that a person has finished, reworded or taken off the plan is in none. */
-export function currentHold(known: KnownTask, { runs, problem }: ProjectTasks): KnownTask['deadEnd'] {
-  const { task, deadEnd } = known;
-  if (task) return task.done ? null : holdOn(known, wordingOf(task));
-  if (!deadEnd || (deadEnd.isInCheckout && !problem)) return null;
-  return runs.some(({ run, ending }) => run > deadEnd.run && ending?.outcome === 'complete')
+/** Null unless the task is still set aside. It is not once a person has finished it, reworded it or taken it off the plan. */
+export function currentSetAside(known: KnownTask, { runs, problem }: ProjectTasks): SetAside | null {
+  const { task, setAside } = known;
+  if (task) return task.done ? null : unreleasedSetAside(known, fingerprintOf(task));
+  if (!setAside || (setAside.isInCheckout && !problem)) return null;
+  return runs.some(({ run, ending }) => run > setAside.run && ending?.outcome === 'complete')
     ? null
-    : holdOn(known, null);
+    : unreleasedSetAside(known, null);
 }
 
-/** The ref that a retry from the kept work starts from, and that accepting lands. */
-export function keptRefOf(loop: string, known: KnownTask): string | null {
+/** The ref that a retry from the saved work starts from, and that accepting lands. */
+export function savedRefOf(loop: string, known: KnownTask): string | null {
   const saved = listSavedCandidates(loop).findLast((each) => known.matches(each.task));
-  return saved ? saved.ref : keptWork(known);
+  return saved ? saved.ref : savedWorkRef(known);
 }
 
 export interface TaskAnswer {

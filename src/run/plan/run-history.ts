@@ -10,13 +10,13 @@ import { added, boolean, endingSchema, evidenceLevel, maybeText, number } from '
 import { text, texts, verdict } from '../store/fact-schemas.js';
 import { listIterations, type IterationRecord } from '../store/iterations.js';
 import { findLocation } from '../store/location.js';
-import { checkoutPath, errandPath, listRuns, runPath } from '../store/paths.js';
+import { checkoutPath, jobFilesPath, listRuns, runPath } from '../store/paths.js';
 import { attemptsAt, findPhaseState, STRICT_CAUSE, type PhaseState } from '../store/phase-state.js';
 import { readEnd, type RunEnd } from '../store/run-record.js';
 import { readSetAsideNotes } from '../store/set-aside-notes.js';
-import { AUDIT } from './stand-ins.js';
+import { AUDIT } from './built-in-tasks.js';
 import { tasksByKey } from './tracking.js';
-import { wordingAt } from './wording.js';
+import { fingerprintAt } from './task-fingerprint.js';
 
 const attemptSchema = z.object({
   task: taskNameSchema,
@@ -42,7 +42,7 @@ const attemptSchema = z.object({
 });
 export type Attempt = z.infer<typeof attemptSchema>;
 
-const deadEndSchema = z.object({
+const setAsideSchema = z.object({
   task: taskNameSchema,
   run: text,
   seq: number,
@@ -50,16 +50,17 @@ const deadEndSchema = z.object({
   ref: maybeText,
   question: maybeText,
   promptedAtMs: number,
+  /** The task's fingerprint at that time. */
   wording: text,
   isInCheckout: boolean,
   isHeldByStrict: added(boolean, false),
 });
-/** A task that a run gave up on. */
-export type DeadEnd = z.infer<typeof deadEndSchema>;
+/** How a task stood when a run set it aside. */
+export type SetAside = z.infer<typeof setAsideSchema>;
 
 const summarySchema = z.object({
   run: text,
-  /** Whether it worked for an issue or a pull request, from a plan and on a branch that are not the user's. */
+  /** Whether a job started it: it worked for an issue or a pull request, from a plan and on a branch that are not the user's. */
   isErrand: added(boolean, false),
   /** The branch that the user had checked out. Summaries of earlier releases lack it. */
   userBranch: z.optional(maybeText),
@@ -75,7 +76,8 @@ const summarySchema = z.object({
   planMovedFrom: added(maybeText, null),
   branch: maybeText,
   attempts: z.array(attemptSchema),
-  deadEnds: z.array(deadEndSchema),
+  /** The tasks that it set aside. */
+  deadEnds: z.array(setAsideSchema),
 });
 export type RunSummary = z.infer<typeof summarySchema>;
 
@@ -118,7 +120,7 @@ function attemptOf(run: string, record: IterationRecord): Attempt {
 }
 
 /** A run that gets nowhere ends `stuck` before it sets its task aside. A failing agent is not the task's fault. */
-function gaveUpOn(state: PhaseState, end: RunEnd | null, last: IterationRecord | undefined): PhaseState['setAside'] {
+function setAsideIn(state: PhaseState, end: RunEnd | null, last: IterationRecord | undefined): PhaseState['setAside'] {
   const isStuck = end?.status.outcome === 'stuck' && last?.facts.attempt && !last.facts.call?.trouble;
   if (!isStuck && !(end && last?.facts.needsHuman)) return state.setAside;
   const { task, needsHuman } = last.facts;
@@ -126,16 +128,16 @@ function gaveUpOn(state: PhaseState, end: RunEnd | null, last: IterationRecord |
   return { [task.key]: { title: task.title, why, ref: last.ref }, ...state.setAside };
 }
 
-function deadEndsOf(ref: RunRef, state: PhaseState, end: RunEnd | null, records: IterationRecord[]): DeadEnd[] {
+function setAsidesOf(ref: RunRef, state: PhaseState, end: RunEnd | null, records: IterationRecord[]): SetAside[] {
   const notes = readSetAsideNotes(ref);
-  return Object.entries(gaveUpOn(state, end, records.at(-1))).flatMap(([key, { title, why, ref: kept }]) => {
+  return Object.entries(setAsideIn(state, end, records.at(-1))).flatMap(([key, { title, why, ref: savedRef }]) => {
     const last = records.findLast(({ facts }) => facts.task.key === key);
     if (!last || last.facts.verdict === 'done') return [];
     const { seq, needsHuman, call } = last.facts;
     const note = notes[key] ?? {
       seq,
       promptedAtMs: last.endedAtMs - (call?.durationMs ?? 0),
-      wording: wordingAt(state, key),
+      wording: fingerprintAt(state, key),
       question: last.question ?? needsHuman,
       isInCheckout: tasksByKey(state.taskFile, state.tasks).has(key),
     };
@@ -143,7 +145,7 @@ function deadEndsOf(ref: RunRef, state: PhaseState, end: RunEnd | null, records:
       task: { id: last.taskId, title },
       run: ref.run,
       why,
-      ref: kept,
+      ref: savedRef,
       ...note,
       isHeldByStrict: attemptsAt(state, key).failure === STRICT_CAUSE,
     };
@@ -156,24 +158,24 @@ function summarise(ref: RunRef): RunSummary {
   const records = listIterations(ref)
     .flatMap(({ assignment, record }) => (['build', 'prompt'].includes(assignment.phase) && record) || [])
     .filter(({ facts }) => facts.verdict !== 'skipped');
-  const deadEnds = state ? deadEndsOf(ref, state, end, records) : [];
+  const setAsides = state ? setAsidesOf(ref, state, end, records) : [];
   const { outcome, reason, tasks } = end?.status ?? {};
   const last = records.at(-1)?.facts;
-  const waitsOnTasks = outcome === 'needs-human' && (tasks?.blocked ?? 0) + deadEnds.length > 0;
-  const isStuckOnTask = outcome === 'stuck' && deadEnds.some(({ seq }) => seq === last?.seq);
+  const waitsOnTasks = outcome === 'needs-human' && (tasks?.blocked ?? 0) + setAsides.length > 0;
+  const isStuckOnTask = outcome === 'stuck' && setAsides.some(({ seq }) => seq === last?.seq);
   return {
     run: ref.run,
     ending: outcome ? { outcome, reason: reason ?? '' } : null,
     endedAtMs: end?.endedAtMs ?? null,
     userBranch: findLocation(ref)?.userBranch ?? null,
     hasPullRequest: Boolean(end?.status.pullRequest),
-    isErrand: statEntry(errandPath(ref)) !== null,
+    isErrand: statEntry(jobFilesPath(ref)) !== null,
     endedOverTasks: (waitsOnTasks || isStuckOnTask) && !last?.ending && !last?.call?.trouble,
     taskFile: state?.taskFile ?? null,
     planMovedFrom: state?.planMovedFrom ?? null,
     branch: findLocation(ref)?.repo?.branch ?? null,
-    deadEnds,
-    audited: state?.audited ? wordingAt(state, AUDIT.key) : null,
+    deadEnds: setAsides,
+    audited: state?.audited ? fingerprintAt(state, AUDIT.key) : null,
     attempts: records.map((record) => attemptOf(ref.run, record)),
   };
 }
@@ -189,7 +191,7 @@ function readEnded(path: string): RunSummary[] {
   return runs;
 }
 
-/** Every run that a worker took up, oldest first, with those whose folders `clean` has removed. */
+/** Every run that a worker began, oldest first, with those whose folders `clean` has removed. */
 export function readRunHistory(loop: string): RunSummary[] {
   const path = checkoutPath(loop, 'history.json');
   const known = readEnded(path);

@@ -1,12 +1,12 @@
 // One task across runs: what was tried, what a person decided, and whether it waits for one.
 import type { TaskDecision, TaskName } from '../store/decisions.js';
-import type { Attempt, DeadEnd, RunSummary } from './run-history.js';
+import type { Attempt, SetAside, RunSummary } from './run-history.js';
 
 export interface TaskHistory {
   attempts: Attempt[];
   decisions: TaskDecision[];
-  /** The last time that a run gave up on it, unless it has been finished since. */
-  deadEnd: DeadEnd | null;
+  /** The last time that a run set it aside, unless it has been finished since. */
+  setAside: SetAside | null;
 }
 
 export function taskHistory(
@@ -20,22 +20,26 @@ export function taskHistory(
   return {
     attempts,
     decisions: decisions.filter(({ task }) => matches(task)),
-    deadEnd: last && !isFinished ? last : null,
+    setAside: last && !isFinished ? last : null,
   };
 }
 
-/** Whether a person has given a task another chance since its last prompt. A `wording` of null is not known. */
+/** Whether a person has given a task another chance since its last prompt. A `fingerprint` of null is not known. */
 export function isReleased(
-  since: Pick<DeadEnd, 'promptedAtMs' | 'wording'>,
+  since: Pick<SetAside, 'promptedAtMs' | 'wording'>,
   decisions: TaskDecision[],
-  wording: string | null,
+  fingerprint: string | null,
 ): boolean {
-  return (wording !== null && wording !== since.wording) || decisions.some(({ atMs }) => atMs > since.promptedAtMs);
+  return (
+    (fingerprint !== null && fingerprint !== since.wording) || decisions.some(({ atMs }) => atMs > since.promptedAtMs)
+  );
 }
 
-/** The dead end that the task still stands in. */
-export const holdOn = ({ deadEnd, decisions }: TaskHistory, wording: string | null): DeadEnd | null =>
-  deadEnd && !isReleased(deadEnd, decisions, wording) ? deadEnd : null;
+/** Null once a person has answered, retried or reworded the task. */
+export const unreleasedSetAside = (
+  { setAside, decisions }: TaskHistory,
+  fingerprint: string | null,
+): SetAside | null => (setAside && !isReleased(setAside, decisions, fingerprint) ? setAside : null);
 
 /** The attempts whose commits stand. */
 export function landedAttempts({ attempts, decisions }: TaskHistory): Attempt[] {
@@ -52,8 +56,9 @@ export function hasLanded({ attempts, decisions }: TaskHistory): boolean {
 }
 
 /** The ref with the task's newest work that did not land, unless the task has been finished since. */
-export function keptWork({ attempts, deadEnd }: TaskHistory): string | null {
+export function savedWorkRef({ attempts, setAside }: TaskHistory): string | null {
   const last = attempts.findLast(({ ref, verdict }) => ref !== null || verdict === 'done');
-  const isNewer = last && deadEnd && (last.run > deadEnd.run || (last.run === deadEnd.run && last.seq > deadEnd.seq));
-  return (!isNewer && deadEnd?.ref) || (last?.ref ?? null);
+  const isNewer =
+    last && setAside && (last.run > setAside.run || (last.run === setAside.run && last.seq > setAside.seq));
+  return (!isNewer && setAside?.ref) || (last?.ref ?? null);
 }

@@ -5,7 +5,7 @@ import { gitIn } from '../exec/command.js';
 import { keepCommit } from '../git/refs.js';
 import { PLAIN_NAME, refPrefixOf } from '../store/paths.js';
 import type { Run } from '../store/run.js';
-import { listUnwound } from '../store/unwound.js';
+import { listUnsavedRuns } from '../store/unsaved-runs.js';
 import { listLeases, readLease, type LeaseRecord } from './lease-record.js';
 import { poolLink } from './link.js';
 import { poolOf, type Pool } from './pool.js';
@@ -17,7 +17,7 @@ const describeCall = (lease: LeaseRecord | null): string =>
 /** Also those of earlier runs in this checkout, for which a host may have come back since. */
 async function clearRemote(run: Run, { remote }: Pool): Promise<{ late: string[]; notes: string[] }> {
   const { loop } = run.ref;
-  const [prefix, unsaved] = [poolRefsOf(loop), listUnwound(loop)];
+  const [prefix, unsaved] = [poolRefsOf(loop), listUnsavedRuns(loop)];
   const keeper = { git: gitIn(run, run.record.dir), refPrefix: refPrefixOf(run.ref.run) };
   const [done, late, notes]: [string[], string[], string[]] = [[], [], []];
   for (const { ref, commit } of await remote.list(prefix)) {
@@ -40,7 +40,7 @@ async function clearRemote(run: Run, { remote }: Pool): Promise<{ late: string[]
 
 async function tidyUp(run: Run, pool: Pool): Promise<string[]> {
   const leases = listLeases(run.ref);
-  const isUnsaved = listUnwound(run.ref.loop).includes(run.ref.run);
+  const isUnsaved = listUnsavedRuns(run.ref.loop).includes(run.ref.run);
   const open = leases.filter(({ ending, title }) => ending === null && !(title !== null && isUnsaved));
   await Promise.all(open.map(({ id }) => poolLink().lease(run.ref.loop, id).giveUp()));
   const { late, notes } = await clearRemote(run, pool);

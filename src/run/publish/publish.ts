@@ -2,7 +2,7 @@
 import { messageOf } from '../../loop/errors.js';
 import type { LoopStatus } from '../../loop/status.js';
 import { pushBranch } from '../forge/remote.js';
-import { keepErrandFiles } from '../workspace/errand-files.js';
+import { copyJobFilesBack } from '../workspace/job-files.js';
 import { targetOf } from '../workspace/location.js';
 import { isHalted } from '../store/halt.js';
 import type { RunLocation } from '../store/location.js';
@@ -19,7 +19,7 @@ async function send(run: Run, location: RunLocation, branch: string, status: Loo
 }
 
 export async function publish(run: Run, location: RunLocation, status: LoopStatus): Promise<LoopStatus> {
-  if (run.isErrand) keepErrandFiles(run, location.dir);
+  if (run.isStartedByJob) copyJobFilesBack(run, location.dir);
   // A job publishes by itself, and waits out an outage.
   if (run.isInJob) return status;
   const settings = run.settings();

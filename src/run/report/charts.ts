@@ -3,7 +3,7 @@ import { formatDuration, formatTime, formatUsd } from '../../loop/format.js';
 import { addUsd } from '../../loop/spend.js';
 import type { Report, ReportIteration } from './collect.js';
 import { markup, type Markup } from './markup.js';
-import { tookMs } from './wording.js';
+import { tookMs } from './phrases.js';
 
 /** Where a moment lies on the axis, in percent. */
 type Scale = (time: string) => number;

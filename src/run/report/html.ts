@@ -14,10 +14,10 @@ import {
   headline,
   quotesOf,
   shortReason,
-  standing,
+  describeTaskState,
   titleOf,
   whereTimeWent,
-} from './wording.js';
+} from './phrases.js';
 
 const recovery = (command: string | null): Markup | null =>
   command ? markup`<p class="soft">Recover: <code class="command">${command}</code></p>` : null;
@@ -33,7 +33,7 @@ ${quotesOf(attempt, task).map((quote) => markup`<p>${quote}</p>`)}${notes.map((n
 
 function taskCard(task: ReportTask, pictures: Map<Artifact, string>): Markup {
   return markup`<section class="card">
-<h3>${titleOf(task)} <span class="soft">${standing(task)}</span></h3>
+<h3>${titleOf(task)} <span class="soft">${describeTaskState(task)}</span></h3>
 ${task.why && markup`<p>Set aside: ${task.why}</p>`}${recovery(task.recover)}${task.iterations.map((attempt) => attemptBlock(attempt, task, pictures))}
 </section>\n`;
 }

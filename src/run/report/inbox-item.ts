@@ -55,7 +55,7 @@ export interface InboxItem {
   commit: string | null;
   /** For a decision to bring along, so that it changes nothing once the matter has moved on. */
   version: string | null;
-  /** The command that settles it, and others that would. */
+  /** The command that a person most likely wants, and the other possible ones. */
   command: string;
   alternatives: string[];
 }

@@ -1,4 +1,4 @@
-// What an issue or a followed pull request needs of a person. It is settled on its service, or by a new start.
+// What an issue or a followed pull request needs of a person. They answer on the forge or tracker, or start it again.
 import { shellWord } from '../../loop/shell-words.js';
 import { readJob, type JobRecord } from '../forge/job-record.js';
 import type { RunSummary } from '../plan/run-history.js';
@@ -43,7 +43,7 @@ function endItems({ issue, pull, ending, request }: JobRecord, dir: string, atMs
 }
 
 /** The work is on a pull request, so a flag has no `undo`. */
-export function errandFlags(loop: string, runs: RunSummary[]): Found[] {
+export function jobFlagItems(loop: string, runs: RunSummary[]): Found[] {
   const attempts = runs.flatMap(({ isErrand, attempts }) => (isErrand ? attempts : []));
   return attempts.flatMap(({ task, run, seq, endedAtMs, flags, commit }): Found[] => {
     if (flags.length === 0 || !commit) return [];

@@ -5,9 +5,9 @@ import { describeEvidence } from '../../loop/evidence.js';
 import { formatCost, plural } from '../../loop/format.js';
 import type { RequestRow } from '../../loop/request.js';
 import type { RunSummary } from '../plan/run-history.js';
-import { standingWithGit, workOf } from '../requests/request-branch.js';
+import { requestStatusWithGit, workOf } from '../requests/request-branch.js';
 import { earlierOf, type WorkRequest } from '../requests/request-record.js';
-import { requestVersion, rowOf } from '../requests/standing.js';
+import { requestVersion, rowOf } from '../requests/request-status.js';
 import type { Found } from './inbox-item.js';
 
 /** Its limits count all its runs, so one that it has reached must be raised. */
@@ -33,7 +33,7 @@ function describeWork(request: WorkRequest, row: RequestRow, runs: RunSummary[])
 /** `name` is what commands take for it. */
 export async function requestItems(request: WorkRequest, name: string, runs: RunSummary[]): Promise<Found[]> {
   const git = new Git(request.asked.dir, process.env);
-  const row = rowOf(request, await standingWithGit(git, request));
+  const row = rowOf(request, await requestStatusWithGit(git, request));
   const { state, question, title, branch, outcome, reason, run } = row;
   if (!question && !['ready', 'unfinished', 'stopped'].includes(state)) return [];
   const commit = await workOf(git, request);

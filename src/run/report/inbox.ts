@@ -5,9 +5,9 @@ import { Git } from '../../host/git/git.js';
 import { commandLine, projectOf } from '../../loop/command-line.js';
 import { listSome } from '../../loop/format.js';
 import { shellWord } from '../../loop/shell-words.js';
-import { currentHold, readProjectTasks, type KnownTask, type ProjectTasks } from '../plan/project-tasks.js';
+import { currentSetAside, readProjectTasks, type KnownTask, type ProjectTasks } from '../plan/project-tasks.js';
 import type { Attempt } from '../plan/run-history.js';
-import { keptWork, landedAttempts } from '../plan/task-history.js';
+import { savedWorkRef, landedAttempts } from '../plan/task-history.js';
 import { readRequest } from '../requests/request-record.js';
 import { listDismissed } from '../store/decisions.js';
 import { dayOf, monthOf } from '../store/ledger.js';
@@ -16,10 +16,10 @@ import { readCheckout } from '../store/run-record.js';
 import { listSchedules } from '../store/schedules.js';
 import type { WaitingBranch } from '../workspace/waiting-branches.js';
 import { idOf, sortItems, type Found, type InboxItem } from './inbox-item.js';
-import { errandFlags, jobItems } from './inbox-jobs.js';
+import { jobFlagItems, jobItems } from './inbox-jobs.js';
 import { requestItems } from './inbox-requests.js';
 import { describePile, waitingBranchesIn } from './old-runs.js';
-import { keptCommitOf, lastRunVersion, scheduleVersion, taskVersion } from './versions.js';
+import { savedCommitOf, lastRunVersion, scheduleVersion, taskVersion } from './versions.js';
 
 /** Work that landed is offered for a look for so long, which covers a weekend. */
 const LANDED_MS = 72 * 3600_000;
@@ -65,30 +65,32 @@ const seenIn = (attempt?: Attempt): Pick<InboxItem, 'shown' | 'artifacts'> => ({
   artifacts: attempt?.artifacts.filter(({ path }) => path && existsSync(path)) ?? [],
 });
 
-function heldItems(project: Project, known: KnownTask): Found[] {
-  const hold = currentHold(known, project);
-  if (!hold) return [];
-  const last = known.attempts.findLast(({ run, seq }) => run === hold.run && seq <= hold.seq);
-  const ref = keptWork(known);
+function setAsideItems(project: Project, known: KnownTask): Found[] {
+  const setAside = currentSetAside(known, project);
+  if (!setAside) return [];
+  const last = known.attempts.findLast(({ run, seq }) => run === setAside.run && seq <= setAside.seq);
+  const ref = savedWorkRef(known);
   const answer = commandLine('answer', '--loop', project.name, '--task', known.id, 'TEXT');
   const retry = commandLine('retry', known.id, '--loop', project.name);
-  const fromKept = ref ? [`${retry} --from-rejected`] : [];
+  const fromSaved = ref ? [`${retry} --from-rejected`] : [];
   const common = {
-    key: `held ${hold.run} ${hold.seq}`,
-    atMs: last?.endedAtMs ?? hold.promptedAtMs,
+    key: `held ${setAside.run} ${setAside.seq}`,
+    atMs: last?.endedAtMs ?? setAside.promptedAtMs,
     task: taskOf(known),
     ref,
     ...seenIn(last),
   };
-  if (hold.isHeldByStrict) {
+  if (setAside.isHeldByStrict) {
     const commands = { command: `${retry} --accept`, alternatives: [answer] };
-    return [{ ...common, kind: 'held', text: hold.question ?? hold.why, ...commands }];
+    return [{ ...common, kind: 'held', text: setAside.question ?? setAside.why, ...commands }];
   }
-  if (hold.question)
-    return [{ ...common, kind: 'question', text: hold.question, command: answer, alternatives: [...fromKept, retry] }];
+  if (setAside.question)
+    return [
+      { ...common, kind: 'question', text: setAside.question, command: answer, alternatives: [...fromSaved, retry] },
+    ];
   const { failingTests = [], hookOutput = null, closingMessage = '' } = last ?? {};
-  const details = { failingTests, hookOutput, closingMessage, alternatives: [...fromKept, answer] };
-  return [{ ...common, ...details, kind: 'set-aside', text: hold.why, command: retry }];
+  const details = { failingTests, hookOutput, closingMessage, alternatives: [...fromSaved, answer] };
+  return [{ ...common, ...details, kind: 'set-aside', text: setAside.why, command: retry }];
 }
 
 function landedItems({ loop, name }: Project, known: KnownTask): Found[] {
@@ -120,9 +122,9 @@ function landedItems({ loop, name }: Project, known: KnownTask): Found[] {
 }
 
 async function taskItems(project: Project, known: KnownTask): Promise<Found[]> {
-  const found = [...heldItems(project, known), ...landedItems(project, known)];
+  const found = [...setAsideItems(project, known), ...landedItems(project, known)];
   if (found.length === 0) return [];
-  const kept = await keptCommitOf(new Git(project.dir, process.env), project.loop, known);
+  const kept = await savedCommitOf(new Git(project.dir, process.env), project.loop, known);
   return found.map((each) => ({ ...each, commit: each.commits?.at(-1) ?? kept, version: taskVersion(known, kept) }));
 }
 
@@ -228,12 +230,12 @@ async function workItems(project: Project): Promise<Found[]> {
   const { loop, dir, tasks, name, runs } = project;
   const request = readRequest(loop);
   if (request)
-    return [...(await requestItems(request, name, runs)), ...(request.target ? errandFlags(loop, runs) : [])];
+    return [...(await requestItems(request, name, runs)), ...(request.target ? jobFlagItems(loop, runs) : [])];
   return [
     ...(await Promise.all(tasks.map((known) => taskItems(project, known)))).flat(),
     ...branchItems(project),
     ...pileItems(project),
-    ...errandFlags(loop, project.runs),
+    ...jobFlagItems(loop, project.runs),
     ...(jobItems(loop, dir, project.runs) ?? runItems(project)),
     ...(await waitingItems(project)),
   ];

@@ -9,10 +9,10 @@ import {
   headline,
   quotesOf,
   shortReason,
-  standing,
+  describeTaskState,
   titleOf,
   whereTimeWent,
-} from './wording.js';
+} from './phrases.js';
 
 const text = (raw: string): string => escapeMarkdown(oneLine(raw));
 
@@ -37,7 +37,7 @@ function iterationLine(iteration: ReportIteration, task: ReportTask): string {
 function taskSection(task: ReportTask): string[] {
   const aside = task.why ? [`Set aside: ${text(task.why)}${task.recover ? ` Recover: \`${task.recover}\`` : ''}`] : [];
   return [
-    `### ${text(titleOf(task))} (${standing(task)})`,
+    `### ${text(titleOf(task))} (${describeTaskState(task)})`,
     ...aside,
     task.iterations.map((each) => iterationLine(each, task)).join('\n'),
   ];

@@ -1,10 +1,10 @@
 // Which runs `clean` may remove, and when to say that they pile up.
 import { Git } from '../../host/git/git.js';
-import { currentHold, type ProjectTasks } from '../plan/project-tasks.js';
-import { keptWork } from '../plan/task-history.js';
+import { currentSetAside, type ProjectTasks } from '../plan/project-tasks.js';
+import { savedWorkRef } from '../plan/task-history.js';
 import { listRuns } from '../store/paths.js';
 import { listSavedCandidates } from '../store/saved-candidates.js';
-import { listUnwound } from '../store/unwound.js';
+import { listUnsavedRuns } from '../store/unsaved-runs.js';
 import { listWaitingBranches, type WaitingBranch } from '../workspace/waiting-branches.js';
 
 export const RUNS_KEPT = 5;
@@ -16,14 +16,14 @@ export function runsThatWait(project: ProjectTasks, branches: WaitingBranch[]): 
   const runOf = (ref: string | null): string[] => ref?.split('/').slice(2, 3) ?? [];
   const saved = listSavedCandidates(project.loop);
   for (const known of project.tasks) {
-    const hold = currentHold(known, project);
-    if (known.task ? known.task.done : !hold) continue;
+    const setAside = currentSetAside(known, project);
+    if (known.task ? known.task.done : !setAside) continue;
     const own = saved.filter(({ task }) => known.matches(task)).flatMap(({ run, ref }) => [run, ...runOf(ref)]);
-    for (const run of [...own, ...runOf(keptWork(known)), ...(hold ? [hold.run] : [])])
+    for (const run of [...own, ...runOf(savedWorkRef(known)), ...(setAside ? [setAside.run] : [])])
       reasons.set(run, `the work on ${known.id} waits`);
   }
   for (const { branch, run } of branches) reasons.set(run.run, `${branch} waits to be landed`);
-  for (const run of listUnwound(project.loop)) reasons.set(run, 'its last work is not saved yet');
+  for (const run of listUnsavedRuns(project.loop)) reasons.set(run, 'its last work is not saved yet');
   return reasons;
 }
 

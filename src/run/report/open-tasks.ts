@@ -1,7 +1,7 @@
 // The tasks that a run leaves for later.
 import { survey } from '../../tasks/select.js';
 import { describeUnseen } from '../phases/build/checkout-tasks.js';
-import { TITLE_CHARS } from '../plan/stand-ins.js';
+import { TITLE_CHARS } from '../plan/built-in-tasks.js';
 import { planOf, tasksByKey } from '../plan/tracking.js';
 import { findLocation } from '../store/location.js';
 import { findPhaseState, type PhaseContext } from '../store/phase-state.js';

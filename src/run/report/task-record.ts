@@ -1,9 +1,9 @@
 // A task's history across runs.
 import type { EvidenceLevel } from '../../loop/evidence.js';
 import { addSpend, NO_SPEND, type Spend } from '../../loop/spend.js';
-import { currentHold, readProjectTasks, type KnownTask, type ProjectTasks } from '../plan/project-tasks.js';
+import { currentSetAside, readProjectTasks, type KnownTask, type ProjectTasks } from '../plan/project-tasks.js';
 import type { Attempt } from '../plan/run-history.js';
-import { keptWork, landedAttempts } from '../plan/task-history.js';
+import { savedWorkRef, landedAttempts } from '../plan/task-history.js';
 import { Ledger, type LedgerRow } from '../store/ledger.js';
 import { decidedOf, type Decided } from './decisions.js';
 
@@ -27,7 +27,7 @@ export function recordOfTask(known: KnownTask, project: ProjectTasks, rows: Ledg
   const { attempts, decisions, name } = known;
   if (attempts.length + decisions.length === 0) return null;
   const own = new Set(attempts.map(({ run, seq }) => `${run} ${seq}`));
-  const [landed, hold] = [landedAttempts(known), currentHold(known, project)];
+  const [landed, setAside] = [landedAttempts(known), currentSetAside(known, project)];
   return {
     ...rows
       .filter(({ task, run, seq }) => task === name.title && own.has(`${run} ${seq}`))
@@ -40,9 +40,9 @@ export function recordOfTask(known: KnownTask, project: ProjectTasks, rows: Ledg
     commits: landed.flatMap(({ commit }) => commit ?? []),
     evidence: landed.at(-1)?.evidence ?? null,
     flags: landed.flatMap(({ flags }) => flags),
-    setAside: hold?.why ?? null,
-    question: hold?.question ?? null,
-    ref: known.task?.done ? null : keptWork(known),
+    setAside: setAside?.why ?? null,
+    question: setAside?.question ?? null,
+    ref: known.task?.done ? null : savedWorkRef(known),
     answers: decisions.flatMap(({ choice }) => (choice.kind === 'answer' ? choice.text : [])),
     undone: decisions.filter(({ choice }) => choice.kind === 'undo').length,
     decisions: decisions.map(decidedOf),

@@ -1,22 +1,22 @@
 // A version names all that a decision rests on. A decision that brings one is made only while it still holds.
 import type { Git } from '../../host/git/git.js';
 import { shortHash } from '../../host/home.js';
-import { keptRefOf, type KnownTask } from '../plan/project-tasks.js';
-import { wordingOf } from '../plan/wording.js';
+import { savedRefOf, type KnownTask } from '../plan/project-tasks.js';
+import { fingerprintOf } from '../plan/task-fingerprint.js';
 import { listRuns } from '../store/paths.js';
 import type { ScheduleRecord } from '../store/schedules.js';
 
 export const versionOf = (...facts: unknown[]): string => shortHash(JSON.stringify(facts), 16);
 
 /** The commit with a task's work that has not landed. */
-export async function keptCommitOf(git: Git, loop: string, known: KnownTask): Promise<string | null> {
-  const ref = known.task?.done ? null : keptRefOf(loop, known);
+export async function savedCommitOf(git: Git, loop: string, known: KnownTask): Promise<string | null> {
+  const ref = known.task?.done ? null : savedRefOf(loop, known);
   return ref && git.resolve(ref);
 }
 
 export function taskVersion({ name, task, attempts, decisions }: KnownTask, keptCommit: string | null): string {
   const { run, seq, commit } = attempts.at(-1) ?? {};
-  return versionOf(name.title, task && wordingOf(task), task?.done, run, seq, commit, decisions.length, keptCommit);
+  return versionOf(name.title, task && fingerprintOf(task), task?.done, run, seq, commit, decisions.length, keptCommit);
 }
 
 /** A retry of the last run adds a run at once, before any worker has taken it up. */

@@ -10,7 +10,7 @@ import { inProject } from '../plan/project-files.js';
 import { namedTaskFile, readTaskText } from '../plan/task-source.js';
 import { findPhaseState } from '../store/phase-state.js';
 import { unendedRuns, type RunRecord } from '../store/run-record.js';
-import { ERRAND_FOLDER } from '../workspace/errand-files.js';
+import { JOB_FOLDER } from '../workspace/job-files.js';
 
 export interface GivenPlan {
   /** Its path in the worktree, and as the person knows it. */
@@ -48,7 +48,7 @@ export async function readGivenPlan({ dir, loop }: RunRecord, git: Git, given: s
     throw new UsageError(`${given} is read with the settings beside it. Move it into the project, with those.`);
   const tail = resolve(dir, shown).split(/[\\/]/).slice(1).slice(-TELLING_PARTS);
   return {
-    file: [ERRAND_FOLDER, 'given', ...tail].join('/'),
+    file: [JOB_FOLDER, 'given', ...tail].join('/'),
     shown: given,
     text,
     isInProject: false,

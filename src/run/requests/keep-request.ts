@@ -12,7 +12,7 @@ import { readCheckout, registerCheckout } from '../store/run-record.js';
 import { ownBranch } from '../workspace/branch.js';
 import type { GivenPlan } from './given-plan.js';
 import { nameFor } from './name.js';
-import { standingWithGit } from './request-branch.js';
+import { requestStatusWithGit } from './request-branch.js';
 import { listRequests, requestLoopOf, saveRequest, type WorkRequest } from './request-record.js';
 
 /** Its `asked` still has the project's own loop. */
@@ -31,7 +31,7 @@ const REPEAT_MS = 10 * 60_000;
 
 async function findSame(git: Git, loop: string, fingerprint: string): Promise<WorkRequest | null> {
   const same = listRequests(loop).findLast((each) => each.fingerprint === fingerprint);
-  const state = same && (await standingWithGit(git, same)).state;
+  const state = same && (await requestStatusWithGit(git, same)).state;
   if (!same || !state || state === 'dropped') return null;
   return !isClosed(state) || Date.now() - same.addedAtMs < REPEAT_MS ? same : null;
 }

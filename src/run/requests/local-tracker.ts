@@ -3,7 +3,7 @@ import type { Comment, Person } from '../../forges/comment.js';
 import type { Issue, ListedIssue, Tracker } from '../../forges/tracker.js';
 import { readJob } from '../forge/job-record.js';
 import { changeRequest, listRequests, loadRequest, requestLoopOf, type WorkRequest } from './request-record.js';
-import { awaitsJob, obstacleTo } from './standing.js';
+import { awaitsJob, obstacleTo } from './request-status.js';
 
 export const QUEUED_LABEL = 'queued';
 

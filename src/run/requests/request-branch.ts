@@ -6,7 +6,7 @@ import { refPrefixOf } from '../store/paths.js';
 import { startedRuns } from '../store/run-record.js';
 import { isSquashedInto } from '../workspace/waiting-branches.js';
 import { changeRequest, earlierOf, type WorkRequest } from './request-record.js';
-import { standingOf, type Standing } from './standing.js';
+import { requestStatusOf, type RequestStatus } from './request-status.js';
 
 /** The last commit of its work, also once the branch is gone. Null if it has none. */
 export async function workOf(git: Git, { branch, from, tip }: WorkRequest): Promise<string | null> {
@@ -28,12 +28,12 @@ export async function startOf(git: Git, request: WorkRequest, base: string): Pro
   return work && !(await holds(git, base, work)) ? work : base;
 }
 
-/** As `standingOf`, and it also sees that a person has merged the branch by hand. */
-export async function standingWithGit(git: Git, request: WorkRequest): Promise<Standing> {
-  const standing = standingOf(request);
-  const work = standing.state === 'ready' && existsSync(request.asked.dir) && (await workOf(git, request));
+/** As `requestStatusOf`, and it also sees that a person has merged the branch by hand. */
+export async function requestStatusWithGit(git: Git, request: WorkRequest): Promise<RequestStatus> {
+  const status = requestStatusOf(request);
+  const work = status.state === 'ready' && existsSync(request.asked.dir) && (await workOf(git, request));
   const isMerged = work && (await holds(git, await localBaseOf(git, request), work));
-  return isMerged ? standingOf({ ...request, closed: 'landed' }) : standing;
+  return isMerged ? requestStatusOf({ ...request, closed: 'landed' }) : status;
 }
 
 /** Deletes the branch of a closed request. Returns the ref that keeps a dropped one's work. */

@@ -3,7 +3,12 @@ import { formatDuration, formatUsd, plural } from '../../loop/format.js';
 import type { Settings } from '../../settings/table.js';
 import { adapterOf, chooseAgent } from '../agent/choice.js';
 import { agentsOf } from '../agent/escalation.js';
-import { describeUnheldCaps, describeUnheldReserve, requireEnforceable, requireReserve } from '../agent/limits-held.js';
+import {
+  describeUnenforcedCaps,
+  describeUnenforcedReserve,
+  requireEnforceable,
+  requireReserve,
+} from '../agent/enforceable-limits.js';
 import { BUILT_IN, promptSourceOf } from '../agent/prompt-source.js';
 import { limitsOf } from '../store/budget.js';
 import type { RunRecord } from '../store/run-record.js';
@@ -33,9 +38,9 @@ function checkPhase(run: Run): PhaseAgents {
   );
   return {
     lines: [...lines, ...(source.from === BUILT_IN ? [] : [`Prompt: ${source.from}`])],
-    unheldCaps: all.flatMap((agent) => describeUnheldCaps(run, settings, agent)),
-    unheldReserve: all.flatMap((agent) => describeUnheldReserve(run, settings, agent)),
-    keepsQuota: describeUnheldReserve(run, settings, main).length === 0,
+    unheldCaps: all.flatMap((agent) => describeUnenforcedCaps(run, settings, agent)),
+    unheldReserve: all.flatMap((agent) => describeUnenforcedReserve(run, settings, agent)),
+    keepsQuota: describeUnenforcedReserve(run, settings, main).length === 0,
   };
 }
 

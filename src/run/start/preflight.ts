@@ -15,7 +15,7 @@ import type { Settings } from '../../settings/table.js';
 import { GUIDE_FILE } from '../../tasks/app-section.js';
 import type { Task } from '../../tasks/types.js';
 import { withDoneElsewhere } from '../phases/build/done-elsewhere.js';
-import { earlierDeadEnds } from '../phases/build/held.js';
+import { setAsideEarlier } from '../phases/build/blocked-tasks.js';
 import { chosenIds, withSubtasks } from '../phases/build/only.js';
 import { whyUnverifiable } from '../phases/build/own-check.js';
 import { PHASE_RULES } from '../phases/registry.js';
@@ -127,7 +127,7 @@ function describeChoice({ run, state }: PhaseContext): string[] {
 function describeDeadEnds(context: PhaseContext): string[] {
   const { run, state } = context;
   const tasks = tasksByKey(state.taskFile, state.tasks);
-  const names = [...earlierDeadEnds(context).keys()].flatMap((key) => {
+  const names = [...setAsideEarlier(context).keys()].flatMap((key) => {
     const task = tasks.get(key);
     return task ? taskName(task) : [];
   });

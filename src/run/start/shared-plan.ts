@@ -30,7 +30,7 @@ export function repositoryNameOf(url: string, root: string): string {
 /** Null for a run that builds no plan, or one that nobody else can have. */
 export async function findSharedPlan(run: Run): Promise<SharedPlan | null> {
   const { dir, phases } = run.record;
-  const repo = phases.includes('build') && !run.isErrand ? await findRepository(dir, run.env) : null;
+  const repo = phases.includes('build') && !run.isStartedByJob ? await findRepository(dir, run.env) : null;
   const remote = repo && (await pushRemote(repo.root));
   if (!repo || !remote) return null;
   const git = new Git(repo.root, run.forgeEnv);

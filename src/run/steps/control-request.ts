@@ -6,7 +6,7 @@ import type { RunRef } from '../../loop/facts.js';
 import { OWNER } from '../../loop/roles.js';
 import { parseChanges } from '../../settings/parse.js';
 import { chooseAgent } from '../agent/choice.js';
-import { requireEnforceable, requireReserve } from '../agent/limits-held.js';
+import { requireEnforceable, requireReserve } from '../agent/enforceable-limits.js';
 import type { Run } from '../store/run.js';
 import { contextOf, findPhaseState } from '../store/phase-state.js';
 import { addRequest, hasRequest, type TakenRequest } from '../store/control-requests.js';

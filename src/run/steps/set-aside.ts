@@ -7,7 +7,7 @@ import { inRunsTurn } from '../landing/turn.js';
 import { checkoutTasks } from '../phases/build/checkout-tasks.js';
 import { PHASE_RULES } from '../phases/registry.js';
 import { tasksByKey } from '../plan/tracking.js';
-import { wordingAt } from '../plan/wording.js';
+import { fingerprintAt } from '../plan/task-fingerprint.js';
 import { maybeText } from '../store/fact-schemas.js';
 import { ASSIGNMENT_FILE, listIterations, type StoredIteration } from '../store/iterations.js';
 import { checkName } from '../store/paths.js';
@@ -31,14 +31,14 @@ function noteOf(context: PhaseContext, { key }: TaskRef, last: StoredIteration |
   return {
     seq: last?.assignment.seq ?? 0,
     promptedAtMs: (last && statEntry(join(last.dir, ASSIGNMENT_FILE))?.mtimeMs) ?? Date.now(),
-    wording: wordingAt(state, key),
+    wording: fingerprintAt(state, key),
     question: last?.record?.question ?? null,
     isInCheckout: checkoutTasks(context).some((task) => task.title === title),
   };
 }
 
 /** The ref that holds the task's work, which is then in no folder. */
-async function keepAside(context: PhaseContext, { key, title }: TaskRef, name: string): Promise<string | null> {
+async function saveWorkAside(context: PhaseContext, { key, title }: TaskRef, name: string): Promise<string | null> {
   const { loop } = context.run.ref;
   const workDir = workDirOf(context);
   if (!hasGit(workDir)) return null;
@@ -63,7 +63,7 @@ export function setAside(run: Run, { task, why }: GivingUp): Promise<LoopInputs>
     const note = noteOf(context, task, tried.at(-1));
     // An answer brings a task back, so one run may set it aside several times.
     const ref = await once(run.path(name, `ref-${note.seq}.json`), maybeText, () =>
-      PHASE_RULES[run.phase].keepsWork ? keepAside(context, task, name) : null,
+      PHASE_RULES[run.phase].keepsWork ? saveWorkAside(context, task, name) : null,
     );
     noteSetAside(run.ref, task.key, note);
     const aside = { ...context.state.setAside, [task.key]: { title: task.title, why: run.safe(why), ref } };

@@ -56,7 +56,7 @@ export const callSpecSchema = z.object({
   interactive: boolean,
   share: z.optional(shareSchema),
 });
-/** Everything about one agent call that is settled before it starts. */
+/** Everything about one agent call that is decided before it starts. */
 export type CallSpec = z.infer<typeof callSpecSchema>;
 
 export const callResultSchema = z.object({

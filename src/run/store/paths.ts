@@ -42,7 +42,7 @@ export function runPath({ loop, run }: RunRef, ...parts: string[]): string {
 }
 
 /** Holds the plan of a run that a job made. */
-export const errandPath = (ref: RunRef, ...parts: string[]): string => runPath(ref, 'errand', ...parts);
+export const jobFilesPath = (ref: RunRef, ...parts: string[]): string => runPath(ref, 'errand', ...parts);
 
 /** It exists while a job goes on after this run. */
 export const followedPath = (ref: RunRef): string => runPath(ref, 'followed');

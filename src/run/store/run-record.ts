@@ -66,7 +66,7 @@ export function loadRun(ref: RunRef): RunRecord {
 }
 
 const ownerSchema = z.object({ cluster: text, firstRunId: text });
-/** The workflow that a run belongs to. A run has none until a worker takes it up. */
+/** The workflow that a run belongs to. A run has none until a worker begins it. */
 type Owner = z.infer<typeof ownerSchema>;
 
 export const readOwner = (ref: RunRef): Owner | null => readRecord(runPath(ref, 'owner.json'), ownerSchema);
@@ -76,7 +76,7 @@ export const readEnd = (ref: RunRef): RunEnd | null => readRecord(runPath(ref, '
 export const writeEnd = (ref: RunRef, status: LoopStatus): RunEnd =>
   writeRecord(runPath(ref, 'ended.json'), { status, endedAtMs: Date.now() });
 
-/** The runs that a worker took up, oldest first. */
+/** The runs that a worker began, oldest first. */
 export const startedRuns = (loop: string): RunRef[] =>
   listRuns(loop).filter((ref) => existsSync(runPath(ref, 'owner.json')));
 

@@ -8,7 +8,7 @@ import type { PromptSettings } from '../../settings/config-file.js';
 import { defaultSettings, settingsForPrompt } from '../../settings/resolve.js';
 import type { Settings } from '../../settings/table.js';
 import { changedSettings } from './control-requests.js';
-import { errandPath, runPath } from './paths.js';
+import { jobFilesPath, runPath } from './paths.js';
 import { makeRedactor } from './redact.js';
 import { loadRun, type RunRecord } from './run-record.js';
 
@@ -58,12 +58,12 @@ export class Run {
   }
 
   /** Whether a job made this run, and gave it its branch and its plan. */
-  get isErrand(): boolean {
-    return existsSync(this.errandPath());
+  get isStartedByJob(): boolean {
+    return existsSync(this.jobFilesPath());
   }
 
   get isInJob(): boolean {
-    return isFollowed(this.record) || this.isErrand;
+    return isFollowed(this.record) || this.isStartedByJob;
   }
 
   private get readsForge(): boolean {
@@ -76,8 +76,8 @@ export class Run {
     return { ...this.env, ...Object.fromEntries(kept.map((name) => [name, this.forgeEnv[name]])) };
   }
 
-  errandPath(...parts: string[]): string {
-    return errandPath(this.ref, ...parts);
+  jobFilesPath(...parts: string[]): string {
+    return jobFilesPath(this.ref, ...parts);
   }
 
   get promptName(): string {

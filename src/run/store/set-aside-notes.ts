@@ -1,4 +1,4 @@
-// How each task stood when a run gave up on it, which tells later whether anything has changed.
+// How each task stood when a run set it aside, so that a later run can tell whether it has changed.
 import * as z from 'zod/mini';
 import { readRecord, writeRecord } from '../../host/records.js';
 import type { RunRef } from '../../loop/facts.js';
@@ -9,7 +9,7 @@ const noteSchema = z.object({
   /** The iteration after which it was set aside, and when that one's prompt was written. */
   seq: number,
   promptedAtMs: number,
-  /** A hash of what the task asked for. */
+  /** The task's fingerprint. */
   wording: text,
   question: maybeText,
   /** False for a task that only the run's own branch has. */

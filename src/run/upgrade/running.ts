@@ -8,7 +8,7 @@ import { supervise } from '../../host/process/supervise.js';
 import { readRecord, writeRecord } from '../../host/records.js';
 import { changeFiles } from '../git/change-files.js';
 import { resetWorktree } from '../git/worktrees.js';
-import { openTitles } from '../phases/build/held.js';
+import { openTitles } from '../phases/build/blocked-tasks.js';
 import { PHASE_RULES } from '../phases/registry.js';
 import { writeTaskText } from '../plan/task-source.js';
 import { limitsOf } from '../store/budget.js';
@@ -35,7 +35,7 @@ import { plainLocation } from '../workspace/location.js';
 import { readOwnership } from '../workspace/ownership.js';
 import { codeChanges, takeOutWaitingWork } from '../workspace/take-out.js';
 import { hasGit, mainOf, workDirOf, type GitWorkDir } from '../workspace/work-dir.js';
-import { saveKeptCalls } from './kept-calls.js';
+import { importOldCandidates } from './old-candidates.js';
 
 const exchangedSchema = z.looseObject({ swapped: z.optional(z.nullable(z.object({ own: text, standIn: text }))) });
 
@@ -126,7 +126,7 @@ export async function takeOverRun(run: Run): Promise<Run> {
     for (const { assignment } of open) await takeOverCall(new Iteration(assignment));
     const main = workDirOf(context);
     if (hasGit(main)) await putBackExchangedFiles(main);
-    await saveKeptCalls(run, main, new Map(openTitles(context).map(([key, title]) => [title, key])));
+    await importOldCandidates(run, main, new Map(openTitles(context).map(([key, title]) => [title, key])));
     await saveWorkInLanes(
       context,
       open.map(({ assignment }) => assignment.lane),
@@ -149,5 +149,5 @@ export async function takeOverCheckout(run: Run, repo: Repository | null): Promi
     state: BLANK_STATE,
   });
   if (hasGit(workDir)) await putBackExchangedFiles(workDir);
-  await saveKeptCalls(run, workDir, new Map());
+  await importOldCandidates(run, workDir, new Map());
 }

@@ -51,7 +51,7 @@ export async function newlyFailing(
   if (!before.logDir || failingTests.length === 0) return [];
   const earlier = await testsIn(before.logDir);
   const [failed, passed] = [new Set(earlier.failing()), new Set(earlier.passing())];
-  // Mending one failure can bring out others, which a runner that stops early or cannot load a file never reached.
+  // Fixing one failure can bring out others, which a runner that stops early or cannot load a file never reached.
   const nothingMended = failed.size > 0 && [...failed].every((name) => failingTests.includes(name));
   const isInPassingFile = (name: string): boolean => passed.has(name.split(' > ')[0] ?? '');
   return failingTests.filter((name) => {

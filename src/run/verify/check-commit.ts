@@ -30,7 +30,7 @@ export interface Subject {
   known: { checks: KnownCheck[]; commit: string | null };
   /** The work is only to write tests, which may fail. */
   mayAddFailing: boolean;
-  /** The work is to mend the checks, so they start clean and every failure is looked into. */
+  /** The work is to fix the checks, so they start clean and every failure is looked into. */
   isRepair: boolean;
   dependencies: Dependencies | null;
   work: Pick<CandidateRecord, 'paths' | 'shared'>;

@@ -219,7 +219,7 @@ export function inCheckWorktree<T>(
   return running;
 }
 
-/** Ends the commands of a job whose worker died, and that nobody took up. */
+/** Ends the commands of a job whose worker died, and that no other worker adopted. */
 async function endCommandsIn(logDir: string): Promise<void> {
   for (const dir of listNames(logDir).map((name) => join(logDir, name))) if (isClaimed(dir)) await endTree(dir);
 }

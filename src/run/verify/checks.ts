@@ -62,7 +62,7 @@ async function runOne(
   return result;
 }
 
-/** They run in their order, since one may need what another builds, and all of them, so that one call can mend all. */
+/** They run in their order, since one may need what another builds, and all of them, so that one call can fix all. */
 async function runAll(
   run: Run,
   place: Place,

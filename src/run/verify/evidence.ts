@@ -33,7 +33,7 @@ export interface Evidence extends Proof {
 const OLD_TESTS_FAIL =
   'The work was rejected. It changes existing tests or checks, and with the originals put back they fail. If the task ' +
   'really changes what they expect, say which and why, between <expectation-change> and </expectation-change>. If ' +
-  'not, put them back and mend the code.';
+  'not, put them back and fix the code.';
 
 /** The checks with the original test side put back, if the work changed any of it. */
 function oldTests({ changes, oldTestSide, checks, known, mayAddFailing, expectationChange }: EvidenceRequest): Variant {
@@ -76,7 +76,7 @@ function flagsFrom(
   originals: CheckResult[],
   isBroken: boolean,
 ): Pick<Evidence, 'flags' | 'declared'> {
-  // A check that failed before, and passes only with its new tests, was mended by changing them.
+  // A check that failed before, and passes only with its new tests, was fixed by changing them.
   const isBent = originals.some(({ passed, command }) => !passed && passes(results, command));
   if (isBroken || (isBent && changes.some(({ side, existed }) => side && existed))) {
     const declared = reason ? [`Changes what tests expect: "${clip(oneLine(reason), 240)}"`] : [];

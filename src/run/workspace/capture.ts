@@ -11,7 +11,7 @@ import { frozenWorkSchema, type FileState, type FrozenWork, type Snapshot, type 
 import { dependenciesIn } from './dependencies.js';
 import { freeze } from './freeze.js';
 import { isCache } from './junk.js';
-import { putRight, type AfterCall, type EndedCall } from './put-right.js';
+import { restoreAfterCall, type AfterCall, type EndedCall } from './restore-after-call.js';
 import { byPath, readFolder } from './read-folder.js';
 import { surpriseIn } from './surprise.js';
 import { hasGit, type GitWorkDir, type WorkDir } from './work-dir.js';
@@ -101,7 +101,7 @@ function describeWithheld({ copies, root }: WorkDir, { withheld, work }: FrozenW
 
 export async function capture(workDir: WorkDir, snapshot: Snapshot, call: EndedCall): Promise<Capture> {
   const afterCall: AfterCall = hasGit(workDir)
-    ? await putRight(workDir, snapshot, call)
+    ? await restoreAfterCall(workDir, snapshot, call)
     : { now: await readFolder(workDir, snapshot.files), users: [], own: null, published: [], notes: [] };
   const { now, users, own, published } = afterCall;
   const { work, late, ...changes } = changesOf(workDir, snapshot, afterCall, call.endedAtMs);

@@ -24,7 +24,7 @@ import { noteUsersPlan } from '../store/users-plan.js';
 import { readyBranch, workBranch } from './branch.js';
 import { claimCheckout, claimPath } from './claim.js';
 import { copyHooks } from './copied-files.js';
-import { lendErrandFiles } from './errand-files.js';
+import { copyJobFilesIn } from './job-files.js';
 import { identityFor } from './identity.js';
 import { importPathsFor } from './import-paths.js';
 import { noteOutputs } from './ownership.js';
@@ -73,8 +73,8 @@ export function openLocation(run: Run): Promise<RunLocation> {
     // On record, because the branch is about to change.
     const repo = await once(run.path('found.json'), z.nullable(repositorySchema), () => findRepository(dir, run.env));
     const plain = plainLocation(dir, repo);
-    // An errand leaves the checkout alone, so any number can run beside it.
-    if (run.isErrand) plain.claim = checkoutPath(run.ref.loop, 'ralph.lock');
+    // A job run leaves the checkout alone, so any number can run beside it.
+    if (run.isStartedByJob) plain.claim = checkoutPath(run.ref.loop, 'ralph.lock');
     claimCheckout(run, plain.claim);
     if (!repo) return plain;
 
@@ -87,7 +87,9 @@ export function openLocation(run: Run): Promise<RunLocation> {
     if (!branch) return onGit;
     const moved = await moveOldWorktree(run, checkoutPath(run.ref.loop, 'worktree'));
     const readied =
-      branch === repo.branch || run.isErrand ? { fresh: false, notes: [] } : await readyBranch(run, git, branch, onGit);
+      branch === repo.branch || run.isStartedByJob
+        ? { fresh: false, notes: [] }
+        : await readyBranch(run, git, branch, onGit);
     const notes = [...moved, ...readied.notes];
     if (settings.worktree) return openWorktree(run, { ...onGit, notes }, git, branch, readied.fresh);
     await git.run(['switch', '--quiet', ...((await git.resolve(branch)) ? [branch] : ['-C', branch])]);
@@ -113,10 +115,12 @@ async function openWorktree(
   forgetSetUp(root);
   const prefix = relativePath(git.root, users.dir);
   const settings = run.settings();
-  if (run.isErrand) lendErrandFiles(run, join(root, prefix));
-  const taskFile = run.isErrand ? null : taskFileOf(run, users.userBranch);
+  if (run.isStartedByJob) copyJobFilesIn(run, join(root, prefix));
+  const taskFile = run.isStartedByJob ? null : taskFileOf(run, users.userBranch);
   noteUsersPlan(run, readTaskText(users.dir, taskFile));
-  const dirty = run.isErrand ? [] : (await readStatus(git)).files.filter((file) => isInput(settings, prefix, file));
+  const dirty = run.isStartedByJob
+    ? []
+    : (await readStatus(git)).files.filter((file) => isInput(settings, prefix, file));
   for (const path of [...pathsOf(dirty), ...(taskFile ? filesAt(git.root, join(prefix, taskFile)) : [])]) {
     // A branch that has work of its own also has the newer plan.
     const wanted = existsSync(join(git.root, path)) && (fresh || !existsSync(join(root, path)));

@@ -16,12 +16,12 @@ import { usersFolderOf, type WorkDir } from './work-dir.js';
 /** By path, the stamps of the uncommitted files in the user's checkout. */
 type CheckoutFiles = Record<string, string | null>;
 
-/** Null when an agent works in the checkout itself: this one, or that of a loop beside this errand. Null too on a pool. */
+/** Null when an agent works in the checkout itself: this one, or that of a loop beside this job run. Null too on a pool. */
 export async function readCheckoutFiles(context: PhaseContext, workDir: WorkDir): Promise<CheckoutFiles | null> {
   const users = usersFolderOf(context);
   if (workDir.kind === 'checkout' || !existsSync(users.root)) return null;
   if (workDir.kind === 'lane' && limitsOf(context.run).pool) return null;
-  if (context.run.isErrand && isInUse(claimPath(users.dir, await findRepository(users.root, context.run.env))))
+  if (context.run.isStartedByJob && isInUse(claimPath(users.dir, await findRepository(users.root, context.run.env))))
     return null;
   // In the middle of a landing, the files that it brings look uncommitted.
   return inTurn(users.root, async () => stampsOf((await readFolder(users)).files));

@@ -167,7 +167,7 @@ export async function setUp(context: PhaseContext, worktree: WorkDir, supply: Su
   return { wrote: brought || copies.length > 0, failure: null };
 }
 
-/** For files that no agent is about to mend. */
+/** For files that no agent is about to fix. */
 export function requireSetUp(failure: CommandResult | null): void {
   if (failure && !failure.halted) throw new RalphError(`The setup command failed: ${failure.excerpt.slice(-600)}`);
 }

@@ -9,7 +9,7 @@ import type { Snapshot } from '../store/work.js';
 import { capture, captureSchema } from './capture.js';
 import { readOwnership } from './ownership.js';
 import { revertPublished } from './published.js';
-import type { EndedCall } from './put-right.js';
+import type { EndedCall } from './restore-after-call.js';
 import { takeOut, type Saved } from './take-out.js';
 import { hasGit, type WorkDir } from './work-dir.js';
 

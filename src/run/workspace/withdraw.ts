@@ -35,8 +35,8 @@ export async function withdrawCommits(
   const findings = await once(join(dir, BRANCH_FILE), branchFindingsSchema, () => readBranch(workDir, snapshot, now));
   const { tip, base, ownOnTop, leftBranch, filesFrom, published } = findings;
   const isOurs = kind === 'lane' || leftBranch;
-  const strayed = leftBranch || (!ownOnTop && kind !== 'lane');
-  const ref = strayed && now.head && (await keepCommit(workDir, `commits-${name}`, now.head));
+  const hasRewrittenBranch = leftBranch || (!ownOnTop && kind !== 'lane');
+  const ref = hasRewrittenBranch && now.head && (await keepCommit(workDir, `commits-${name}`, now.head));
 
   if (isOurs) await returnHead(workDir, base);
   // If someone has built on the commits in this very instant, they stay.
@@ -50,7 +50,12 @@ export async function withdrawCommits(
     return { own: tip && tip !== base ? { base, tip } : null, published, notes: [] };
 
   if (filesFrom !== base) await changeFiles(workDir, await codeChanges(workDir, filesFrom, base));
-  if (strayed || filesFrom !== base || unfinishedOperation(workDir.repo.gitDir) || (await git.conflicts()).length > 0) {
+  if (
+    hasRewrittenBranch ||
+    filesFrom !== base ||
+    unfinishedOperation(workDir.repo.gitDir) ||
+    (await git.conflicts()).length > 0
+  ) {
     await unlock(workDir);
     await git.run(['read-tree', '--reset', await git.treeish(base)]);
   }

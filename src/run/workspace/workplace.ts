@@ -75,7 +75,7 @@ async function putIn(workDir: GitWorkDir, ref: string, task: TaskRef): Promise<s
   return [];
 }
 
-/** Work that breaks the set-up is mended by its agent. Without such work, a set-up that fails ends the run. */
+/** Work that breaks the set-up is fixed by its agent. Without such work, a set-up that fails ends the run. */
 export async function setUpForAgent(context: PhaseContext, workDir: WorkDir): Promise<void> {
   const supply = { dependencies: await usersDependencies(context), mayInstall: true };
   const { failure } = await notingOutputs(workDir, () => setUp(context, workDir, supply));

@@ -1,6 +1,6 @@
 import { projectOf } from '../../loop/command-line.js';
 import { UsageError } from '../../loop/errors.js';
-import { answerTask, currentHold } from '../../run/plan/project-tasks.js';
+import { answerTask, currentSetAside } from '../../run/plan/project-tasks.js';
 import { addRequest, hasRequest } from '../../run/store/control-requests.js';
 import { newId } from '../../run/store/paths.js';
 import { unendedRuns } from '../../run/store/run-record.js';
@@ -22,7 +22,7 @@ export interface Answered {
 /** With no loop running there is no interview, so an answer is meant for the task that has asked. */
 function taskThatAsks(loop: string): string | undefined {
   const project = openProject(loop);
-  const asking = project.tasks.filter((known) => currentHold(known, project)?.question).map(({ id }) => id);
+  const asking = project.tasks.filter((known) => currentSetAside(known, project)?.question).map(({ id }) => id);
   if (asking.length > 1) throw new UsageError(`Several tasks have asked: ${asking.join(', ')}. Name one with --task.`);
   return asking[0];
 }

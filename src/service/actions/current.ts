@@ -3,7 +3,7 @@ import { Git } from '../../host/git/git.js';
 import { acquireLock } from '../../host/lock.js';
 import { Outdated } from '../../loop/errors.js';
 import { findTask } from '../../run/plan/project-tasks.js';
-import { keptCommitOf, taskVersion } from '../../run/report/versions.js';
+import { savedCommitOf, taskVersion } from '../../run/report/versions.js';
 import { checkoutPath } from '../../run/store/paths.js';
 import { openProject } from '../projects/project.js';
 
@@ -18,7 +18,7 @@ export const taskMatter = (loop: string, id: string): Matter => ({
   async versionNow() {
     const project = openProject(loop);
     const known = findTask(project, id);
-    return taskVersion(known, await keptCommitOf(new Git(project.dir, process.env), loop, known));
+    return taskVersion(known, await savedCommitOf(new Git(project.dir, process.env), loop, known));
   },
 });
 
@@ -31,7 +31,7 @@ export async function ifCurrent<T>(
   if (version === undefined) return decide();
   const release = await acquireLock(checkoutPath(loop, 'decision-lock'));
   try {
-    if ((await matter.versionNow()) !== version) throw new Outdated(`${matter.name} has been settled or has changed`);
+    if ((await matter.versionNow()) !== version) throw new Outdated(`${matter.name} has been decided or has changed`);
     return await decide();
   } finally {
     release();

@@ -1,8 +1,14 @@
 import { RalphError } from '../../loop/errors.js';
 import { listSome } from '../../loop/format.js';
 import { chosenIds, isAmong } from '../../run/phases/build/only.js';
-import { currentHold, findTask, keptRefOf, type KnownTask, type ProjectTasks } from '../../run/plan/project-tasks.js';
-import { wordingOf } from '../../run/plan/wording.js';
+import {
+  currentSetAside,
+  findTask,
+  savedRefOf,
+  type KnownTask,
+  type ProjectTasks,
+} from '../../run/plan/project-tasks.js';
+import { fingerprintOf } from '../../run/plan/task-fingerprint.js';
 import { lastRunVersion } from '../../run/report/versions.js';
 import { planRun, type StartRequest } from '../../run/start/request.js';
 import { addRequest } from '../../run/store/control-requests.js';
@@ -21,7 +27,7 @@ import { openProject, placeOf, recordOf, tellLoop, type LocalProject } from '../
 import { capsFor, requireBudget } from './budget.js';
 import { ifCurrent, taskMatter } from './current.js';
 
-/** With `accept`, the kept work lands as it is, with no call. */
+/** With `accept`, the saved work lands as it is, with no call. */
 export type Retry = NonNullable<Input<'retry'>['tasks']>[number];
 
 export interface Retried {
@@ -52,13 +58,13 @@ function choiceFor(
   const { id, task } = known;
   if (task?.done) throw new RalphError(`${id} is done. To have it built again, run \`ralph-client undo ${id}\` first.`);
   const saved = listSavedCandidates(project.loop).findLast((each) => known.matches(each.task));
-  const ref = fromRejected || accept ? keptRefOf(project.loop, known) : null;
-  if (fromRejected && !ref) throw new RalphError(`No work is kept for ${id}. Leave out --from-rejected.`);
-  if (accept && !(saved ? saved.record.claimed : (ref ?? currentHold(known, project)?.isHeldByStrict)))
+  const ref = fromRejected || accept ? savedRefOf(project.loop, known) : null;
+  if (fromRejected && !ref) throw new RalphError(`${id} has no saved work. Leave out --from-rejected.`);
+  if (accept && !(saved ? saved.record.claimed : (ref ?? currentSetAside(known, project)?.isHeldByStrict)))
     throw new RalphError(
       `${id} has no finished work to accept. Leave out --accept${ref ? ', or go on with --from-rejected' : ''}.`,
     );
-  if (accept && task && known.deadEnd && known.deadEnd.wording !== wordingOf(task))
+  if (accept && task && known.setAside && known.setAside.wording !== fingerprintOf(task))
     throw new RalphError(`${id} has been changed since that work was made. Go on from it with --from-rejected.`);
   if (ref) say(accept ? `${id} lands as it is on ${ref}.` : `${id} starts from ${ref}.`);
   return { kind: 'retry', ref, accept };
@@ -78,8 +84,8 @@ function joinRun({ person }: Context, loop: string, ids: string[]): boolean {
 
 function leftToRunningLoop(loop: string, ids: string[], buildsThem: boolean): Retried {
   const message = buildsThem
-    ? `The running loop takes up ${listSome(ids)}. Follow it with \`ralph-client watch\`.`
-    : `The running loop builds only the tasks that it was given. The next run takes up ${listSome(ids)}.`;
+    ? `The running loop will build ${listSome(ids)}. Follow it with \`ralph-client watch\`.`
+    : `The running loop builds only the tasks that it was given. The next run builds ${listSome(ids)}.`;
   return { workflowId: loop, tasks: ids, isStarted: false, message };
 }
 
@@ -109,7 +115,7 @@ export async function runAgain(
   const record = recordOf(loop, run);
   const isPlanned = chosen.length > 0 && chosen.every(({ task }) => task);
   const asBefore = { only: record ? onlyOf(record) : undefined, 'skip-held': record?.resolved.settings['skip-held'] };
-  // Work that the plan in the folder does not list is reached by a whole run, which leaves the other dead ends alone.
+  // Work that the plan in the folder does not list is reached by a whole run, which skips the other tasks that are set aside.
   const reach = isPlanned
     ? { only: ids, 'task-file': project.taskFile }
     : ids.length > 0

@@ -73,13 +73,13 @@ function heardLately(client: Client, pool: string): Promise<Heard[]> {
 
 export async function listHosts(client: Client, pool: string, ref: RunRef): Promise<PoolHost[]> {
   return (await heardLately(client, pool)).map(({ name, slots, busy, runs, isSilent, isDraining }): PoolHost => {
-    const standing = runs.find(({ loop, run }) => loop === ref.loop && run === ref.run);
+    const readiness = runs.find(({ loop, run }) => loop === ref.loop && run === ref.run);
     if (isSilent || isDraining) return { name, state: isSilent ? 'silent' : 'draining', reason: null, slots, busy };
     return {
       name,
-      state: standing?.state ?? 'new',
-      reason: standing?.reason ?? null,
-      until: standing?.until,
+      state: readiness?.state ?? 'new',
+      reason: readiness?.reason ?? null,
+      until: readiness?.until,
       slots,
       busy,
     };

@@ -64,7 +64,7 @@ export async function cleanRuns(
   // This also sums up the tasks' history before its source goes.
   const project = readProjectTasks(loop, folder);
   const waiting = runsThatWait(project, await waitingBranchesIn(folder, project, env));
-  // A run that no worker has taken up yet has no end either.
+  // A run that no worker has begun yet has no end either.
   const ended = older.filter((run) => readEnd(run) && !waiting.has(run.run));
   const repo = await findRepository(folder, env);
   const git = repo && new Git(repo.root, env);

@@ -2,7 +2,7 @@
 import { realpathSync } from 'node:fs';
 import { acquireLock } from '../../host/lock.js';
 import { readOwner, runsOn, writeOwner, type RunRecord } from '../../run/store/run-record.js';
-import { commandLockPath, ephemeralDir, removeRuntimeFolder, windUp } from '../../runtime/ephemeral.js';
+import { commandLockPath, ephemeralDir, removeRuntimeFolder, endRunningCalls } from '../../runtime/ephemeral.js';
 import { isEphemeral, pidOf, useRuntime } from '../../runtime/state.js';
 import { ephemeralLabel } from '../../runtime/target.js';
 import type { Session } from '../cluster/session.js';
@@ -38,7 +38,7 @@ export async function enterEphemeral(
   // Held until this process ends. If that is before the clean-up below, the worker does it.
   await acquireLock(commandLockPath(), onWait);
   return async (session) => {
-    if (session) await windUp(session);
+    if (session) await endRunningCalls(session);
     await runtimeDown();
     removeRuntimeFolder();
   };

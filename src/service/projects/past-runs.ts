@@ -8,7 +8,7 @@ import { listRuns, runPath } from '../../run/store/paths.js';
 import { loadRun, readOwner, unendedRuns } from '../../run/store/run-record.js';
 import { requestNamed } from './names.js';
 
-/** A run that no worker has taken up by now was never started. */
+/** A run that no worker has begun by now was never started. */
 const STARTING_MS = 60_000;
 
 /** A loop's runs, oldest first, with one that was started a moment ago. */

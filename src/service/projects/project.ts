@@ -4,7 +4,7 @@ import { projectOf } from '../../loop/command-line.js';
 import { RalphError } from '../../loop/errors.js';
 import { readProjectTasks, type ProjectTasks } from '../../run/plan/project-tasks.js';
 import { readRequest } from '../../run/requests/request-record.js';
-import { errandPath, listLoops } from '../../run/store/paths.js';
+import { jobFilesPath, listLoops } from '../../run/store/paths.js';
 import { makeRedactor } from '../../run/store/redact.js';
 import { findRun, readCheckout, startedRuns, type RunRecord } from '../../run/store/run-record.js';
 import { duration } from '../../settings/kinds.js';
@@ -36,7 +36,7 @@ export function openProject(loop: string): LocalProject {
 
 /** The record of that run, or if `clean` has removed it, of the newest that a person or a schedule started. A request has its own. */
 export function recordOf(loop: string, run?: string): RunRecord | null {
-  const newest = startedRuns(loop).findLast((ref) => !existsSync(errandPath(ref)));
+  const newest = startedRuns(loop).findLast((ref) => !existsSync(jobFilesPath(ref)));
   return (run ? findRun({ loop, run }) : null) ?? (newest ? findRun(newest) : (readRequest(loop)?.asked ?? null));
 }
 

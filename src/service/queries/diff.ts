@@ -7,7 +7,7 @@ import { branchesMeantBy } from '../../run/decisions/land-branch.js';
 import {
   findTask,
   readProjectTasks,
-  withErrands,
+  withJobTasks,
   withId,
   type KnownTask,
   type ProjectTasks,
@@ -16,7 +16,7 @@ import { isOnWorkBranch } from '../../run/plan/run-history.js';
 import { landedAttempts } from '../../run/plan/task-history.js';
 import { ITEM_ID } from '../../run/report/inbox-item.js';
 import { collectInbox } from '../../run/report/inbox.js';
-import { keptCommitOf, taskVersion } from '../../run/report/versions.js';
+import { savedCommitOf, taskVersion } from '../../run/report/versions.js';
 import { workOf } from '../../run/requests/request-branch.js';
 import { listRequests, readRequest, type WorkRequest } from '../../run/requests/request-record.js';
 import type { ProjectInput } from '../catalogue.js';
@@ -66,7 +66,7 @@ async function landedSpans(git: Git, known: KnownTask): Promise<Span[]> {
 }
 
 async function ofTask(git: Git, loop: string, known: KnownTask): Promise<Found> {
-  const kept = await keptCommitOf(git, loop, known);
+  const kept = await savedCommitOf(git, loop, known);
   const spans = kept ? await spansOf(git, [kept]) : await landedSpans(git, known);
   const kind = kept ? 'kept' : spans.length > 0 ? 'landed' : 'none';
   return { kind, task: known.id, branch: null, title: known.name.title, spans, version: taskVersion(known, kept) };
@@ -110,7 +110,7 @@ async function find(git: Git, project: ProjectTasks, id: string): Promise<Found>
 export async function diff(_context: Context, { loop, id }: ProjectInput<'diff'>): Promise<Diff> {
   const [dir, redact] = [folderOf(loop), redactorOf(loop)];
   const git = new Git(dir, process.env);
-  const { spans, ...found } = await find(git, withErrands(readProjectTasks(loop, dir)), id);
+  const { spans, ...found } = await find(git, withJobTasks(readProjectTasks(loop, dir)), id);
   const changes: Change[] = [];
   let room = MAX_DIFF_BYTES;
   for (const { from, to } of spans) {

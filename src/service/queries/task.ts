@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { Git } from '../../host/git/git.js';
 import { RalphError } from '../../loop/errors.js';
 import type { Phase } from '../../loop/facts.js';
-import { currentHold, findTask, readProjectTasks, withErrands } from '../../run/plan/project-tasks.js';
+import { currentSetAside, findTask, readProjectTasks, withJobTasks } from '../../run/plan/project-tasks.js';
 import { hasLanded } from '../../run/plan/task-history.js';
 import { checkOutput } from '../../run/report/log.js';
 import { recordOfTask, type TaskRecord } from '../../run/report/task-record.js';
-import { keptCommitOf, taskVersion } from '../../run/report/versions.js';
+import { savedCommitOf, taskVersion } from '../../run/report/versions.js';
 import { readIterationRecord } from '../../run/store/iterations.js';
 import { Ledger } from '../../run/store/ledger.js';
 import { callPath } from '../../run/store/paths.js';
@@ -44,12 +44,12 @@ export interface CheckView {
 export async function task(_context: Context, { loop, id }: ProjectInput<'task'>): Promise<TaskView> {
   const [dir, redact] = [folderOf(loop), redactorOf(loop)];
   const project = readProjectTasks(loop, dir);
-  const known = findTask(withErrands(project), id);
-  const [hold, history] = [currentHold(known, project), recordOfTask(known, project, Ledger.of(loop).rows())];
-  const keptCommit = await keptCommitOf(new Git(dir, process.env), loop, known);
+  const known = findTask(withJobTasks(project), id);
+  const [setAside, history] = [currentSetAside(known, project), recordOfTask(known, project, Ledger.of(loop).rows())];
+  const keptCommit = await savedCommitOf(new Git(dir, process.env), loop, known);
   const phaseOf = ({ run, seq }: { run: string; seq: number }): Phase | null =>
     (['build', 'prompt'] as const).find((phase) => existsSync(callPath({ loop, run, phase, seq }))) ?? null;
-  const held = hold && (hold.isHeldByStrict ? 'held' : hold.question ? 'question' : 'set-aside');
+  const held = setAside && (setAside.isHeldByStrict ? 'held' : setAside.question ? 'question' : 'set-aside');
   return {
     workflowId: loop,
     id: known.id,

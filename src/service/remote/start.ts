@@ -32,7 +32,7 @@ async function launch({ session, name }: LoopHandle, asked: RemoteRequest): Prom
   } catch (cause) {
     if (!(cause instanceof WorkflowFailedError)) throw cause;
     if (cause.cause?.name === 'TimeoutFailure')
-      throw new RalphError(`No worker took up the start of ${name} within ${LAUNCH_TIMEOUT}.`, { cause });
+      throw new RalphError(`No worker started ${name} within ${LAUNCH_TIMEOUT}.`, { cause });
     const inner = cause.cause?.cause;
     const isUsage = inner instanceof ApplicationFailure && inner.type === 'UsageError';
     throw new (isUsage ? UsageError : RalphError)(messageOf(cause), { cause });

@@ -6,7 +6,7 @@ import { messageOf, RalphError, Refused } from '../../loop/errors.js';
 import type { RequestRow } from '../../loop/request.js';
 import { prepareRequest } from '../../run/jobs/prepare-request.js';
 import { keepRequest } from '../../run/requests/keep-request.js';
-import { rowOf } from '../../run/requests/standing.js';
+import { rowOf } from '../../run/requests/request-status.js';
 import { limitsOf } from '../../run/store/budget.js';
 import { checkoutPath } from '../../run/store/paths.js';
 import { runOf, type Run } from '../../run/store/run.js';

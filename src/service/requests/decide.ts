@@ -14,7 +14,7 @@ import {
   readRequest,
   type WorkRequest,
 } from '../../run/requests/request-record.js';
-import { isWorking, requestVersion, standingOf, type Standing } from '../../run/requests/standing.js';
+import { isWorking, requestVersion, requestStatusOf, type RequestStatus } from '../../run/requests/request-status.js';
 import type { Flags } from '../../settings/resolve.js';
 import type { Sent } from '../actions/control.js';
 import { ifCurrent } from '../actions/current.js';
@@ -30,15 +30,15 @@ interface Shown {
   version?: string;
 }
 
-function decideOn<T>(shown: Shown, decide: (request: WorkRequest, standing: Standing) => Promise<T>): Promise<T> {
+function decideOn<T>(shown: Shown, decide: (request: WorkRequest, status: RequestStatus) => Promise<T>): Promise<T> {
   const current = (): WorkRequest => loadRequest(shown.loop);
   const { name, asked } = current();
   const versionNow = async (): Promise<string> =>
     requestVersion(current(), await workOf(new Git(asked.dir, asked.env), current()));
-  return ifCurrent(shown, { name, versionNow }, () => decide(current(), standingOf(current())));
+  return ifCurrent(shown, { name, versionNow }, () => decide(current(), requestStatusOf(current())));
 }
 
-function requireUnfinished({ name }: WorkRequest, { state }: Standing): void {
+function requireUnfinished({ name }: WorkRequest, { state }: RequestStatus): void {
   if (state === 'dropped') throw new RalphError(`${name} was dropped. Add it again.`);
   if (isFinished(state))
     throw new RalphError(
@@ -65,9 +65,9 @@ async function queueAgain(
 
 /** It goes on with the limits that it had, and with what `set` made of them. */
 export function answerRequest(context: Context, shown: Shown, text: string): Promise<void> {
-  return decideOn(shown, (request, standing) => {
-    const { state, question } = standing;
-    requireUnfinished(request, standing);
+  return decideOn(shown, (request, status) => {
+    const { state, question } = status;
+    requireUnfinished(request, status);
     if (!question && state !== 'unfinished') {
       const instead =
         state === 'stopped' ? commandLine('retry', request.name) : commandLine('steer', request.name, 'TEXT');
@@ -83,20 +83,20 @@ export function answerRequest(context: Context, shown: Shown, text: string): Pro
 
 /** Null for one that is running, whose loop takes the guidance itself. */
 export function steerRequest(context: Context, loop: string, text: string): Promise<Sent | null> {
-  return decideOn({ loop }, async (request, standing) => {
-    if (standing.state === 'running') return null;
-    requireUnfinished(request, standing);
+  return decideOn({ loop }, async (request, status) => {
+    if (status.state === 'running') return null;
+    requireUnfinished(request, status);
     await changeRequest(loop, (now) => ({ remarks: withRemark(context, now, text, null) }));
     return { workflowId: loop, message: `That goes into the prompts of ${request.name} once it runs.` };
   });
 }
 
-/** The config is read anew, since a mended set-up is the usual reason. One that waits for its time starts now. */
+/** The config is read anew, since a fixed set-up is the usual reason. One that waits for its time starts now. */
 export function retryRequest(context: Context, shown: Shown, given: Flags = {}): Promise<string> {
-  return decideOn(shown, async (request, standing) => {
-    requireUnfinished(request, standing);
+  return decideOn(shown, async (request, status) => {
+    requireUnfinished(request, status);
     requireFit(given);
-    if (standing.state === 'running') throw new RalphError(`${request.name} is running.`);
+    if (status.state === 'running') throw new RalphError(`${request.name} is running.`);
     const planned = await planRequest(placeOf(context, shown.loop, { given }));
     const { env, resolved } = planned.record;
     const { pr, follow, merge } = resolved.settings;

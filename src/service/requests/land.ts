@@ -6,7 +6,7 @@ import { listSome } from '../../loop/format.js';
 import { isUnderWay } from '../../loop/request.js';
 import { branchesMeantBy } from '../../run/decisions/land-branch.js';
 import { waitingBranchesIn } from '../../run/report/old-runs.js';
-import { removeBranch, standingWithGit, workOf } from '../../run/requests/request-branch.js';
+import { removeBranch, requestStatusWithGit, workOf } from '../../run/requests/request-branch.js';
 import {
   changeRequest,
   earlierOf,
@@ -14,7 +14,7 @@ import {
   readRequest,
   type WorkRequest,
 } from '../../run/requests/request-record.js';
-import { standingOf } from '../../run/requests/standing.js';
+import { requestStatusOf } from '../../run/requests/request-status.js';
 import type { Context } from '../context.js';
 import type { LocalProject } from '../projects/project.js';
 import { sessionFor, wakeQueue } from './queue.js';
@@ -25,7 +25,7 @@ const gitOf = ({ asked }: WorkRequest): Git => new Git(asked.dir, asked.env);
 async function onlyReady(project: LocalProject): Promise<WorkRequest | null> {
   const ready: WorkRequest[] = [];
   for (const each of listRequests(project.loop))
-    if ((await standingWithGit(gitOf(each), each)).state === 'ready') ready.push(each);
+    if ((await requestStatusWithGit(gitOf(each), each)).state === 'ready') ready.push(each);
   if (ready.length === 0) return null;
   const branches = await waitingBranchesIn(project.dir, project, process.env);
   const names = [...ready.map(({ name }) => name), ...branches.map(({ branch }) => branch)];
@@ -40,7 +40,7 @@ export async function requestToLand(project: LocalProject, loop: string, branch?
       ? (readRequest(loop) ?? (await onlyReady(project)))
       : listRequests(loop).find((each) => branchesMeantBy(branch).includes(each.branch));
   if (!request) return null;
-  const [{ name }, { state }] = [request, standingOf(request)];
+  const [{ name }, { state }] = [request, requestStatusOf(request)];
   if (isUnderWay(state))
     throw new RalphError(`${name} is ${state}. Follow it with \`${commandLine('watch', name)}\`, or stop it first.`);
   if (state === 'proposed') throw new RalphError(`${name} has a pull request. Merge it there.`);
@@ -52,10 +52,10 @@ export async function requestToLand(project: LocalProject, loop: string, branch?
 /** Its branch held the work of those that it builds on, so they have landed too. Returns a note on each of those. */
 export async function closeLanded(context: Context, landed: WorkRequest): Promise<string[]> {
   const notes: string[] = [];
-  const wasFinished = standingOf(landed).state === 'ready';
+  const wasFinished = requestStatusOf(landed).state === 'ready';
   for (
     let each: WorkRequest | null = landed;
-    each && !each.closed && standingOf(each).state !== 'proposed';
+    each && !each.closed && requestStatusOf(each).state !== 'proposed';
     each = earlierOf(each)
   ) {
     await removeBranch(gitOf(each), await changeRequest(each.asked.loop, () => ({ closed: 'landed' })));

@@ -1,7 +1,7 @@
 import { blankStatus, endedStatus, type LoopStatus } from '../../loop/status.js';
 import { readJob } from '../../run/forge/job-record.js';
 import { loadRequest } from '../../run/requests/request-record.js';
-import { rowOf } from '../../run/requests/standing.js';
+import { rowOf } from '../../run/requests/request-status.js';
 
 /** A request has a workflow only while it runs. At any other time, its files say where it stands. */
 export function statusUnlessRunning(loop: string): LoopStatus | null {

@@ -27,7 +27,7 @@ function holdersOf(blocks: Block[]): Set<Block> {
 export function findDroppedSections(document: Document, { blocks, byBoxes }: Selection): Block[] {
   const [tasks, holders] = [new Set(blocks), holdersOf(blocks)];
   const isPhase = ({ text }: Block): boolean => isGroupName(text) && /\d/.test(text);
-  const isSettled = (section: Block): boolean => {
+  const hasNoOpenWork = (section: Block): boolean => {
     const state = stateOf(document.status(section)) ?? stateOf(document.headline(section).marks);
     const role = document.role(section);
     return state === 'done' || state === 'optional' || (role !== null && role !== 'tasks' && role !== 'todo');
@@ -40,7 +40,7 @@ export function findDroppedSections(document: Document, { blocks, byBoxes }: Sel
     const [first = Infinity, last = -1] = [read[0]?.index, read.at(-1)?.index];
     const hasPhases = read.some(isPhase);
     return sections.flatMap((section) => {
-      if (tasks.has(section) || isSettled(section)) return [];
+      if (tasks.has(section) || hasNoOpenWork(section)) return [];
       if (holders.has(section)) return search(section);
       const items = descendants(section).filter(
         (block) => block.kind === 'item' && stateOf(document.headline(block).marks) === undefined,
@@ -93,16 +93,17 @@ export function findOpenWork(document: Document, { blocks, byBoxes }: Selection)
     const inAside = document.within(block, 'aside', 'criteria') !== undefined;
     if (block.kind === 'label' || (inAside && byBoxes) || ALL_CLEAR.test(block.text)) return false;
     const listed = document.within(block, 'todo', 'blocked', 'done');
-    const isLeftOver = listed !== undefined && listed !== 'done' && block.parent !== null && !holders.has(block.parent);
+    const isUnreadItem =
+      listed !== undefined && listed !== 'done' && block.parent !== null && !holders.has(block.parent);
     if (block.kind === 'text') {
       if (block.text.startsWith('|') && TABLE_RULE.test(document.outline.lines[block.index + 1]?.text ?? ''))
         return false;
-      return isLeftOver || (listed !== 'done' && (UNFINISHED.test(block.text) || isUntrackedWork(block)));
+      return isUnreadItem || (listed !== 'done' && (UNFINISHED.test(block.text) || isUntrackedWork(block)));
     }
     if (isKnown(block)) return false;
     const state = stateOf(document.status(block)) ?? stateOf(document.headline(block).marks);
     if (state !== undefined) return state !== 'done' && state !== 'optional' && document.role(block) === null;
-    if (isLeftOver) return true;
+    if (isUnreadItem) return true;
     if (inAside || listed === 'done') return false;
     if (block.kind === 'heading') return isGroupName(block.text) && /\d/.test(block.text) && !document.role(block);
     if (isUntrackedWork(block)) return true;

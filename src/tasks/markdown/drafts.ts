@@ -2,7 +2,7 @@ import type { Draft, Statement } from '../assemble.js';
 import { namesNothing } from '../references.js';
 import { holdOf } from '../status.js';
 import type { Task } from '../types.js';
-import { asksForFailingTests, holdInTitle, isTestsFirst } from '../wording.js';
+import { asksForFailingTests, holdInTitle, isTestsFirst } from '../read-title.js';
 import type { Document } from './document.js';
 import { modelIn, verifyIn } from './fields.js';
 import { stateOf } from './marks.js';

@@ -1,6 +1,6 @@
 // The `Verify:` and `Model:` lines under a task.
 import { commandsInVerify } from '../checks/verify.js';
-import { modelNamed } from '../wording.js';
+import { modelNamed } from '../read-title.js';
 import type { Line } from './lines.js';
 import type { Block } from './outline.js';
 

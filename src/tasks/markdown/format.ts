@@ -4,7 +4,7 @@ import { assignIds } from '../ids.js';
 import { appendTasks } from './append.js';
 import { rankOf } from '../priority.js';
 import type { Plan, Task, TaskFormat } from '../types.js';
-import { isPlaceholder } from '../wording.js';
+import { isPlaceholder } from '../read-title.js';
 import { editAroundColours, withoutColours } from './colours.js';
 import { Document } from './document.js';
 import { isSkeleton } from './doubts.js';

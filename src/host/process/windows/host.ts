@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { packagePath } from '../../install.js';
 import { windowsProgram } from '../../system.js';
 import { runDetached, startProgram } from '../program.js';
-import { Tracker, type Row } from '../tracker.js';
+import { ProcessFinder, type Row } from '../process-finder.js';
 import type { ProcessHost } from '../types.js';
 import { tryHold, vouchedPid } from './held-file.js';
 
@@ -46,7 +46,7 @@ export function windowsHost(): ProcessHost {
   }
 
   const find: ProcessHost['find'] = ({ pidFiles }, who) => vouchedPid(pidFiles[who]);
-  const { now, list, birthOf, watchTree, treeOf } = new Tracker({
+  const { now, list, birthOf, watchTree, treeOf } = new ProcessFinder({
     read,
     servesMs: 5000,
     hasGroups: false,

@@ -6,7 +6,7 @@ import { pageLinks } from '../../../loop/page-links.js';
 import { addSpend, type Spend } from '../../../loop/spend.js';
 import type { LoopStatus } from '../../../loop/status.js';
 import type { Report } from '../../../run/report/collect.js';
-import { attemptDetails, tookMs } from '../../../run/report/wording.js';
+import { attemptDetails, tookMs } from '../../../run/report/phrases.js';
 import type { Snapshot } from '../../../service/cluster/snapshot.js';
 import type { RunView } from '../../../service/queries/runs.js';
 import {

@@ -32,7 +32,7 @@ function offersFor({ state, keptCommit, history, isErrand }: TaskView): Offer[] 
   return history && !isErrand ? offersOf({ ...item, kind }).filter((offer) => offer !== 'dismiss') : [];
 }
 
-function Standing({ task: { state, history } }: { task: TaskView }): VNode | null {
+function WhyItWaits({ task: { state, history } }: { task: TaskView }): VNode | null {
   if (!history) return <p class="lead">No run has worked on it yet.</p>;
   const { question, setAside, evidence, flags, attempts } = history;
   const hasLanded = state === 'done' || state === 'landed';
@@ -88,7 +88,7 @@ function Task({ task }: { task: TaskView }): VNode {
   const offers = offersFor(task);
   // The diff is what a reader decides on, so its version counts where there is one.
   const seen = useSeen(history ? (diff.data?.version ?? (diff.error ? task.version : undefined)) : undefined);
-  const subject = { loop, task: id, version: seen.version, hasKeptWork: keptCommit !== null };
+  const subject = { loop, task: id, version: seen.version, hasSavedWork: keptCommit !== null };
   const mayComment = useMayDecide(loop) && !task.isErrand && seen.version !== undefined;
   const artifacts = (phases.at(-1) && history?.attempts.at(-1)?.artifacts) || [];
   const above = (
@@ -107,7 +107,7 @@ function Task({ task }: { task: TaskView }): VNode {
         <TaskName id={hasOwnId && id} title={title} /> <Tag word={state} />
       </Heading>
       <ChangedNotice seen={seen} />
-      <Standing task={task} />
+      <WhyItWaits task={task} />
       {seen.version !== undefined && <Decisions subject={subject} offers={offers} onDecided={seen.expectChange} />}
       <div class="two-columns">
         <div>

@@ -8,7 +8,7 @@ import { auditGaps } from '../../agent/claims.js';
 import { bullets, fenced, specsPointer } from '../../agent/prompt-text.js';
 import { changesSince } from '../../agent/work-diff.js';
 import { progressTail } from '../../plan/progress.js';
-import { AUDIT } from '../../plan/stand-ins.js';
+import { AUDIT } from '../../plan/built-in-tasks.js';
 import { writeTaskText } from '../../plan/task-source.js';
 import { planOf, taskName, tasksOf } from '../../plan/tracking.js';
 import type { PhaseContext } from '../../store/phase-state.js';

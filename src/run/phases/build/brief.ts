@@ -4,15 +4,15 @@ import { howToMark } from '../../../tasks/registry.js';
 import type { Task } from '../../../tasks/types.js';
 import { bullets, fenced } from '../../agent/prompt-text.js';
 import { progressTail } from '../../plan/progress.js';
-import { FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
+import { FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/built-in-tasks.js';
 import type { TaskHistory } from '../../plan/task-history.js';
 import { describeTask, tasksByKey } from '../../plan/tracking.js';
 import { attemptsAt, type PhaseContext } from '../../store/phase-state.js';
 import { appSection } from '../../verify/app/prompt.js';
 import type { Brief, CallPlace } from '../types.js';
 import { earlierFailure } from './earlier-failure.js';
-import { handoverOf, specSections } from './handover.js';
-import { freeTitle, historyOf } from './held.js';
+import { taskContextOf, specSections } from './task-context.js';
+import { freeTitle, historyOf } from './blocked-tasks.js';
 
 const QUESTION_CHARS = 4000;
 
@@ -96,7 +96,7 @@ export function buildBrief(context: PhaseContext, key: string, { workDir, waitin
   return {
     task: task ?? { id: key, title: key === REPAIR.key ? REPAIR.title : run.promptName },
     permission: null,
-    handover: () => handoverOf(context, workDir, task),
+    handover: () => taskContextOf(context, workDir, task),
     sections: [
       [key === FREE_KEY ? 'When to finish' : 'Your task', assignmentText(context, key, task)],
       ['What the person who runs this loop said about this task', decided(history, task !== undefined)],

@@ -2,7 +2,7 @@
 import { clip, oneLine } from '../../../loop/format.js';
 import { withoutMessage } from '../../agent/claims.js';
 import { readRunHistory, type Attempt } from '../../plan/run-history.js';
-import { TITLE_CHARS } from '../../plan/stand-ins.js';
+import { TITLE_CHARS } from '../../plan/built-in-tasks.js';
 import { tasksOf } from '../../plan/tracking.js';
 import { readIterationRecord } from '../../store/iterations.js';
 import { callPath } from '../../store/paths.js';

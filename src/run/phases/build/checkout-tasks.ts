@@ -4,7 +4,7 @@ import { listSome } from '../../../loop/format.js';
 import { matchTasks } from '../../../tasks/identity.js';
 import type { Task } from '../../../tasks/types.js';
 import { joinPlans } from '../../plan/join-plans.js';
-import { TITLE_CHARS } from '../../plan/stand-ins.js';
+import { TITLE_CHARS } from '../../plan/built-in-tasks.js';
 import { readTaskText, writeTaskText } from '../../plan/task-source.js';
 import { taskName, tasksOf } from '../../plan/tracking.js';
 import type { PhaseContext } from '../../store/phase-state.js';
@@ -41,7 +41,7 @@ export function describeUnseen(context: PhaseContext, most: number): string[] {
 export async function takeInUsersPlan(context: PhaseContext): Promise<string[]> {
   const { run, location, state } = context;
   const [file, users] = [state.taskFile, usersFolderOf(context)];
-  if (!location.userRoot || !file || run.isErrand || !hasGit(users)) return [];
+  if (!location.userRoot || !file || run.isStartedByJob || !hasGit(users)) return [];
   // Another branch's plan, or one that is half saved or in the middle of a merge, is no edit of this one.
   if (checkoutTasks(context).length === 0 || (await currentSurprise(users))) return [];
   const [theirs, ours] = [readTaskText(users.dir, file), readTaskText(location.dir, file)];

@@ -19,11 +19,11 @@ import { NO_VERDICT, type Verdict } from '../../verify/verify.js';
 import { followInPlan } from '../../workspace/follow-landing.js';
 import { mainOf, workDirOf } from '../../workspace/work-dir.js';
 import type { Conclusion, Judged } from '../types.js';
-import { afterLanding } from './accepted.js';
+import { afterLanding } from './after-landing.js';
 import { takeInUsersPlan } from './checkout-tasks.js';
-import { afterChangeOfTask, afterInterruption, afterRejection, afterWaiting } from './refused.js';
+import { afterChangeOfTask, afterInterruption, afterRejection, afterWaiting } from './not-landed.js';
 import { heldByStrict } from './strict.js';
-import { asksTheSame } from './way-on.js';
+import { asksTheSame } from './starting-point.js';
 
 /** Work on a task that a person has deleted or changed meanwhile is not what they want landed. */
 async function objectionToOldTask(

@@ -14,7 +14,7 @@ import { hasGit, planFilesOf, workDirOf } from '../../workspace/work-dir.js';
 export async function withDoneElsewhere(context: PhaseContext, ownBranch: string | null): Promise<PhaseState> {
   const { run, state } = context;
   const workDir = workDirOf(context);
-  if (!hasGit(workDir) || !state.taskFile || run.isErrand) return state;
+  if (!hasGit(workDir) || !state.taskFile || run.isStartedByJob) return state;
   const files = planFilesOf(workDir, state);
   const here = tasksOf(state.taskFile, state.tasks.text);
   /** The tasks of this plan that a commit has as done, and that ask for nothing more by now. */

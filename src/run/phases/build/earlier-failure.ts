@@ -2,7 +2,7 @@
 import type { PhaseRef } from '../../../loop/facts.js';
 import { listSome } from '../../../loop/format.js';
 import type { Attempt } from '../../plan/run-history.js';
-import { keptWork, type TaskHistory } from '../../plan/task-history.js';
+import { savedWorkRef, type TaskHistory } from '../../plan/task-history.js';
 import { readIterationRecord } from '../../store/iterations.js';
 import { callPath } from '../../store/paths.js';
 import { findPhaseState } from '../../store/phase-state.js';
@@ -17,14 +17,14 @@ function feedbackOn(loop: string, { run, seq, summary }: Attempt): string {
 
 /** `waiting` is the work that the folder already holds. */
 export function earlierFailure(loop: string, history: TaskHistory, waiting: Work): string | null {
-  const { deadEnd, attempts } = history;
+  const { setAside, attempts } = history;
   const last = attempts.findLast(({ verdict }) => !['interrupted', 'no-change'].includes(verdict));
   const rejected = last?.verdict === 'rejected' ? last : null;
-  if (!deadEnd && !rejected) return null;
-  const [tests, ref] = [last?.failingTests ?? [], keptWork(history)];
+  if (!setAside && !rejected) return null;
+  const [tests, ref] = [last?.failingTests ?? [], savedWorkRef(history)];
   const parts = [
-    deadEnd?.question === null && `An earlier run gave up on this task: ${deadEnd.why}`,
-    !deadEnd &&
+    setAside?.question === null && `An earlier run gave up on this task: ${setAside.why}`,
+    !setAside &&
       rejected &&
       `An earlier run ended after an attempt of which it said this.\n\n${feedbackOn(loop, rejected)}`,
     tests.length > 0 && `These tests failed: ${listSome(tests, 10)}`,

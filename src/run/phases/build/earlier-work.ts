@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { changesBetween, pathsOf } from '../../../host/git/trees.js';
 import { shortHash } from '../../../host/home.js';
 import { compareFiles } from '../../git/change-files.js';
-import { listKeptWork } from '../../git/refs.js';
-import { FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
+import { listSavedWork } from '../../git/refs.js';
+import { FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/built-in-tasks.js';
 import { tasksByKey, tasksOf } from '../../plan/tracking.js';
 import type { TaskName } from '../../store/decisions.js';
 import { runPath } from '../../store/paths.js';
@@ -13,7 +13,7 @@ import { listSavedCandidates, needsNoCall, updateSavedCandidates } from '../../s
 import { forgetWork, readOwnership, stampsOf, updateOwnership } from '../../workspace/ownership.js';
 import { byPath, readFolder } from '../../workspace/read-folder.js';
 import { hasGit, workDirOf, type GitWorkDir } from '../../workspace/work-dir.js';
-import { openTitles } from './held.js';
+import { openTitles } from './blocked-tasks.js';
 
 /** The key of work whose task this run does not have. */
 const GONE = 'earlier';
@@ -48,7 +48,7 @@ function matchSavedCandidates(context: PhaseContext, heldTitle: string | undefin
 async function claimRecovered(context: PhaseContext, workDir: GitWorkDir): Promise<void> {
   const dirty = byPath((await readFolder(workDir)).files);
   if (dirty.size === 0) return;
-  for (const { commit, parent, title } of await listKeptWork(workDir.git)) {
+  for (const { commit, parent, title } of await listSavedWork(workDir.git)) {
     const changes = keyOf(context, { title }) ? await changesBetween(workDir.git, parent, commit) : [];
     if (changes.length === 0 || !changes.every(({ path }) => dirty.has(path))) continue;
     const isStaged = changes.some(({ path, to }) => dirty.get(path)?.index === to);

@@ -1,6 +1,6 @@
 // `--only`: a run that builds some of the plan's tasks.
 import type { Settings } from '../../../settings/table.js';
-import { survey, type Standing, type SurveyOptions } from '../../../tasks/select.js';
+import { survey, type PlanSurvey, type SurveyOptions } from '../../../tasks/select.js';
 import type { Plan, Task } from '../../../tasks/types.js';
 import { withId } from '../../plan/project-tasks.js';
 
@@ -23,17 +23,17 @@ export function withSubtasks(tasks: Task[], ids: string[]): Set<string> {
 }
 
 /** As `survey`, with only the chosen tasks ready or held. One that is chosen by name is not optional. */
-export function surveyChosen(plan: Plan, ids: string[], options: SurveyOptions): Standing {
+export function surveyChosen(plan: Plan, ids: string[], options: SurveyOptions): PlanSurvey {
   if (ids.length === 0) return survey(plan, options);
   const [named, chosen] = [new Set(ids.map((id) => withId(plan.tasks, id)?.id)), withSubtasks(plan.tasks, ids)];
   const tasks = plan.tasks.map((task) =>
     named.has(task.id) && task.hold === 'optional' ? { ...task, hold: null } : task,
   );
   const leftOut = tasks.flatMap(({ id }) => (chosen.has(id) ? [] : [[id, 'left out'] as const]));
-  const standing = survey(
+  const surveyed = survey(
     { ...plan, tasks },
     { ...options, setAside: new Map([...(options.setAside ?? []), ...leftOut]) },
   );
-  const held = standing.held.filter(({ task }) => chosen.has(task.id));
-  return { ...standing, held, blocked: held.length };
+  const held = surveyed.held.filter(({ task }) => chosen.has(task.id));
+  return { ...surveyed, held, blocked: held.length };
 }

@@ -3,7 +3,7 @@ import { RalphError } from '../../../loop/errors.js';
 import { plural } from '../../../loop/format.js';
 import { tipOf } from '../../git/branch-and-index.js';
 import { findProgressFile } from '../../plan/project-files.js';
-import { AUDIT } from '../../plan/stand-ins.js';
+import { AUDIT } from '../../plan/built-in-tasks.js';
 import { noTaskFileRemedy, PLAN_FIRST, readTaskText, taskFileOf } from '../../plan/task-source.js';
 import { planOf, track } from '../../plan/tracking.js';
 import { BLANK_STATE, withWarnings, type PhaseContext, type PhaseState } from '../../store/phase-state.js';
@@ -18,7 +18,7 @@ import { checkBranch } from './baseline.js';
 import { buildBrief } from './brief.js';
 import { takeInUsersPlan } from './checkout-tasks.js';
 import { concludeBuild } from './conclude.js';
-import { tryTip } from './last-try.js';
+import { checkAppAtTip } from './final-app-check.js';
 import { openBuild } from './open.js';
 import { buildQueue } from './task-queue.js';
 
@@ -85,7 +85,7 @@ export const build: PhaseRules = {
     const tip = hasGit(workDir) ? await tipOf(workDir) : null;
     const { state, doubt } = await checkTip(context, tip);
     const passes = doubt === null && state.checks.every(({ passing }) => passing);
-    return passes ? tryTip({ ...context, state }, tip) : { state, doubt };
+    return passes ? checkAppAtTip({ ...context, state }, tip) : { state, doubt };
   },
 
   queue: buildQueue,

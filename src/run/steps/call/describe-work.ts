@@ -15,7 +15,7 @@ import { CANDIDATE_SUBJECT, moveWork } from '../../git/move-work.js';
 import { inQueueTurn } from '../../landing/turn.js';
 import { askedBy } from '../../plan/judge-edit.js';
 import { findChecks } from '../../plan/project-files.js';
-import { FREE_KEY } from '../../plan/stand-ins.js';
+import { FREE_KEY } from '../../plan/built-in-tasks.js';
 import { writeTaskText } from '../../plan/task-source.js';
 import { tasksByKey, track } from '../../plan/tracking.js';
 import { candidateRefOf, CUT_SHORT, interruptionBy, type CallRecord } from '../../store/call-record.js';

@@ -12,7 +12,7 @@ import { reserveOf } from '../../agent/reserve.js';
 import { tipOf } from '../../git/branch-and-index.js';
 import { savedWorkOn } from '../../git/move-work.js';
 import { inRunsTurn } from '../../landing/turn.js';
-import { AFRESH, wayOn, type Resumed, type WayOn } from '../../phases/build/way-on.js';
+import { AFRESH, startingPointOf, type Resumed, type StartingPoint } from '../../phases/build/starting-point.js';
 import { PHASE_RULES } from '../../phases/registry.js';
 import { stopFileEnding } from '../../plan/stop-file.js';
 import { readTaskText } from '../../plan/task-source.js';
@@ -120,7 +120,12 @@ async function onTip(context: PhaseContext, { ref, record }: Resumed): Promise<C
   return { ...record, base, origin: base, commit, own, paths, published: [], dependencies: null, changed: true };
 }
 
-async function readyFolder(context: PhaseContext, iteration: Iteration, way: WayOn, notes: string[]): Promise<Ready> {
+async function readyFolder(
+  context: PhaseContext,
+  iteration: Iteration,
+  way: StartingPoint,
+  notes: string[],
+): Promise<Ready> {
   const { task, lane } = iteration.assignment;
   const workplace = workplaceOf(context, lane);
   if (!makesCandidates(iteration)) return snapshotFor(context, iteration);
@@ -146,7 +151,7 @@ export async function getReady(iteration: Iteration): Promise<Ready> {
 
   const notes: string[] = [];
   async function ready(context: PhaseContext): Promise<Ready> {
-    const way = makesCandidates(iteration) ? wayOn(context, task) : AFRESH;
+    const way = makesCandidates(iteration) ? startingPointOf(context, task) : AFRESH;
     const needs = way.kind !== 'land' ? 'call' : way.record.isAccepted ? 'nothing' : 'review';
     const skip = await whyNot(context, iteration, needs);
     if (skip) return skip;

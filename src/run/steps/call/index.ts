@@ -7,7 +7,7 @@ import type { Called } from '../../../loop/facts.js';
 import { GUIDE_FILE } from '../../../tasks/app-section.js';
 import { callAgent } from '../../agent/call.js';
 import { addAppSection, appSectionOf } from '../../plan/guide.js';
-import { REPAIR } from '../../plan/stand-ins.js';
+import { REPAIR } from '../../plan/built-in-tasks.js';
 import { stopFileEnding } from '../../plan/stop-file.js';
 import { CALL_FILE, callRecordSchema, isOver, NO_CALL, type CallRecord } from '../../store/call-record.js';
 import type { CallResult } from '../../store/calls.js';
@@ -24,7 +24,7 @@ import { briefTester, callTester } from './tester.js';
 /** The planner's other changes are undone, so its App section is taken out first, and added again afterwards. */
 async function undoAllButPlan({ run, iteration, workDir, before }: CallInFolder): Promise<string[]> {
   // A plan that is made from an issue's text brings no command with it.
-  const mayNameApp = run.phase === 'plan' && !run.isErrand;
+  const mayNameApp = run.phase === 'plan' && !run.isStartedByJob;
   const read = (): string | null => (mayNameApp && appSectionOf(workDir.dir)?.text) || null;
   const section = await once(iteration.path('app-section.json'), maybeText, read);
   const allowed = section ? [relativePath(workDir.root, join(workDir.dir, GUIDE_FILE))] : [];

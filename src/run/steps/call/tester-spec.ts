@@ -7,7 +7,7 @@ import { callVariablesOf, placeholdersOf } from '../../agent/call-variables.js';
 import { scratchOf } from '../../agent/command.js';
 import { promptSourceOf } from '../../agent/prompt-source.js';
 import { bullets, compose, fenced, fill, type Section } from '../../agent/prompt-text.js';
-import { specSections } from '../../phases/build/handover.js';
+import { specSections } from '../../phases/build/task-context.js';
 import { describeTask, taskName, tasksOf } from '../../plan/tracking.js';
 import { callDirOf, type CallSpec } from '../../store/calls.js';
 import type { Iteration } from '../../store/iteration.js';

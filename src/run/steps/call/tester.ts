@@ -10,7 +10,7 @@ import { callAgent } from '../../agent/call.js';
 import { scratchOf } from '../../agent/command.js';
 import { tipOf } from '../../git/branch-and-index.js';
 import { tipWithInputs } from '../../landing/plan-change.js';
-import { asksTheSame } from '../../phases/build/way-on.js';
+import { asksTheSame } from '../../phases/build/starting-point.js';
 import { askedBy } from '../../plan/judge-edit.js';
 import { tasksByKey } from '../../plan/tracking.js';
 import { interruptionSchema } from '../../store/call-record.js';
@@ -54,7 +54,7 @@ function hasScenarios(context: PhaseContext, key: string, task: Task): boolean {
   return stands;
 }
 
-/** Settled before the builder begins, so that none of its files can get in. Null where no tester is needed. */
+/** Fixed before the builder begins, so that none of its files can get in. Null where no tester is needed. */
 export function briefTester(context: PhaseContext, iteration: Iteration): Promise<TesterBrief | null> {
   const { run, state } = context;
   const {

@@ -9,7 +9,7 @@ import { clip, commandLabel } from '../../../loop/format.js';
 import type { TimeSpent } from '../../../loop/time-spent.js';
 import type { Trouble } from '../../../loop/trouble.js';
 import { scratchOf } from '../../agent/command.js';
-import { describeUnheldIn } from '../../agent/limits-held.js';
+import { describeUnenforcedIn } from '../../agent/enforceable-limits.js';
 import type { Conclusion, Judged } from '../../phases/types.js';
 import { stopFileEnding } from '../../plan/stop-file.js';
 import { listArtifacts, withinLimit, type Artifact } from '../../store/artifacts.js';
@@ -119,7 +119,7 @@ function nextState(
   const stepping = run.settings().step && verdict !== 'interrupted' && run.phase !== 'specs';
   const warnings = notes.map((note) => run.safe(`${iteration.assignment.task.title}: ${note}`, 500));
   return {
-    ...withWarnings(state, [...warnings, ...(called.call ? describeUnheldIn(run, called.call) : [])]),
+    ...withWarnings(state, [...warnings, ...(called.call ? describeUnenforcedIn(run, called.call) : [])]),
     gate: stepping ? { id: iteration.name, text: `Go on after iteration ${iteration.assignment.iteration}.` } : null,
     allowWith: [...new Set([...state.allowWith, ...(allowWith ? [allowWith] : [])])].slice(-MOST_NOTES),
   };

@@ -10,7 +10,7 @@ import { promptSourceOf } from '../../agent/prompt-source.js';
 import { bullets, compose, fenced } from '../../agent/prompt-text.js';
 import { diffOf } from '../../agent/work-diff.js';
 import type { TaskWork } from '../../landing/plan-files.js';
-import { handoverOf, specSections } from '../../phases/build/handover.js';
+import { taskContextOf, specSections } from '../../phases/build/task-context.js';
 import { describeTask } from '../../plan/tracking.js';
 import { type CallSpec } from '../../store/calls.js';
 import type { CandidateRecord } from '../../store/candidates.js';
@@ -78,7 +78,7 @@ export async function reviewSpec(
   const declared = candidate.expectationChange && `${JUDGE_THE_REASON}\n\n${fenced(candidate.expectationChange)}`;
   const handover = agent.promptAsArgument
     ? []
-    : await handoverOf(context, folder, candidate.task, await newFilesIn(folder, candidate));
+    : await taskContextOf(context, folder, candidate.task, await newFilesIn(folder, candidate));
   const prompt = compose(promptSourceOf(run, 'review').body, [
     ['The task', asked],
     ...specSections(context, candidate.task),

@@ -28,7 +28,7 @@ async function verifyWork(context: PhaseContext, work: TaskWork): Promise<Verdic
   return { ...verdict, tree: await treeOfCommit(mainOf(context), stacked.commit) };
 }
 
-/** A linter for Markdown may refuse the line that the runner adds to the progress file, and no agent can mend that. */
+/** A linter for Markdown may refuse the line that the runner adds to the progress file, and no agent can fix that. */
 async function verdictOn(context: PhaseContext, work: TaskWork): Promise<Verdict> {
   const { progressFile } = context.state;
   const verdict = await verifyWork(context, work);

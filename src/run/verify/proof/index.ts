@@ -80,7 +80,7 @@ function witnessesIn({ known }: ProofRequest, results: CheckResult[], without: C
 }
 
 /** Tests that failed on the branch and pass now, where the work left the tests alone or they were put back. */
-async function mendedIn(
+async function fixedIn(
   { known, changes }: ProofRequest,
   results: CheckResult[],
   originals: CheckResult[],
@@ -157,7 +157,7 @@ export async function judgeProof(
   { results, originals, without }: Record<'results' | 'originals' | 'without', CheckResult[]>,
 ): Promise<Proof> {
   if (!request.wantsProof || !request.commit || context.state.checksInPlace) return NO_PROOF;
-  const all = [...witnessesIn(request, results, without), ...(await mendedIn(request, results, originals))];
+  const all = [...witnessesIn(request, results, without), ...(await fixedIn(request, results, originals))];
   const witnesses = all.filter((witness) => !isFlaky(witness));
   if (witnesses.length === 0) {
     if (all.length > 0 || without.some(({ flake }) => flake)) return unproven(FLAKY);

@@ -13,7 +13,7 @@ import type { NewTests } from './new-tests.js';
 
 export const BREAKAGES_MS = 3 * 60_000;
 const MOST_BREAKAGES = 6;
-/** So many more noticed than missed settle it early. */
+/** Once this many more are noticed than missed, the rest are not tried. */
 const CLEAR_LEAD = 3;
 /** A run that takes so much longer than the unbroken one hangs. */
 const HANG = { factor: 3, leastMs: 10_000 };
@@ -37,7 +37,7 @@ export interface TrialRequest {
 export const confirms = ({ noticed, survived, isOutOfTime }: Trial): boolean =>
   noticed.length > survived.length && !(isOutOfTime && noticed.length < 2);
 
-function isSettled({ noticed, survived }: Trial, left: number): boolean {
+function isDecided({ noticed, survived }: Trial, left: number): boolean {
   const lead = noticed.length - survived.length;
   return lead >= CLEAR_LEAD || lead > left || lead + left <= 0;
 }
@@ -73,7 +73,7 @@ export async function tryBreakages(context: PhaseContext, request: TrialRequest)
   const control = narrowed && (await run('none', narrowed, [], leftMs));
   const unbroken = control && control.passed ? control : check;
   for (const [index, { line, source, label }] of breakages.entries()) {
-    if (trial.halted || isSettled(trial, breakages.length - index)) break;
+    if (trial.halted || isDecided(trial, breakages.length - index)) break;
     if (leftMs <= unbroken.durationMs) return { ...trial, isOutOfTime: true };
     const entry = await storeFile(mainOf(context).git, line.entry, source);
     const mostMs = Math.max(HANG.leastMs, HANG.factor * check.durationMs);

@@ -16,7 +16,7 @@ export const SCENARIO_CAUSE = 'scenario';
 
 const TESTER_FOUND =
   'The checks pass, but another agent wrote scenarios from the task and the specs, and these fail. You cannot see or ' +
-  'change them. Where the task or a spec asks for what a scenario expects, mend the work. Where it does not, leave ' +
+  'change them. Where the task or a spec asks for what a scenario expects, fix the work. Where it does not, leave ' +
   'the work as it is, and say why in your reply. Either way, mark the task as done again.';
 
 export interface ScenarioFindings extends Findings {

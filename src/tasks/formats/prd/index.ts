@@ -4,7 +4,7 @@ import { applyEdits } from '../../edits.js';
 import { assignIds } from '../../ids.js';
 import { rankOf } from '../../priority.js';
 import type { Plan, TaskFormat } from '../../types.js';
-import { isPlaceholder } from '../../wording.js';
+import { isPlaceholder } from '../../read-title.js';
 import { editsToMark, flagsOf, type Habit, habitOf, stepFlagsOf, valueFor } from './flags.js';
 import { keyOf, lineCounter, parseJson, textOf } from './json.js';
 import { draftOf, findStories, type Lists, type Story } from './stories.js';

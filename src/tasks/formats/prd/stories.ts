@@ -3,7 +3,7 @@ import type { Draft, Statement } from '../../assemble.js';
 import { commandsInVerify } from '../../checks/verify.js';
 import { holdOf } from '../../status.js';
 import type { Task } from '../../types.js';
-import { holdInTitle, isTestsFirst, modelNamed } from '../../wording.js';
+import { holdInTitle, isTestsFirst, modelNamed } from '../../read-title.js';
 import { FLAG_KEYS, flagsOf, stateOfFlag } from './flags.js';
 import { type Fields, fieldsOf, firstOf, itemsOf, keyOf, textOf } from './json.js';
 

@@ -2,7 +2,7 @@
 import { isRemark, markIn, type Comment } from '../../forges/comment.js';
 import type { Issue } from '../../forges/tracker.js';
 
-export interface Vouching {
+export interface IssueTrust {
   /** When a writer last labelled it, or '' if none has. */
   labelledAt: string;
   /** Why its text does not count, if it does not. */
@@ -10,7 +10,7 @@ export interface Vouching {
 }
 
 /** A writer's label vouches for the text as it was then. With no label given, any does, and so does a writer's own text. */
-export function vouchingFor({ changes }: Issue, label: string | null): Vouching {
+export function trustIn({ changes }: Issue, label: string | null): IssueTrust {
   const labellings = changes.filter((change) => change.label !== null && change.by.role === 'writer');
   const times = labellings.flatMap((change) => (label === null || change.label === label ? change.at : []));
   const labelledAt = times.toSorted((a, b) => Date.parse(b) - Date.parse(a))[0] ?? '';

@@ -7,13 +7,13 @@ import type { Task } from '../../../tasks/types.js';
 import { fenced, specsPointer, type Section } from '../../agent/prompt-text.js';
 import { changesIn } from '../../agent/work-diff.js';
 import { listSpecs } from '../../plan/project-files.js';
-import { TITLE_CHARS } from '../../plan/stand-ins.js';
+import { TITLE_CHARS } from '../../plan/built-in-tasks.js';
 import { landedAttempts } from '../../plan/task-history.js';
 import { taskName, tasksByKey } from '../../plan/tracking.js';
 import type { PhaseContext } from '../../store/phase-state.js';
 import { whyJunk } from '../../workspace/junk.js';
 import type { WorkDir } from '../../workspace/work-dir.js';
-import { historyOf } from './held.js';
+import { historyOf } from './blocked-tasks.js';
 
 const SPEC_BYTES = 12_000;
 const MOST_SPECS = 2;
@@ -102,7 +102,7 @@ async function dependenciesWork(context: PhaseContext, workDir: WorkDir, task: T
 }
 
 /** `inDiff` are files of which the prompt has every line. */
-export async function handoverOf(
+export async function taskContextOf(
   context: PhaseContext,
   workDir: WorkDir,
   task: Task | null | undefined,

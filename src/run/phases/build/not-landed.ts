@@ -7,7 +7,7 @@ import { keepTree } from '../../git/refs.js';
 import { MESSAGE_CAUSE } from '../../landing/hooks.js';
 import { acceptedSummary, type TaskWork } from '../../landing/plan-files.js';
 import { addEntry } from '../../plan/progress.js';
-import { FREE_KEY } from '../../plan/stand-ins.js';
+import { FREE_KEY } from '../../plan/built-in-tasks.js';
 import { hasCode, NO_PLAN_EDIT, type CandidateRecord } from '../../store/candidates.js';
 import { ASSIGNMENT_FILE } from '../../store/iterations.js';
 import { attemptsAt, STRICT_CAUSE, withAttempts, withFeedback } from '../../store/phase-state.js';
@@ -27,7 +27,7 @@ import { currentSurprise } from '../../workspace/surprise.js';
 import { describeSaved, unstage } from '../../workspace/take-out.js';
 import { hasGit, workDirOf } from '../../workspace/work-dir.js';
 import type { Conclusion, Judged } from '../types.js';
-import { LIKE_FAILURES } from './way-on.js';
+import { EQUAL_FAILURES } from './starting-point.js';
 
 const CUT_SHORT_FEEDBACK = 'The last call was cut short before its work could be judged.';
 const OLD_DIFF_CHARS = 20_000;
@@ -103,7 +103,7 @@ const notesOf = ({ called }: Judged, { candidate }: TaskWork, { notes }: Verdict
   ...notes,
 ];
 
-const markedAsHeld = ({ called }: Judged): string | null => called.hold && `the agent marked it as ${called.hold}`;
+const markedByAgent = ({ called }: Judged): string | null => called.hold && `the agent marked it as ${called.hold}`;
 
 export async function afterInterruption(judged: Judged, work: TaskWork, verdict: Verdict): Promise<Conclusion> {
   const { run, iteration, state, called } = judged;
@@ -118,7 +118,7 @@ export async function afterInterruption(judged: Judged, work: TaskWork, verdict:
     : { state: 'unfinished', name: `unfinished-${key}`, subject: 'Unfinished work' };
   const ref = await save(judged, work, verdict, saving);
   const where = ref ? ` Its work ${describeSaved({ ref, paths })}` : '';
-  const kept = isWhole ? ` The next start takes this task's work up with no new call.${where}` : '';
+  const kept = isWhole ? ` The next start lands this task's work with no new call.${where}` : '';
   return {
     verdict: 'interrupted',
     summary: summary ?? (call && describeFailure(call)) ?? 'Stopped before the work was checked.',
@@ -155,9 +155,9 @@ export async function afterRejection(
   const earlier = attemptsAt(state, key);
   const isAboutCode = findings === null && cause !== MESSAGE_CAUSE && !needsPerson && !isLostRace;
   // The count starts again once the work has been taken out.
-  const repeats = isAboutCode ? (earlier.failure === cause ? (earlier.repeats % LIKE_FAILURES) + 1 : 1) : 0;
+  const repeats = isAboutCode ? (earlier.failure === cause ? (earlier.repeats % EQUAL_FAILURES) + 1 : 1) : 0;
   const afresh =
-    repeats >= LIKE_FAILURES && ref
+    repeats >= EQUAL_FAILURES && ref
       ? `\n\nTwo attempts failed in this same way, so their work has been taken out, and you start afresh. It was this, should any of it help:\n\n${await diffOf(workDirOf(judged), work.candidate, OLD_DIFF_CHARS)}`
       : '';
   const attempts = { failure: cause, repeats, expectationChange, findings: findings ?? earlier.findings };
@@ -171,7 +171,7 @@ export async function afterRejection(
     byReview: findings !== null,
     state: withAttempts(withFeedback(state, key, feedback + afresh), key, attempts),
     notes: [...notesOf(judged, work, verdict), ...reverted],
-    needsHuman: needsPerson ? summary : (notAsItIs ?? markedAsHeld(judged)),
+    needsHuman: needsPerson ? summary : (notAsItIs ?? markedByAgent(judged)),
   };
 }
 
@@ -223,6 +223,6 @@ export async function afterWaiting(judged: Judged, work: TaskWork, verdict: Verd
     changed,
     notes: notesOf(judged, work, verdict),
     attempt: key !== FREE_KEY,
-    needsHuman: markedAsHeld(judged),
+    needsHuman: markedByAgent(judged),
   };
 }

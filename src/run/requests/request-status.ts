@@ -15,7 +15,7 @@ import { startedRuns, type RunRecord } from '../store/run-record.js';
 import { runOf } from '../store/run.js';
 import { earlierOf, type WorkRequest } from './request-record.js';
 
-export interface Standing {
+export interface RequestStatus {
   state: RequestState;
   outcome: Outcome | null;
   reason: string | null;
@@ -31,13 +31,13 @@ interface Obstacle {
 
 export const isWorking = (job: JobRecord | null): boolean => Boolean(job?.owner) && job?.status.state !== 'ended';
 
-/** Whether it is in the queue, and no workflow has taken it up since it was put there. */
+/** Whether it is in the queue, and no workflow has begun it since it was put there. */
 export const awaitsJob = ({ queuedAt, closed }: WorkRequest, job: JobRecord | null): boolean =>
   queuedAt !== '' && !closed && !(job?.owner && job.issue?.labelledAt === queuedAt);
 
 export function obstacleTo(request: WorkRequest): Obstacle | null {
   const [earlier, run] = [earlierOf(request), runOf(request.asked)];
-  const state = earlier && standingOf(earlier).state;
+  const state = earlier && requestStatusOf(earlier).state;
   if (state && !isFinished(state)) return { why: `${request.after}${isUnderWay(state) ? '' : ', which needs you'}` };
   if (request.startsAtMs > Date.now())
     return { why: `its time, ${formatTime(request.startsAtMs).slice(0, -3)}`, untilMs: request.startsAtMs };
@@ -56,7 +56,7 @@ function questionIn(loop: string): string | null {
   return asked.length > 0 ? asked.join('\n\n') : null;
 }
 
-export function standingOf(request: WorkRequest): Standing {
+export function requestStatusOf(request: WorkRequest): RequestStatus {
   const { loop } = request.asked;
   const job = readJob(loop);
   const plain = { outcome: null, reason: null, question: null };
@@ -75,7 +75,7 @@ export function standingOf(request: WorkRequest): Standing {
 
 /** Changes whenever it is queued, or a job of its ends. That of finished work is its last commit, as for any branch. */
 export function requestVersion(request: WorkRequest, work: string | null): string {
-  const { state } = standingOf(request);
+  const { state } = requestStatusOf(request);
   return (state === 'ready' && work) || shortHash(`${request.queuedAt} ${state}`, 12);
 }
 
@@ -85,7 +85,7 @@ export function usedBy({ asked: { loop } }: WorkRequest): RunRecord['carried'] {
   return { iterations: rows.filter(({ counted }) => counted).length, spend: rows.reduce(addSpend, NO_SPEND) };
 }
 
-export function rowOf(request: WorkRequest, standing = standingOf(request)): RequestRow {
+export function rowOf(request: WorkRequest, status = requestStatusOf(request)): RequestRow {
   const { name, title, asked, after, startsAtMs, addedAtMs, by, branch } = request;
   const { tasks, evidence, flags, pullRequest } =
     readJob(asked.loop)?.status ?? blankStatus({ ...asked, phase: 'build' });
@@ -96,7 +96,7 @@ export function rowOf(request: WorkRequest, standing = standingOf(request)): Req
     project: basename(asked.dir),
     dir: asked.dir,
     title,
-    ...standing,
+    ...status,
     after,
     startsAt: startsAtMs ? new Date(startsAtMs).toISOString() : null,
     addedAt: new Date(addedAtMs).toISOString(),

@@ -9,7 +9,7 @@ import type { Run } from '../store/run.js';
 const MOST_FAILURES = 3;
 
 /** `jobs` are the queue's own, oldest first. */
-export function whyHoldBack(run: Run, jobs: JobRecord[]): Ending | null {
+export function whyStopTakingIssues(run: Run, jobs: JobRecord[]): Ending | null {
   const cap = reachedHomeCap(limitsOf(run), totalsOf(run));
   if (cap) return { outcome: 'limit', reason: cap };
   const telling = jobs.filter(({ status: { outcome } }) => outcome && outcome !== 'stopped' && outcome !== 'limit');

@@ -32,7 +32,7 @@ interface Seen {
 /** A loop this young began its first iteration just now. */
 const JUST_STARTED_MS = 5000;
 
-export class Tracker {
+export class RunWatcher {
   private seen = new Map<number, Seen>();
   /** The run and the phase, within which a `seq` names one iteration. */
   private stage: string | null = null;

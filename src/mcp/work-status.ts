@@ -20,7 +20,7 @@ export const nameField = z
   .min(1)
   .describe('The name that add returned, or the name of a project for its own loop.');
 
-export const standingSchema = z.object({
+export const workStatusSchema = z.object({
   name: z.string(),
   state: z.enum([...REQUEST_STATES, 'waiting', 'paused', 'ended']),
   isUnderWay: z.boolean().describe('True while it goes on by itself.'),
@@ -31,12 +31,12 @@ export const standingSchema = z.object({
   pullRequest: z.string().optional(),
   next: z.string().optional().describe('What to do now.'),
 });
-export type Standing = z.infer<typeof standingSchema>;
+export type WorkStatus = z.infer<typeof workStatusSchema>;
 
 function nextStep({ name, state }: RequestRow): string | undefined {
   const [land, retry, drop] = ['land', 'retry', 'drop'].map((verb) => `\`${commandLine(verb, name)}\``);
   const steps: Partial<Record<RequestState, string>> = {
-    question: 'Call answer if the conversation settles the question. If not, ask the person.',
+    question: 'Call answer if the conversation answers the question. If not, ask the person.',
     ready: `Read report and diff, and tell the person. Only they can take the work, with ${land}, or ${drop}.`,
     unfinished: `Read report, and tell the person. They can go on with ${retry}, or ${drop}.`,
     stopped: `The person can go on with ${retry}, or ${drop}.`,
@@ -49,7 +49,7 @@ function progressOf(counts: Pick<LoopStatus, 'tasks' | 'evidence' | 'flags'>): s
   return total > 0 ? `${done} of ${total} done${evidence && ` (${evidence})`}` : undefined;
 }
 
-export function ofRequest(row: RequestRow): Standing {
+export function ofRequest(row: RequestRow): WorkStatus {
   const { name, state, reason, question, costUsd, pullRequest } = row;
   return {
     name,
@@ -65,7 +65,7 @@ export function ofRequest(row: RequestRow): Standing {
   };
 }
 
-function ofLoop(status: LoopStatus): Standing {
+function ofLoop(status: LoopStatus): WorkStatus {
   const { workflowId, state, outcome, reason, current, question, approval, questions, costUsd, pullRequest } = status;
   const asked = question ?? questions?.map(({ task, text }) => `${task}: ${text}`).join('\n');
   const doing = current.length > 0 ? `Working on: ${current.map(({ title }) => title).join('; ')}` : undefined;
@@ -92,7 +92,7 @@ export async function find(
 }
 
 /** With `isLive`, a running request's loop is asked too, which takes longer than reading its files. */
-export async function standingOf(caller: Caller, name: string, isLive = true): Promise<Standing> {
+export async function workStatusOf(caller: Caller, name: string, isLive = true): Promise<WorkStatus> {
   const { loop, request } = await find(caller, name);
   if (request && (request.state !== 'running' || !isLive)) return ofRequest(request);
   const live = ofLoop((await caller.service.status({ loop })).status);

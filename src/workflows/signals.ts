@@ -2,7 +2,7 @@ import { CancellationScope, condition, defineSignal, setHandler } from '@tempora
 import type { Requests } from '../loop/state.js';
 import { SIGNALS } from './messages.js';
 
-export type Message = { name: 'STOP'; now: boolean } | { name: 'pause' | 'resume' } | { name: 'answer'; text: string };
+export type Signal = { name: 'STOP'; now: boolean } | { name: 'pause' | 'resume' } | { name: 'answer'; text: string };
 
 /** The Web UI sends whatever JSON a person typed. */
 function textOf(payload: unknown): string {
@@ -11,14 +11,14 @@ function textOf(payload: unknown): string {
   return (typeof given === 'string' ? given : JSON.stringify(given)).trim();
 }
 
-/** Takes in signals, and lets a workflow wait until anything happens. Cancelling it is a STOP that ends the agent. */
-export class Inbox {
+/** Receives signals, and lets a workflow wait until anything happens. Cancelling it is a STOP that ends the agent. */
+export class Signals {
   cancelled = false;
   private happenings = 0;
 
   constructor(
     readonly requests: Requests = { stop: false, paused: false, answers: [] },
-    private readonly onMessage: (message: Message) => void,
+    private readonly onSignal: (signal: Signal) => void,
   ) {
     const on = (name: string, handler: (payload: unknown) => void): void =>
       setHandler(defineSignal<[unknown]>(name), handler);
@@ -45,10 +45,10 @@ export class Inbox {
     await (untilMs === null ? condition(happened) : condition(happened, Math.max(1, untilMs - Date.now())));
   }
 
-  private take(message: Message): void {
-    if (message.name === 'STOP') this.requests.stop = true;
-    else if (message.name !== 'answer') this.requests.paused = message.name === 'pause';
-    this.onMessage(message);
+  private take(signal: Signal): void {
+    if (signal.name === 'STOP') this.requests.stop = true;
+    else if (signal.name !== 'answer') this.requests.paused = signal.name === 'pause';
+    this.onSignal(signal);
     this.wake();
   }
 }

@@ -71,7 +71,7 @@ function writeSightings(dir: string, sightings: Sighting[]): void {
   }
 }
 
-export class Tracker implements Pick<ProcessHost, 'now' | 'list' | 'birthOf' | 'find' | 'watchTree' | 'treeOf'> {
+export class ProcessFinder implements Pick<ProcessHost, 'now' | 'list' | 'birthOf' | 'find' | 'watchTree' | 'treeOf'> {
   private rows: Row[] = [];
   private readAtMs = -Infinity;
   /** The calls whose processes were noted from the latest reading. */
@@ -110,8 +110,8 @@ export class Tracker implements Pick<ProcessHost, 'now' | 'list' | 'birthOf' | '
     let writers: Row[] | undefined;
     return () => {
       const rows = this.list();
-      const strays = writers ? [] : (writers = this.orphansWritingTo(dir, call, rows));
-      return this.noteTree(dir, call, rows, strays).map(({ pid }) => pid);
+      const orphans = writers ? [] : (writers = this.orphansWritingTo(dir, call, rows));
+      return this.noteTree(dir, call, rows, orphans).map(({ pid }) => pid);
     };
   };
 
@@ -134,7 +134,7 @@ export class Tracker implements Pick<ProcessHost, 'now' | 'list' | 'birthOf' | '
     return orphans.filter(({ pid }) => writers.includes(pid));
   }
 
-  private noteTree(dir: string, call: Guarded, all: Row[], strays: Row[]): Row[] {
+  private noteTree(dir: string, call: Guarded, all: Row[], orphans: Row[]): Row[] {
     const rows = all.filter(({ pid }) => pid !== process.pid);
     const sightings = readSightings(dir, call);
     const live = new Set(all.map(({ pid }) => pid));
@@ -148,7 +148,7 @@ export class Tracker implements Pick<ProcessHost, 'now' | 'list' | 'birthOf' | '
       (row.pid === child && this.table.isOnFile(row, call, 'child')) ||
       sightings.some(({ pid, startedAt }) => pid === row.pid && startedAt === row.startedAt) ||
       ended.some((leader) => wasLeftBy(row, leader));
-    const tree = withDescendants([...rows.filter(isKnown), ...strays], rows);
+    const tree = withDescendants([...rows.filter(isKnown), ...orphans], rows);
     const leaders = ended.filter(({ pid }) => tree.some(({ group }) => group === pid));
     const until = now() + this.table.servesMs / 1000 + ROUNDING_SECONDS;
     const renewed = [...(this.table.hasGroups ? leaders : []), ...tree];

@@ -1,4 +1,4 @@
-// Brings an errand's work to the pull request: the push, the request's text, and the reply. Each can be repeated.
+// Brings a job run's work to the pull request: the push, the request's text, and the reply. Each can be repeated.
 import type { Note } from '../../forges/comment.js';
 import { commitTree } from '../../host/git/trees.js';
 import { NeedsPerson, RalphError } from '../../loop/errors.js';
@@ -10,7 +10,7 @@ import { isHalted } from '../store/halt.js';
 import { findLocation } from '../store/location.js';
 import { targetOf } from '../workspace/location.js';
 import { deliver, fetchBase, gitOf, markedIn } from './branches.js';
-import { endOfErrand } from './errand.js';
+import { endOfJobRun } from './job-run.js';
 import type { Job } from './job.js';
 import { readPull } from './look.js';
 
@@ -31,14 +31,16 @@ async function pushOwnRun(job: Job): Promise<string | null> {
   return deliver(job, tip, null, branch);
 }
 
-/** The commit that an errand has made for the pull request. A resolved conflict becomes one merge, with no markers behind it. */
+/** The commit that a job run has made for the pull request. A resolved conflict becomes one merge, with no markers behind it. */
 async function resultOf(job: Job): Promise<string> {
-  const { purpose, branch } = job.errand;
+  const { purpose, branch } = job.currentRun;
   const git = await gitOf(job);
   const tip = await git.run(['rev-parse', `refs/heads/${branch}`]);
   // An issue's work may all be from before a question, so it is measured against the base.
   const from =
-    purpose.kind === 'issue' ? await git.run(['merge-base', job.errand.from, await fetchBase(job)]) : job.errand.from;
+    purpose.kind === 'issue'
+      ? await git.run(['merge-base', job.currentRun.from, await fetchBase(job)])
+      : job.currentRun.from;
   if (purpose.kind !== 'thread' && (await git.hasSameTree(from, tip)))
     throw new NeedsPerson(`The agent changed nothing${purpose.kind === 'ci' ? ', and CI still fails' : ''}.`);
   if (purpose.kind !== 'conflict') return tip;
@@ -51,12 +53,12 @@ async function resultOf(job: Job): Promise<string> {
 
 /** Returns the branch's new tip, or null if there is nothing to publish. */
 export async function pushWork(job: Job): Promise<string | null> {
-  const { errand } = job;
-  const { purpose, branch, from } = errand;
+  const { currentRun } = job;
+  const { purpose, branch, from } = currentRun;
   if (purpose.kind === 'own') return pushOwnRun(job);
-  if (endOfErrand(job).outcome !== 'complete') throw new RalphError('Refused: this work is not finished.');
-  const result = errand.result ?? (await resultOf(job));
-  job.update({ errand: { ...errand, result } });
+  if (endOfJobRun(job).outcome !== 'complete') throw new RalphError('Refused: this work is not finished.');
+  const result = currentRun.result ?? (await resultOf(job));
+  job.update({ errand: { ...currentRun, result } });
   const began = purpose.kind === 'issue' ? null : purpose.kind === 'conflict' ? purpose.head : from;
   const tip = await deliver(job, result, began, branch);
   await (await gitOf(job)).attempt(['branch', '--delete', '--force', branch]);
@@ -66,7 +68,7 @@ export async function pushWork(job: Job): Promise<string | null> {
 export async function proposeWork(job: Job): Promise<{ id: string; url: string }> {
   const { branch, issue: own, status } = job.record;
   const issue = own ? { title: own.title, reference: (await job.tracker()).referenceTo(own.number) } : undefined;
-  const pull = await proposeBranch(job.run, { target: job.target, branch, status: endOfErrand(job), issue });
+  const pull = await proposeBranch(job.run, { target: job.target, branch, status: endOfJobRun(job), issue });
   const url = job.run.safe(pull.url);
   job.update({ pull: pull.id, status: { ...status, pullRequest: url } });
   return { id: pull.id, url };
@@ -74,9 +76,9 @@ export async function proposeWork(job: Job): Promise<{ id: string; url: string }
 
 /** Returns the kind of reply, or null if there was one already. */
 export async function replyToReview(job: Job): Promise<Note['mark']['kind'] | null> {
-  const { purpose, from, result } = job.errand;
+  const { purpose, from, result } = job.currentRun;
   if (purpose.kind !== 'thread' || !result) return null;
-  // The thread may have gone on during the errand, so only our mark says whether these remarks have their reply.
+  // The thread may have gone on during the job run, so only our mark says whether these remarks have their reply.
   if (answeredIn(await readPull(job)).includes(purpose.lastId.split(',')[0] ?? '')) return null;
   const isChanged = !(await (await gitOf(job)).hasSameTree(from, result));
   const texts = isChanged ? [`Addressed in ${result}.`] : [`The agent found nothing to change for this in ${from}.`];

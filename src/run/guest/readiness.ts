@@ -1,7 +1,7 @@
-// Which runs a host can work for. All of it is forgotten on a restart, which is how a person has a mended host tried at once.
+// Which runs a host can work for. All of it is forgotten on a restart, which is how a person has a fixed host tried at once.
 import { messageOf } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
-import type { HostReport, HostStanding } from '../../loop/pool.js';
+import type { HostReport, HostReadiness } from '../../loop/pool.js';
 import type { Trouble } from '../../loop/trouble.js';
 import { reserveOf } from '../agent/reserve.js';
 import type { Guest } from './guest.js';
@@ -16,7 +16,7 @@ const UNSTATED_RESET_MS = 5 * 60_000;
 const RESET_MARGIN_MS = 2000;
 const MOST_RUNS = 50;
 
-interface Entry extends HostStanding {
+interface Entry extends HostReadiness {
   ref: RunRef;
   /** Its main agent. */
   agent: string | null;
@@ -27,7 +27,7 @@ interface Entry extends HostStanding {
 
 const keyOf = ({ loop, run }: RunRef): string => `${loop} ${run}`;
 
-export class Standings {
+export class Readiness {
   private readonly entries = new Map<string, Entry>();
   private readonly limits = new Map<string, { untilMs: number; message: string }>();
 

@@ -37,7 +37,7 @@ function exposedIn({ hidden, files }: Snapshot, now: FolderState): FileState[] {
   );
 }
 
-export async function putRight(workDir: GitWorkDir, snapshot: Snapshot, call: EndedCall): Promise<AfterCall> {
+export async function restoreAfterCall(workDir: GitWorkDir, snapshot: Snapshot, call: EndedCall): Promise<AfterCall> {
   const reread = (): Promise<FolderState> => readFolder(workDir, snapshot.files);
   const notes = restoreLinked(workDir, snapshot);
   dropLinks(workDir);

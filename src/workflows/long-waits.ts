@@ -2,12 +2,12 @@
 import { defineUpdate, setHandler, workflowInfo } from '@temporalio/workflow';
 import type { LoopStatus } from '../loop/status.js';
 import type { Display } from './display.js';
-import type { Inbox } from './inbox.js';
+import type { Signals } from './signals.js';
 import { ORDER_UPDATE } from './messages.js';
 
 const LONGEST_HISTORY = 500;
 
-export const shouldRenew = ({ cancelled }: Inbox): boolean =>
+export const shouldRenew = ({ cancelled }: Signals): boolean =>
   workflowInfo().historyLength > LONGEST_HISTORY && !cancelled;
 
 export function refuseOrders(): void {
@@ -17,9 +17,9 @@ export function refuseOrders(): void {
   setHandler(defineUpdate(ORDER_UPDATE), () => {}, { validator });
 }
 
-export async function waitOutPause(inbox: Inbox, display: Display, status: LoopStatus): Promise<void> {
-  while (inbox.requests.paused && !inbox.requests.stop) {
+export async function waitOutPause(signals: Signals, display: Display, status: LoopStatus): Promise<void> {
+  while (signals.requests.paused && !signals.requests.stop) {
     display.show({ ...status, state: 'paused', reason: 'paused' });
-    await inbox.wait(null);
+    await signals.wait(null);
   }
 }

@@ -45,14 +45,14 @@ export function requireReserve(settings: Settings, choice: AgentChoice): void {
 }
 
 /** The daily and monthly caps are often set once for all projects, so they do not keep such an agent from running. */
-export function describeUnheldCaps(run: Run, settings: Settings, choice: AgentChoice): string[] {
+export function describeUnenforcedCaps(run: Run, settings: Settings, choice: AgentChoice): string[] {
   const { maxDailyCostUsd, maxMonthlyCostUsd } = limitsOf(run, settings);
   const why = (maxDailyCostUsd || maxMonthlyCostUsd) && whyUncounted(settings, choice, 'cost');
   const caps = [maxDailyCostUsd && 'daily', maxMonthlyCostUsd && 'monthly'].filter(Boolean).join(' and ');
   return why ? [`The ${caps} cap cannot hold for this run's calls: ${why}.`] : [];
 }
 
-export function describeUnheldReserve(run: Run, settings: Settings, choice: AgentChoice): string[] {
+export function describeUnenforcedReserve(run: Run, settings: Settings, choice: AgentChoice): string[] {
   const why =
     whyNoWindows(settings, choice) ??
     (adapterOf(choice.outputAs).isBilledPerToken?.(run.env) && 'it is billed per token, and has no window');
@@ -60,7 +60,7 @@ export function describeUnheldReserve(run: Run, settings: Settings, choice: Agen
 }
 
 /** What a call that went well has shown of the limits, for the run's warnings. */
-export function describeUnheldIn(run: Run, call: CallResult): string[] {
+export function describeUnenforcedIn(run: Run, call: CallResult): string[] {
   if (call.cut || call.trouble) return [];
   const { maxCostUsd, maxTotalCostUsd, maxDailyCostUsd, maxMonthlyCostUsd, keepQuotaPercent } = limitsOf(run);
   const isUncounted =

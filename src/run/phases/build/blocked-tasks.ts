@@ -4,11 +4,11 @@ import { join, resolve } from 'node:path';
 import { statEntry } from '../../../host/entries.js';
 import { unlessMissing } from '../../../host/files.js';
 import { shellWord } from '../../../loop/shell-words.js';
-import { readRunHistory, type DeadEnd, type RunSummary } from '../../plan/run-history.js';
-import { AUDIT, FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/stand-ins.js';
-import { holdOn, isReleased, taskHistory, type TaskHistory } from '../../plan/task-history.js';
+import { readRunHistory, type SetAside, type RunSummary } from '../../plan/run-history.js';
+import { AUDIT, FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/built-in-tasks.js';
+import { unreleasedSetAside, isReleased, taskHistory, type TaskHistory } from '../../plan/task-history.js';
 import { tasksByKey } from '../../plan/tracking.js';
-import { hasNamesake, isAbout, wordingAt } from '../../plan/wording.js';
+import { hasNamesake, isAbout, fingerprintAt } from '../../plan/task-fingerprint.js';
 import { listDecisions } from '../../store/decisions.js';
 import type { PhaseContext } from '../../store/phase-state.js';
 import type { Run } from '../../store/run.js';
@@ -50,49 +50,50 @@ export function historyOf({ run, state }: PhaseContext, key: string, title: stri
   return taskHistory(earlierRuns(run), listDecisions(run.ref.loop), matches);
 }
 
-/** By key, the open tasks that an earlier run gave up on, and that nobody has answered, retried or reworded. */
-export function earlierDeadEnds(context: PhaseContext): Map<string, DeadEnd> {
+/** By key, the open tasks that an earlier run set aside, and that nobody has answered, retried or reworded. */
+export function setAsideEarlier(context: PhaseContext): Map<string, SetAside> {
   const titles = new Set(earlierRuns(context.run).flatMap(({ deadEnds }) => deadEnds.map(({ task }) => task.title)));
   if (titles.size === 0 || context.run.phase !== 'build') return new Map();
-  const held = openTitles(context).flatMap(([key, title]) => {
-    const deadEnd = titles.has(title) && holdOn(historyOf(context, key, title), wordingAt(context.state, key));
-    return deadEnd ? [[key, deadEnd] as const] : [];
+  const entries = openTitles(context).flatMap(([key, title]) => {
+    const setAside =
+      titles.has(title) && unreleasedSetAside(historyOf(context, key, title), fingerprintAt(context.state, key));
+    return setAside ? [[key, setAside] as const] : [];
   });
-  return new Map(held);
+  return new Map(entries);
 }
 
 /** Under `--skip-held`, an audit that found no gap stands until the branch, the plan or a spec changes. */
 export function auditStands({ run, state }: PhaseContext): boolean {
   const settings = run.settings();
   const last = settings['skip-held'] && earlierRuns(run).findLast(({ audited }) => audited);
-  if (!last || last.audited !== wordingAt(state, AUDIT.key)) return false;
+  if (!last || last.audited !== fingerprintAt(state, AUDIT.key)) return false;
   const specs = resolve(run.record.dir, settings['specs-dir']);
   const names = unlessMissing(() => readdirSync(specs, { recursive: true, encoding: 'utf8' })) ?? [];
   return names.every((name) => (statEntry(join(specs, name))?.mtimeMs ?? 0) < (last.endedAtMs ?? 0));
 }
 
-export interface Hold {
+export interface Blocker {
   why: string;
   /** Set for a task that this run set aside for a person's word. */
   asked?: { seq: number; question: string };
 }
 
 /** By key, the tasks that this run must leave alone. */
-export function holdsOf(context: PhaseContext): Map<string, Hold> {
+export function blockedTasksOf(context: PhaseContext): Map<string, Blocker> {
   const { run, state } = context;
-  const holds = new Map<string, Hold>();
+  const blockers = new Map<string, Blocker>();
   if (run.settings()['skip-held']) {
-    for (const [key, { why }] of earlierDeadEnds(context)) holds.set(key, { why: `set aside earlier: ${why}` });
+    for (const [key, { why }] of setAsideEarlier(context)) blockers.set(key, { why: `set aside earlier: ${why}` });
   }
   for (const [key, branch] of Object.entries(state.doneElsewhere))
-    holds.set(key, { why: `done on ${branch}; take it with \`ralph-client land ${shellWord(branch)}\`` });
+    blockers.set(key, { why: `done on ${branch}; take it with \`ralph-client land ${shellWord(branch)}\`` });
   const notes = Object.keys(state.setAside).length > 0 ? readSetAsideNotes(run.ref) : {};
   const tasks = tasksByKey(state.taskFile, state.tasks);
   for (const [key, { title, why }] of Object.entries(state.setAside)) {
     const note = notes[key];
-    const wording = tasks.has(key) ? wordingAt(state, key) : null;
-    if (note && isReleased(note, historyOf(context, key, title).decisions, wording)) continue;
-    holds.set(key, { why, ...(note?.question && { asked: { seq: note.seq, question: note.question } }) });
+    const fingerprint = tasks.has(key) ? fingerprintAt(state, key) : null;
+    if (note && isReleased(note, historyOf(context, key, title).decisions, fingerprint)) continue;
+    blockers.set(key, { why, ...(note?.question && { asked: { seq: note.seq, question: note.question } }) });
   }
-  return holds;
+  return blockers;
 }

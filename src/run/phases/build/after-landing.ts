@@ -2,7 +2,7 @@ import { acceptedSummary, type TaskWork } from '../../landing/plan-files.js';
 import type { Landed } from '../../landing/queue.js';
 import { evidenceOf, isFinished } from '../../landing/task-change.js';
 import { askedBy } from '../../plan/judge-edit.js';
-import { FREE_KEY, REPAIR } from '../../plan/stand-ins.js';
+import { FREE_KEY, REPAIR } from '../../plan/built-in-tasks.js';
 import { marked, tasksByKey, tasksOf, track } from '../../plan/tracking.js';
 import { hasCode, type CandidateRecord } from '../../store/candidates.js';
 import { withAttempts, withFeedback, withWarnings, type PhaseState } from '../../store/phase-state.js';

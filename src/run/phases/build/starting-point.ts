@@ -1,4 +1,4 @@
-// How a task goes on. Every way starts from its one saved candidate, unless a person or two like failures rule that out.
+// Where a task's next attempt starts: from its saved candidate, unless a person's retry or two equal failures rule that out.
 import type { TaskRef } from '../../../loop/facts.js';
 import type { Task } from '../../../tasks/types.js';
 import { askedBy } from '../../plan/judge-edit.js';
@@ -8,27 +8,27 @@ import { BLANK_CANDIDATE, NO_PLAN_EDIT, type CandidateRecord } from '../../store
 import { listDecisions, type TaskDecision } from '../../store/decisions.js';
 import { attemptsAt, type PhaseContext, type PhaseState } from '../../store/phase-state.js';
 import { findSavedCandidate, listSavedCandidates, needsNoCall } from '../../store/saved-candidates.js';
-import { historyOf } from './held.js';
+import { historyOf } from './blocked-tasks.js';
 
 export interface Resumed {
   ref: string | null;
   record: CandidateRecord;
 }
 
-export type WayOn =
+export type StartingPoint =
   /** The work is finished, and needs no call. */
   | ({ kind: 'land' } & Resumed)
   | { kind: 'continue'; ref: string | null }
   /** `isStuck`: its agent keeps failing in the same way, so even work that is still in the folder goes. */
   | { kind: 'afresh'; isStuck: boolean };
 
-export const AFRESH: WayOn = { kind: 'afresh', isStuck: false };
+export const AFRESH: StartingPoint = { kind: 'afresh', isStuck: false };
 
 /** An agent that fails the same way so often is stuck on its own approach. */
-export const LIKE_FAILURES = 2;
+export const EQUAL_FAILURES = 2;
 
 /** An earlier release saved only a ref, which the decision names. */
-function fromDecision(task: Task | null, { choice, atMs }: TaskDecision, { attempts }: TaskHistory): WayOn {
+function fromDecision(task: Task | null, { choice, atMs }: TaskDecision, { attempts }: TaskHistory): StartingPoint {
   if (choice.kind !== 'retry' || attempts.some(({ endedAtMs }) => endedAtMs > atMs)) return AFRESH;
   if (!choice.accept) return { kind: 'continue', ref: choice.ref };
   const planEdit = { ...NO_PLAN_EDIT, ticked: true };
@@ -40,7 +40,7 @@ function fromDecision(task: Task | null, { choice, atMs }: TaskDecision, { attem
   };
 }
 
-export function wayOn(context: PhaseContext, { key, title }: TaskRef): WayOn {
+export function startingPointOf(context: PhaseContext, { key, title }: TaskRef): StartingPoint {
   const { run, state } = context;
   const saved = findSavedCandidate(run.ref.loop, key);
   const task = tasksByKey(state.taskFile, state.tasks).get(key) ?? null;
@@ -57,7 +57,7 @@ export function wayOn(context: PhaseContext, { key, title }: TaskRef): WayOn {
   if (choice?.kind === 'answer' || (choice?.kind === 'retry' && choice.ref)) return { kind: 'continue', ref };
   if (saved.state === 'set-aside' || (saved.state === 'held' && choice?.kind === 'retry')) return AFRESH;
   if (needsNoCall(saved) && isSameTask) return { kind: 'land', ref, record };
-  return attemptsAt(state, key).repeats >= LIKE_FAILURES
+  return attemptsAt(state, key).repeats >= EQUAL_FAILURES
     ? { kind: 'afresh', isStuck: true }
     : { kind: 'continue', ref };
 }
@@ -74,14 +74,14 @@ export function asksTheSame({ annotated }: PhaseState, { asked }: Pick<Candidate
 }
 
 /** The tasks, each with whether it needs a call. Few have been tried before, so only those are looked into. */
-export function withWaysOn(context: PhaseContext, tasks: TaskRef[]): TaskRef[] {
+export function withStartingPoints(context: PhaseContext, tasks: TaskRef[]): TaskRef[] {
   const { loop } = context.run.ref;
   const keys = new Set(listSavedCandidates(loop).map(({ key }) => key));
   const titles = new Set(listDecisions(loop).map(({ task }) => task.title));
   return tasks.map((task) => {
-    const way = keys.has(task.key) || titles.has(task.title) ? wayOn(context, task) : AFRESH;
-    return way.kind === 'land'
-      ? { ...task, hasKeptCall: true, ...(way.record.isAccepted && { isAccepted: true }) }
+    const start = keys.has(task.key) || titles.has(task.title) ? startingPointOf(context, task) : AFRESH;
+    return start.kind === 'land'
+      ? { ...task, hasKeptCall: true, ...(start.record.isAccepted && { isAccepted: true }) }
       : task;
   });
 }

@@ -15,7 +15,7 @@ import { setSavedCandidate } from '../store/saved-candidates.js';
 import { codeChanges } from '../workspace/take-out.js';
 import { hasGit, type WorkDir } from '../workspace/work-dir.js';
 
-const keptCallSchema = z.object({
+const oldCandidateSchema = z.object({
   title: text,
   ref: maybeText,
   /** The work, as pairs of commits whose differences are applied in turn. */
@@ -24,10 +24,10 @@ const keptCallSchema = z.object({
   progressNotes: text,
   finalText: text,
 });
-type KeptCall = z.infer<typeof keptCallSchema>;
+type OldCandidate = z.infer<typeof oldCandidateSchema>;
 
 /** With two patches, the ref holds only one of them. */
-async function refOf(workDir: WorkDir, { title, ref, patches: [first, second] }: KeptCall): Promise<string | null> {
+async function refOf(workDir: WorkDir, { title, ref, patches: [first, second] }: OldCandidate): Promise<string | null> {
   if (!hasGit(workDir) || !first || !second) return ref;
   const { tree } = await moveWork(workDir.git, first.to, { base: second.from, commit: second.to });
   const code = await treeWith(workDir.git, first.from, entriesOf(await codeChanges(workDir, first.from, tree)));
@@ -35,9 +35,9 @@ async function refOf(workDir: WorkDir, { title, ref, patches: [first, second] }:
 }
 
 /** `keys` are the tasks' keys by title, for a run that is already open. */
-export async function saveKeptCalls(run: Run, workDir: WorkDir, keys: Map<string, string>): Promise<void> {
+export async function importOldCandidates(run: Run, workDir: WorkDir, keys: Map<string, string>): Promise<void> {
   const path = checkoutPath(run.ref.loop, 'kept-calls.json');
-  for (const call of readRecord(path, z.array(keptCallSchema)) ?? []) {
+  for (const call of readRecord(path, z.array(oldCandidateSchema)) ?? []) {
     const { title, planEdit, progressNotes, finalText } = call;
     const key = keys.get(title) ?? `kept-${shortHash(title)}`;
     const claimed = planEdit.ticked || signalsCompletion(finalText, run.settings()['completion-phrase']);

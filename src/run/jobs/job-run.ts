@@ -1,26 +1,26 @@
-// Makes the run for an errand, and takes in how it ended.
+// A job run is one build or plan that a job starts, in a worktree of its own. This makes one, and reads how it ended.
 import { cpSync, existsSync, rmSync } from 'node:fs';
 import { makePrivateDir, writePrivate } from '../../host/files.js';
 import { EVIDENCE_LEVELS } from '../../loop/evidence.js';
 import type { Phase } from '../../loop/facts.js';
-import type { ErrandEnd, ErrandRef } from '../../loop/job.js';
+import type { JobRunEnd, JobRunRef } from '../../loop/job.js';
 import { STOPPED } from '../../loop/outcomes.js';
 import type { LoopStatus } from '../../loop/status.js';
 import type { Settings } from '../../settings/table.js';
 import { abandon } from '../end/finish.js';
-import { ERRAND_FOLDER, ERRAND_PLAN, GIVEN_PLAN, PLAN_FILE } from '../workspace/errand-files.js';
+import { JOB_FOLDER, JOB_PLAN, GIVEN_PLAN, PLAN_FILE } from '../workspace/job-files.js';
 import { changedSettings } from '../store/control-requests.js';
-import { errandPath, followedPath, newRunId } from '../store/paths.js';
+import { jobFilesPath, followedPath, newRunId } from '../store/paths.js';
 import { dropRun, readEnd, readOwner, saveRun, type RunRecord } from '../store/run-record.js';
 import { gitOf } from './branches.js';
 import type { Brief } from './briefs.js';
 import { runOf } from '../store/run.js';
 import type { Job } from './job.js';
-import type { Errand } from '../forge/job-record.js';
+import type { JobRun } from '../forge/job-record.js';
 
 /** The gate, the limits and the agent stay as they were asked for. The job does the pushing. */
-const ERRAND_SETTINGS: Partial<Settings> = {
-  'progress-file': `${ERRAND_FOLDER}/progress.txt`,
+const JOB_RUN_SETTINGS: Partial<Settings> = {
+  'progress-file': `${JOB_FOLDER}/progress.txt`,
   worktree: true,
   parallel: 1,
   pool: undefined,
@@ -34,9 +34,9 @@ const ERRAND_SETTINGS: Partial<Settings> = {
   'prompt-file': undefined,
 };
 
-export async function beginErrand(
+export async function beginJobRun(
   job: Job,
-  start: Pick<Errand, 'seq' | 'purpose' | 'branch' | 'from'>,
+  start: Pick<JobRun, 'seq' | 'purpose' | 'branch' | 'from'>,
   brief: Brief,
   issue = job.record.issue,
 ): Promise<void> {
@@ -50,8 +50,8 @@ export async function beginErrand(
   // A repair begins where something fails.
   const settings = {
     ...job.settings,
-    ...ERRAND_SETTINGS,
-    'task-file': brief.planFile ?? ERRAND_PLAN,
+    ...JOB_RUN_SETTINGS,
+    'task-file': brief.planFile ?? JOB_PLAN,
     branch,
     ...(pull !== null && { 'require-green': false }),
   };
@@ -70,22 +70,22 @@ export async function beginErrand(
     carried: { iterations, spend: { tokens, costUsd, costBasis } },
   };
   const run = runOf(record);
-  makePrivateDir(run.errandPath());
-  const earlier = lastRun && errandPath({ ...request, run: lastRun });
-  if (earlier && existsSync(earlier)) cpSync(earlier, run.errandPath(), { recursive: true });
-  if (brief.plan !== null && brief.planFile) writePrivate(run.errandPath(GIVEN_PLAN), brief.plan);
-  else if (brief.plan !== null) writePrivate(run.errandPath(PLAN_FILE), job.run.redact(brief.plan));
+  makePrivateDir(run.jobFilesPath());
+  const earlier = lastRun && jobFilesPath({ ...request, run: lastRun });
+  if (earlier && existsSync(earlier)) cpSync(earlier, run.jobFilesPath(), { recursive: true });
+  if (brief.plan !== null && brief.planFile) writePrivate(run.jobFilesPath(GIVEN_PLAN), brief.plan);
+  else if (brief.plan !== null) writePrivate(run.jobFilesPath(PLAN_FILE), job.run.redact(brief.plan));
   saveRun(record);
   job.update({ errand: { ...start, run: record.run, phases, result: null }, issue });
 }
 
-/** The errand of that number for the workflow to run, if it has been made. */
-export function errandRef(job: Job, seq: number): ErrandRef | null {
-  const { errand, request, lastRun } = job.record;
-  if (errand?.seq !== seq) return null;
-  const ref = { loop: request.loop, run: errand.run };
-  if (lastRun !== errand.run) writePrivate(followedPath(ref), '');
-  return { ref, phases: errand.phases, kind: errand.purpose.kind, hasRun: readEnd(ref) !== null };
+/** The job run of that number for the workflow to run, if it has been made. */
+export function jobRunRef(job: Job, seq: number): JobRunRef | null {
+  const { errand: jobRun, request, lastRun } = job.record;
+  if (jobRun?.seq !== seq) return null;
+  const ref = { loop: request.loop, run: jobRun.run };
+  if (lastRun !== jobRun.run) writePrivate(followedPath(ref), '');
+  return { ref, phases: jobRun.phases, kind: jobRun.purpose.kind, hasRun: readEnd(ref) !== null };
 }
 
 /** Adds the run's counts to the job's, and keeps what `set` changed during it. */
@@ -108,9 +108,9 @@ function addRun(job: Job, ended: LoopStatus): void {
   });
 }
 
-/** How the errand's run ended. One whose workflow is gone is ended first. Null if it never began. */
-export async function takeInErrand(job: Job): Promise<ErrandEnd | null> {
-  const ref = { loop: job.record.request.loop, run: job.errand.run };
+/** How the job run ended. One whose workflow is gone is ended first. Null if it never began. */
+export async function collectJobRun(job: Job): Promise<JobRunEnd | null> {
+  const ref = { loop: job.record.request.loop, run: job.currentRun.run };
   if (!readOwner(ref)) {
     dropRun(ref);
     return null;
@@ -120,6 +120,6 @@ export async function takeInErrand(job: Job): Promise<ErrandEnd | null> {
   return { status: job.record.status, ending: { outcome: ended.outcome ?? 'failed', reason: ended.reason ?? '' } };
 }
 
-/** The status that the errand's run ended with. */
-export const endOfErrand = (job: Job): LoopStatus =>
-  readEnd({ loop: job.record.request.loop, run: job.errand.run })?.status ?? job.record.status;
+/** The status that the job run ended with. */
+export const endOfJobRun = (job: Job): LoopStatus =>
+  readEnd({ loop: job.record.request.loop, run: job.currentRun.run })?.status ?? job.record.status;

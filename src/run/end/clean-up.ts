@@ -34,11 +34,14 @@ export const contextOrBlank = (run: Run, location: RunLocation): PhaseContext =>
 });
 
 /** Ends the calls that still run, counts their cost and keeps their work. Returns those that it could not see to. */
-export async function windUp(run: Run, location: RunLocation): Promise<{ lane: number | null; error: unknown }[]> {
+export async function endRunningCalls(
+  run: Run,
+  location: RunLocation,
+): Promise<{ lane: number | null; error: unknown }[]> {
   const open = listIterations(run.ref).filter(({ record, assignment }) => !record && assignment.phase === run.phase);
   if (open.length === 0) return [];
   halt(run);
-  const unwound = await Promise.all(
+  const unsaved = await Promise.all(
     open.map(async ({ assignment }) => {
       try {
         // Its record may be damaged, and the project says enough for saving the work.
@@ -50,7 +53,7 @@ export async function windUp(run: Run, location: RunLocation): Promise<{ lane: n
       }
     }),
   );
-  return unwound.flat();
+  return unsaved.flat();
 }
 
 async function describeSetAside(context: PhaseContext): Promise<string[]> {
@@ -100,8 +103,8 @@ export async function closePhase(context: PhaseContext, spared: (number | null)[
 
 async function landingAdvice(run: Run, git: Git, branch: string): Promise<string[]> {
   if ((await git.isAncestor(branch, 'HEAD')) || (await git.hasSameTree(branch, 'HEAD'))) return [];
-  // An errand's branch holds its whole pull request, and landing that would go round the review.
-  if (run.isErrand) return [`The unfinished work is on the branch ${branch}.`];
+  // A job run's branch holds its whole pull request, and landing that would go round the review.
+  if (run.isStartedByJob) return [`The unfinished work is on the branch ${branch}.`];
   return [`The work is on the branch ${branch}. Take it with \`${commandLine('land', branch)}\`.`];
 }
 
@@ -119,7 +122,7 @@ export async function leaveLocation(context: PhaseContext, { isSaved = true, isP
 }
 
 /** Whatever fails here is a warning, because the run must still end. Trouble that passes is waited out. */
-export function tidily(work: () => Promise<string[]>): Promise<string[]> {
+export function failuresAsWarnings(work: () => Promise<string[]>): Promise<string[]> {
   return work().catch((error: unknown) => {
     if (error instanceof PassingTrouble) throw error;
     return [`Could not tidy up: ${messageOf(error)}`];

@@ -77,7 +77,7 @@ export function describeChecks({ checks }: ReportIteration): string {
 }
 
 /** A task's state, its evidence, and its cost where any is known. */
-export function standing(task: ReportTask): string {
+export function describeTaskState(task: ReportTask): string {
   const cost = (task.costBasis !== 'unknown' || task.costUsd > 0) && formatCost(task);
   return [task.state, task.evidence, task.flags.length > 0 && plural(task.flags.length, 'flag'), cost]
     .filter(Boolean)

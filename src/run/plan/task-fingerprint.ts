@@ -1,4 +1,4 @@
-// What a task is called and what it asks for, as any run can tell.
+// Recognises a task across runs: by its title, and by a fingerprint that changes when the task is reworded.
 import { shortHash } from '../../host/home.js';
 import { oneLine } from '../../loop/format.js';
 import type { Task } from '../../tasks/types.js';
@@ -6,13 +6,13 @@ import type { TaskName } from '../store/decisions.js';
 import type { PhaseState } from '../store/phase-state.js';
 import { tasksByKey } from './tracking.js';
 
-export const wordingOf = ({ title, details, verify, model }: Task): string =>
+export const fingerprintOf = ({ title, details, verify, model }: Task): string =>
   shortHash(oneLine([title, details, ...verify, model].join(' ')), 16);
 
-/** Work that no task describes, such as mending the checks, is another matter once the branch or the plan has moved. */
-export function wordingAt({ taskFile, tasks, checkedHead }: PhaseState, key: string): string {
+/** For a built-in task, such as fixing the checks, the fingerprint changes when the branch or the plan does. */
+export function fingerprintAt({ taskFile, tasks, checkedHead }: PhaseState, key: string): string {
   const task = tasksByKey(taskFile, tasks).get(key);
-  return task ? wordingOf(task) : shortHash(`${checkedHead} ${tasks.text}`, 16);
+  return task ? fingerprintOf(task) : shortHash(`${checkedHead} ${tasks.text}`, 16);
 }
 
 /** Tells which records are about one task. Ids shift when a plan is renumbered, so they only tell namesakes apart. */

@@ -14,7 +14,7 @@ import { workDirOf } from '../../workspace/work-dir.js';
 import type { Confirmation } from '../types.js';
 
 const SCENARIOS_BROKE =
-  'These scenarios of finished tasks passed once, and fail now. You cannot see or change them. Mend what later work ' +
+  'These scenarios of finished tasks passed once, and fail now. You cannot see or change them. Fix what later work ' +
   'has broken. If a later task or spec asks for the new behaviour, change nothing, and say so in your reply.';
 
 /** Those of work that this branch has, and that nobody has undone. */
@@ -37,7 +37,7 @@ function giveUp({ run }: PhaseContext, failed: ScenarioResult[]): string[] {
   return [...broken].map((of) => {
     const names = failed.flatMap((each) => (each.of === of ? each.name : []));
     saveScenarios(run.ref.loop, { ...of, kept: of.kept.filter((name) => !names.includes(name)) });
-    return `Later work broke ${listSome(names)}, a scenario of "${of.title}", and one repair did not mend it. It is no longer run.`;
+    return `Later work broke ${listSome(names)}, a scenario of "${of.title}", and one repair did not fix it. It is no longer run.`;
   });
 }
 
@@ -52,7 +52,7 @@ async function visitTip(
   return known ?? visitCommit(context, request, app.firstVisit);
 }
 
-export async function tryTip(context: PhaseContext, tip: string | null): Promise<Confirmation> {
+export async function checkAppAtTip(context: PhaseContext, tip: string | null): Promise<Confirmation> {
   const { run } = context;
   const { app, checks, hasHadRepair } = context.state;
   const logDir = run.path(`last-try-${tip}`);
