@@ -47,7 +47,7 @@ const RUN_LAYERS = [
 const STEPS = '^src/run/steps/(call|verify|review|land)/';
 
 // These only put what the service gave into words.
-const REPORT_FORMS = '^src/run/report/(phrases|markdown|html|artifacts|artifact-kinds|inbox-item)\\.ts$';
+const REPORT_FORMS = '^src/run/report/(phrases|markdown|html|artifacts|artifact-kinds|inbox-item|inbox-kinds)\\.ts$';
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
 

@@ -35,7 +35,7 @@ const KINDS = new Map<unknown, TroubleKind>([
 ]);
 
 const REFUSALS: [RegExp, string][] = [
-  [/root\/sudo privileges/, 'Run as a user other than root, or drop --dangerous and use --allow-command.'],
+  [/root\/sudo privileges/, 'Run as a user other than root, or use --allow-command in place of --permission all.'],
   [/^--agent .* not found/, 'Set --agent-mode to one of the available agents.'],
   [/requires --verbose/, 'Add --verbose to the claude command.'],
 ];

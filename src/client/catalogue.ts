@@ -9,9 +9,14 @@ export interface CommandSpec {
   /** The name and arguments, as commander writes them. A sub-command follows its parent's name. */
   usage: string;
   help: string;
+  /** A few words, for the commands that `ralph-client -h` lists. */
+  summary?: string;
+  phases?: Record<string, string>;
   options?: Record<string, string>;
   /** The settings that it takes as flags. */
   settings?: Key[];
+  /** The options that `-h` shows; by default those in `options`. */
+  commonOptions?: string[];
   examples?: string[];
   /** A project may have had a prompt of this name before there was the command. That prompt still runs. */
   yieldsToPrompt?: boolean;
@@ -38,10 +43,12 @@ const control = (
   usage: string,
   help: string,
   name: keyof typeof import('./commands/control.js'),
+  examples: string[],
   options = {},
 ): CommandSpec => ({
   usage,
   help,
+  examples,
   options: { ...options, ...NAMED, ...JSON_OUT },
   settings: CONNECTION_KEYS,
   load: async () => (await import('./commands/control.js'))[name],
@@ -50,6 +57,7 @@ const control = (
 const schedule = (usage: string, help: string, name: keyof typeof import('./commands/schedule.js')): CommandSpec => ({
   usage: `schedule ${usage}`,
   help,
+  examples: [`schedule ${usage.replace('<name>', 'nightly')}`],
   options: JSON_OUT,
   settings: CONNECTION_KEYS,
   load: async () => (await import('./commands/schedule.js'))[name],
@@ -58,6 +66,7 @@ const schedule = (usage: string, help: string, name: keyof typeof import('./comm
 const runtime = (verb: keyof typeof import('./commands/runtime.js'), help: string): CommandSpec => ({
   usage: `runtime ${verb}`,
   help,
+  examples: [`runtime ${verb}`],
   options: JSON_OUT,
   load: async () => (await import('./commands/runtime.js'))[verb],
 });
@@ -65,6 +74,7 @@ const runtime = (verb: keyof typeof import('./commands/runtime.js'), help: strin
 const access = (usage: string, help: string, name: keyof typeof import('./commands/access.js')): CommandSpec => ({
   usage: `access ${usage}`,
   help,
+  examples: [`access ${usage.replace('<name>', 'ana')}`],
   options: JSON_OUT,
   load: async () => (await import('./commands/access.js'))[name],
 });
@@ -74,6 +84,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     {
       usage: 'init',
       help: 'set up this folder; nothing is overwritten',
+      summary: 'add a config file to this project',
       options: {
         '--prompts': 'copy the built-in prompts to .ralph/prompts for editing',
         '--skill': 'install a spec-writing skill for the agent',
@@ -88,6 +99,28 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     {
       usage: 'start [phase] [scope...]',
       help: 'run specs, plan, build, all or a named prompt, and follow it to its end',
+      summary: 'build the plan, or go from an idea to a built project',
+      phases: {
+        build: 'work through the plan, task by task (the default)',
+        all: 'from an idea: interview, plan, then build',
+        'specs, plan': 'only the interview, or only the plan',
+      },
+      commonOptions: [
+        '--max-cost',
+        '--max-duration',
+        '--max-iterations',
+        '--agent',
+        '--model',
+        '--validate',
+        '--task-file',
+        '--only',
+        '--worktree',
+        '--parallel',
+        '--review',
+        '--pr',
+        '--detach',
+        '--dry-run',
+      ],
       options: {
         '-d, --detach': 'return at once and leave the loop running',
         '--resume': "carry the last run's iterations and spend into this one",
@@ -100,11 +133,10 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
       settings: KEYS,
       examples: [
         'start build --max-cost 5 --max-duration 8h',
-        'start build 10',
-        'start build --only T3,T4',
-        'start build --parallel 4 --review --pr',
-        'start plan "the export feature"',
         'start all "a tool that renames photos by date"',
+        'start build --worktree --parallel 4 --pr',
+        'start build --only T3,T4',
+        'start plan "the export feature"',
         'start --prompt "Fix every lint warning"',
       ],
       load: async () => (await import('./commands/start.js')).start,
@@ -112,6 +144,8 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     {
       usage: 'add [text...]',
       help: 'hand over work, to be done on a branch of its own beside whatever runs; - reads it from stdin',
+      summary: 'hand over one change, to be built on its own branch',
+      commonOptions: ['--file', '--after', '--at', '--max-cost', '--pr', '--loop'],
       options: {
         '--file <plan>': 'build this plan, in any format',
         '--after <name>': 'build on the work of an earlier request',
@@ -132,6 +166,8 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     {
       usage: 'issues',
       help: 'take labelled issues to pull requests, and keep looking for more',
+      summary: 'turn labelled issues into pull requests',
+      commonOptions: ['--label', '--follow', '--merge', '--tracker', '--max-cost', '--at-once', '--once', '--detach'],
       options: {
         '--label <name>': 'the label that hands an issue over',
         '--at-once <n>': 'how many issues to work on at a time (default: 3)',
@@ -152,11 +188,14 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
       help: "show how the task file is read, each task's history, and the checks",
       options: JSON_OUT,
       settings: ['task-file', 'specs-dir', 'validate'],
+      examples: ['tasks', 'tasks docs/plans/search.md'],
       load: async () => (await import('./commands/tasks.js')).tasks,
     },
     {
-      usage: 'demo',
-      help: 'build a sample project with a scripted agent; no account needed',
+      usage: 'demo [guide]',
+      help: "build a sample project with a scripted agent, or make a guide's sample project; no account needed",
+      summary: 'try it with a scripted agent; no account needed',
+      examples: ['demo', 'demo books'],
       load: async () => (await import('./commands/demo.js')).demo,
     },
   ],
@@ -164,6 +203,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     {
       usage: 'inbox',
       help: 'list what needs you in every project; in a terminal, go through it',
+      summary: 'what needs you, in every project',
       options: {
         '--list': 'only print the list',
         '--dismiss <id,id>': 'stop showing these items; a kind such as landed, or all, names many',
@@ -177,6 +217,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     {
       usage: 'web',
       help: 'serve a page with the inbox, live runs, diffs and usage',
+      summary: 'the inbox, live runs and diffs on a page',
       options: {
         '--url <url>': "your tunnel's address, for a phone or the team; it is kept, and none forgets it",
         ...JSON_OUT,
@@ -212,8 +253,10 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     {
       usage: 'status [loop]',
       help: 'show where a loop stands',
+      summary: 'where a run stands',
       options: JSON_OUT,
       settings: CONNECTION_KEYS,
+      examples: ['status', 'status shop --json'],
       load: async () => (await import('./commands/status.js')).status,
     },
     {
@@ -221,6 +264,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
       help: 'follow a loop, and exit with its outcome',
       options: JSON_OUT,
       settings: CONNECTION_KEYS,
+      examples: ['watch', 'watch shop'],
       load: async () => (await import('./commands/watch.js')).watch,
     },
     {
@@ -234,11 +278,13 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
         ...JSON_OUT,
       },
       settings: REMOTE_KEYS,
+      examples: ['logs --follow', 'logs --iteration 3'],
       load: async () => (await import('./commands/logs.js')).logs,
     },
     {
       usage: 'report [loop]',
       help: 'say what happened in a run, and what needs you',
+      summary: 'what happened in a run, with the evidence',
       options: {
         '--markdown': 'print Markdown',
         '--html [file]': 'write one self-contained page, to stdout if no file is named',
@@ -255,6 +301,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
       help: 'list the loops on the server, and the requests',
       options: JSON_OUT,
       settings: CONNECTION_KEYS,
+      examples: ['list'],
       load: async () => (await import('./commands/list.js')).list,
     },
     {
@@ -262,23 +309,27 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
       help: "open a loop's page in the Temporal Web UI",
       options: { '--url <url>': "the Web UI's address, for your own cluster" },
       settings: CONNECTION_KEYS,
+      examples: ['ui'],
       load: async () => (await import('./commands/ui.js')).ui,
     },
   ],
   Control: [
-    control('stop [loop]', 'end the loop after this iteration', 'stop', {
-      '--now': 'end the agent too, and keep its work',
-    }),
-    control('pause [loop]', 'hold the loop after this iteration', 'pause'),
-    control('resume [loop]', 'go on after a pause, or end a wait early', 'resume'),
-    control('steer <text...>', 'put guidance into the next prompt', 'steer'),
     {
-      ...control('set <key=value...>', 'change limits or the model during a run', 'set'),
-      examples: ['set max-cost=20 model=opus'],
+      ...control('stop [loop]', 'end the loop after this iteration', 'stop', ['stop', 'stop --now', 'stop shop'], {
+        '--now': 'end the agent too, and save its work',
+      }),
+      summary: 'end a run; its work is saved',
     },
+    control('pause [loop]', 'pause the loop after this iteration', 'pause', ['pause']),
+    control('resume [loop]', 'go on after a pause, or end a wait early', 'resume', ['resume']),
+    control('steer <text...>', 'put guidance into the next prompt', 'steer', [
+      'steer "Use the existing date helpers."',
+    ]),
+    control('set <key=value...>', 'change limits or the model during a run', 'set', ['set max-cost=20 model=opus']),
     {
       usage: 'answer <text...>',
       help: "answer the interview, a request, or a task's question during a run or between runs",
+      summary: "answer an agent's question",
       options: { '--task <id>': 'keep the answer with this task, for its next prompt', ...NAMED, ...JSON_OUT },
       settings: CONNECTION_KEYS,
       examples: ['answer --task T3 "Use 1024."'],
@@ -287,20 +338,23 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     {
       usage: 'retry [id...]',
       help: 'run a task or a request again with the settings of its last run; with no id, the whole last run',
+      summary: 'build a task again that was set aside',
+      commonOptions: ['--from-rejected', '--accept', '--model', '--max-cost', '--detach', '--loop'],
       options: {
-        '--from-rejected': 'start from the work that was kept for the task',
-        '--accept': 'land the work that --strict held as it is, with no call',
+        '--from-rejected': "start from the task's saved work",
+        '--accept': 'land the work that --strict set aside, as it is and with no call',
         '-d, --detach': 'return at once and leave the loop running',
         ...NAMED,
         ...JSON_OUT,
       },
       settings: KEYS,
-      examples: ['retry T3', 'retry T3 --from-rejected --model opus'],
+      examples: ['retry T3', 'retry T3 --from-rejected --model opus', 'retry T3 --accept'],
       load: async () => (await import('./commands/retry.js')).retry,
     },
     {
       usage: 'undo <id> [reason...]',
       help: "revert a task's commits and open it again, if the checks pass without them",
+      summary: 'revert a task that landed',
       options: { ...NAMED, ...JSON_OUT },
       settings: DECISION_KEYS,
       examples: ['undo T3', 'undo T3 "It must not add a dependency."'],
@@ -309,6 +363,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     {
       usage: 'land [branch]',
       help: 'bring a work branch or a request into yours, if the checks pass on the result',
+      summary: 'bring a work branch into yours, checked',
       options: { ...NAMED, ...JSON_OUT },
       settings: DECISION_KEYS,
       examples: ['land', 'land ralph/main'],
@@ -321,12 +376,13 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
       options: JSON_OUT,
       settings: REMOTE_KEYS,
       yieldsToPrompt: true,
+      examples: ['drop export-table-as-csv'],
       load: async () => (await import('./commands/requests.js')).drop,
     },
-    control('approve [loop]', 'approve the specs, the plan or a step', 'approve', {
+    control('approve [loop]', 'approve the specs, the plan or a step', 'approve', ['approve'], {
       '--overwrite': 'allow replacing existing specs',
     }),
-    { usage: 'schedule', help: 'run loops at set times' },
+    { usage: 'schedule', help: 'run loops at set times', summary: 'build every night, or at other set times' },
     {
       ...schedule(
         'create <name> [phase] [scope...]',
@@ -341,6 +397,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
         ...JSON_OUT,
       },
       settings: KEYS,
+      commonOptions: ['--at', '--cron', '--every', '--timezone', '--max-cost', '--max-duration', '--worktree', '--pr'],
       examples: [
         'schedule create nightly --at 02:00 --max-cost 10 --max-duration 5h',
         'schedule create nightly plan-build --at 04:00 --worktree --pr',
@@ -348,7 +405,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     },
     schedule('list', 'show schedules with their next and last runs', 'list'),
     schedule('trigger <name>', 'run a schedule now', 'trigger'),
-    schedule('pause <name>', 'hold a schedule', 'pause'),
+    schedule('pause <name>', 'keep a schedule from running', 'pause'),
     schedule('resume <name>', 'let a schedule run again', 'resume'),
     schedule('delete <name>', 'remove a schedule', 'remove'),
   ],
@@ -356,8 +413,10 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
     {
       usage: 'doctor',
       help: 'check this machine and project, with a remedy for each finding',
+      summary: 'check this machine and project',
       options: JSON_OUT,
       settings: KEYS,
+      examples: ['doctor'],
       load: async () => (await import('./commands/doctor.js')).doctor,
     },
     {
@@ -365,6 +424,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
       help: 'show each setting with its source',
       options: JSON_OUT,
       settings: KEYS,
+      examples: ['config'],
       load: async () => (await import('./commands/config.js')).config,
     },
     {
@@ -404,12 +464,14 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
       usage: 'runtime install',
       help: 'start the runtime at login, so that schedules survive a reboot',
       options: { '--remove': 'undo that' },
+      examples: ['runtime install'],
       load: async () => (await import('./commands/runtime-install.js')).install,
     },
     {
       usage: 'runtime uninstall',
       help: 'stop the runtime, and remove its login service and its server; ledgers and runs stay',
       options: JSON_OUT,
+      examples: ['runtime uninstall'],
       load: async () => (await import('./commands/runtime-install.js')).uninstall,
     },
     {

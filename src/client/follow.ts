@@ -4,11 +4,12 @@ import { EXIT_CODES, EXIT_INTERRUPTED } from '../loop/outcomes.js';
 import type { LoopStatus } from '../loop/status.js';
 import { isEphemeral } from '../runtime/state.js';
 import { Conversation } from './conversation.js';
+import { endingLines } from './ending.js';
+import { commandFor } from './names.js';
 import type { LoopHandle } from '../service/cluster/loop-handle.js';
 import { waitingAgentOf } from '../service/local/attach.js';
 import type { Service } from '../service/service.js';
 import { isFancy, print, printJson, say } from './terminal.js';
-import { endingLines } from './views/status-text.js';
 import { lineViewer, type KeyRequest, type Viewer } from './views/viewer.js';
 
 export interface FollowOptions {
@@ -66,9 +67,9 @@ class Follower {
     return EXIT_CODES.failed;
   }
 
-  private conclude(status: LoopStatus): number {
+  private async conclude(status: LoopStatus): Promise<number> {
     this.viewer.release();
-    for (const line of endingLines(status)) (this.options.json ? say : print)(...line);
+    for (const line of await endingLines(status)) (this.options.json ? say : print)(...line);
     if (this.options.json) printJson(status);
     return this.interrupted && status.outcome === 'stopped' ? EXIT_INTERRUPTED : EXIT_CODES[status.outcome ?? 'failed'];
   }
@@ -90,7 +91,9 @@ class Follower {
     const leaves = key === 'detach' || (key === 'interrupt' && (this.interrupted || !this.options.owns));
     if (leaves) {
       this.tell(
-        this.interrupted ? 'Left while it stops.' : 'The loop goes on. Follow it again with `ralph-client watch`.',
+        this.interrupted
+          ? 'Left while it stops.'
+          : `The loop goes on. Follow it again with \`${commandFor(this.loop.name, 'watch')}\`.`,
       );
       return this.leave(key === 'detach' ? 0 : EXIT_INTERRUPTED);
     }

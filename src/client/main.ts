@@ -2,7 +2,7 @@ import { CommanderError } from 'commander';
 import { isOlder, leastNode } from '../host/package.js';
 import { messageOf, RalphError } from '../loop/errors.js';
 import { EXIT_CODES, EXIT_USAGE } from '../loop/outcomes.js';
-import { buildProgram, withCommand } from './program.js';
+import { buildProgram, helpSizeFor, withCommand } from './program.js';
 import { say } from './terminal.js';
 
 function explain(error: unknown): number {
@@ -26,11 +26,12 @@ if (isOlder(process.versions.node, leastNode())) {
 }
 
 let exitCode = 0;
+const typed = process.argv.slice(2);
 const program = buildProgram(async (handler, invocation) => {
   const { canonicalPath } = await import('../host/paths.js');
   exitCode = (await handler({ ...invocation, dir: canonicalPath(invocation.dir) })) ?? 0;
-});
-await withCommand(program, process.argv.slice(2))
+}, helpSizeFor(typed));
+await withCommand(program, typed)
   .then((args) => program.parseAsync(args, { from: 'user' }))
   .catch((error: unknown) => {
     exitCode = explain(error);

@@ -1,5 +1,7 @@
 import { LOOP_NAME } from '../host/home.js';
-import { requestNamed } from '../service/projects/names.js';
+import { canonicalPath } from '../host/paths.js';
+import { commandLine } from '../loop/command-line.js';
+import { loopHere, requestNamed, shortestNameOf } from '../service/projects/names.js';
 import { loopIn } from './context.js';
 import type { Invocation } from './invocation.js';
 
@@ -15,4 +17,13 @@ export function nameAndWords(invocation: Invocation): [string | undefined, strin
 export function requestIn(invocation: Invocation): string | undefined {
   const [name = ''] = invocation.args;
   return loopIn(invocation) ? undefined : LOOP_NAME.test(name) ? name : requestNamed(name);
+}
+
+/** These take the loop as their argument, and the other commands take `--loop`. */
+const TAKE_A_NAME = ['approve', 'resume', 'watch'];
+
+/** A command for a person to copy. Outside the loop's own folder it names the loop, as the inbox's commands do. */
+export function commandFor(loop: string, command: string, ...words: string[]): string {
+  if (loopHere(canonicalPath(process.cwd())) === loop) return commandLine(command, ...words);
+  return commandLine(command, ...(TAKE_A_NAME.includes(command) ? [] : ['--loop']), shortestNameOf(loop), ...words);
 }

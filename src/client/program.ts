@@ -3,6 +3,7 @@ import { packageVersion } from '../host/package.js';
 import { CATALOGUE, type CommandSpec } from './catalogue.js';
 import type { Handler, Invocation } from './invocation.js';
 import { addSettings, declareLater, NAME, withOptions } from './options.js';
+import { examplesText, shortCommandHelp, shortProgramHelp } from './short-help.js';
 
 const EXAMPLES = [
   'demo',
@@ -10,24 +11,25 @@ const EXAMPLES = [
   'start all "a tool that renames photos by date"',
   'schedule create nightly --at 02:00 --pr',
   'inbox',
-  'report',
-  'web',
 ];
 
-const examplesText = (examples: string[]): string =>
-  `\nExamples:\n${examples.map((line) => `  ${NAME} ${line}`).join('\n')}`;
+const SPECS = Object.values(CATALOGUE).flat();
+
+/** A group such as `schedule` shows the first example of each of its commands. */
+const examplesOf = ({ usage, examples }: CommandSpec): string[] =>
+  examples ?? SPECS.flatMap((each) => (each.usage.startsWith(`${usage} `) && each.examples?.[0]) || []);
+
+type HelpSize = 'short' | 'full';
+
+/** With no arguments at all, a newcomer gets the short one. */
+export const helpSizeFor = (args: string[]): HelpSize =>
+  args.length === 0 || (args.includes('-h') && !args.includes('--help')) ? 'short' : 'full';
 
 type Run = (handler: Handler, invocation: Invocation) => Promise<void>;
 
-function declare(
-  program: Command,
-  command: Command,
-  { options = {}, settings, examples, load }: CommandSpec,
-  run: Run,
-): void {
+function declare(program: Command, command: Command, { options = {}, settings, load }: CommandSpec, run: Run): void {
   for (const [flags, help] of Object.entries(options)) command.option(flags, help);
   const flags = settings ? addSettings(command, settings) : {};
-  if (examples) command.addHelpText('after', examplesText(examples));
   command.action(async () => {
     const invocation = { args: command.args, options: command.opts(), flags, dir: process.cwd(), env: process.env };
     const handler = await load?.();
@@ -35,31 +37,40 @@ function declare(
   });
 }
 
-function addCommand(program: Command, group: string, spec: CommandSpec, run: Run): void {
+function addCommand(program: Command, group: string, spec: CommandSpec, run: Run, size: HelpSize): void {
   const [first = '', second = '', ...rest] = spec.usage.split(' ');
   const parent = /^\w/.test(second) ? program.commands.find((each) => each.name() === first) : undefined;
   const command = parent
     ? parent.command([second, ...rest].join(' '))
     : program.command(spec.usage).helpGroup(`${group}:`);
   command.description(spec.help);
+  if (size === 'full') command.addHelpText('after', () => `\n${examplesText(examplesOf(spec))}`);
+  else
+    command.configureHelp({
+      ...program.configureHelp(),
+      formatHelp: (_, help) => shortCommandHelp(help, command, spec, examplesOf(spec)),
+    });
   if (spec.load) declareLater(command, () => declare(program, command, spec, run));
   else command.hook('preSubcommand', (_, sub) => void withOptions(sub));
 }
 
-export function buildProgram(run: Run): Command {
-  const program = new Command(NAME)
+export function buildProgram(run: Run, size: HelpSize = 'full'): Command {
+  const program: Command = new Command(NAME)
     .description('Runs a coding agent task by task, checks its work, and survives any crash.')
     .version(packageVersion())
     .exitOverride()
+    .helpOption('-h, --help', '-h shows what most people need, and --help everything')
     .helpCommand(false)
     .enablePositionalOptions()
     .hook('preSubcommand', (_, command) => void withOptions(command))
     .configureHelp({
       subcommandTerm: (command) => [command.name(), command.usage().replace('[options]', '').trim()].join(' '),
-    })
-    .addHelpText('after', `${examplesText(EXAMPLES)}\n\nRun \`${NAME} COMMAND --help\` for its options.`);
+      ...(size === 'short' && { formatHelp: (_, help) => shortProgramHelp(help, program, CATALOGUE, EXAMPLES) }),
+    });
+  if (size === 'full')
+    program.addHelpText('after', `\n${examplesText(EXAMPLES)}\n\nRun \`${NAME} COMMAND --help\` for its options.`);
   for (const [group, specs] of Object.entries(CATALOGUE))
-    for (const spec of specs) addCommand(program, group, spec, run);
+    for (const spec of specs) addCommand(program, group, spec, run, size);
   return program;
 }
 
@@ -76,8 +87,7 @@ function countLeading(program: Command, args: string[]): number {
 }
 
 async function isPromptInstead(name: string, args: string[]): Promise<boolean> {
-  const specs = Object.values(CATALOGUE).flat();
-  const spec = specs.find(({ usage, yieldsToPrompt }) => yieldsToPrompt && usage.split(' ')[0] === name);
+  const spec = SPECS.find(({ usage, yieldsToPrompt }) => yieldsToPrompt && usage.split(' ')[0] === name);
   if (!spec) return false;
   return (await import('./prompt-or-command.js')).promptWins(name, args, '--loop <name>' in (spec.options ?? {}));
 }

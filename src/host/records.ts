@@ -34,7 +34,7 @@ function readStored<T>(path: string, schema: Schema<T>): { data: T } | null {
   if (parsed?.success) return { data: parsed.data };
   unlessMissing(() => retryWhileBusy(() => renameSync(path, `${path}.damaged`)));
   const field = parsed?.error.issues[0]?.path.join('.');
-  console.error(`${path} is damaged${field ? ` at ${field}` : ''}, and is set aside as ${path}.damaged.`);
+  console.error(`${path} is damaged${field ? ` at ${field}` : ''}, and is moved to ${path}.damaged.`);
   return null;
 }
 

@@ -2,6 +2,7 @@ import { isRefundable, type Assignment, type IterationFacts, type IterationSumma
 import { listSome, plural } from './format.js';
 import type { Ending } from './outcomes.js';
 import { reviewCounterOf, type LoopState } from './state.js';
+import { setAsideMark } from './task-words.js';
 import { addTime } from './time-spent.js';
 import type { Trouble } from './trouble.js';
 
@@ -44,7 +45,7 @@ export function applyIteration(
 
 function summarise(facts: IterationFacts): IterationSummary {
   const { seq, iteration, task, verdict, verified, summary, notes, commit, evidence, call } = facts;
-  return { seq, iteration, task, verdict, verified, summary, notes, commit, evidence, call };
+  return { seq, iteration, task, verdict, ...setAsideMark(facts), verified, summary, notes, commit, evidence, call };
 }
 
 function applyVerdict(state: LoopState, facts: IterationFacts, nowMs: number): LoopState {

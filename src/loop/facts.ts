@@ -95,11 +95,15 @@ export interface OpenQuestion {
   task: string;
   title: string;
   text: string;
+  /** Set when it is `--strict` that wants a look, and the agent has asked nothing. */
+  isStrict?: boolean;
 }
 
 /** Where the work stands, as the runner read it from the files. */
 export interface TaskQueue {
   tasks: TaskCounts;
+  /** How many of `tasks.blocked` are set aside. Absent when none is. */
+  setAside?: number;
   ready: TaskRef[];
   /** Whether the ready tasks may run side by side in worktrees. */
   concurrent: boolean;
@@ -157,6 +161,8 @@ export interface IterationSummary {
   iteration: number;
   task: TaskRef;
   verdict: Verdict;
+  /** Set when this attempt set its task aside at once, as a question or `--strict` does. */
+  isSetAside?: boolean;
   /** Whether every check ran and passed. */
   verified: boolean;
   summary: string;

@@ -80,7 +80,7 @@ export function nextMove(pull: PullFacts, watch: Watch, rules: Pick<JobRules, 'm
   if (!('key' in move) || most === 0 || (watch.attempts[move.key] ?? 0) < most) return move;
   const problem = {
     'catch-up': `The branch is still not level with ${pull.base}`,
-    merge: 'The request is still not merged',
+    merge: 'The pull request is still not merged',
     answer: 'A review thread is still open',
     repair: `CI still fails (${listSome(pull.failed.map(({ name }) => name))})`,
   }[move.kind];

@@ -31,6 +31,8 @@ export interface LoopStatus extends Spend {
   /** Absent without `--pool`. The workflow knows only its name; a client adds the hosts. */
   pool?: PoolStatus;
   tasks: TaskCounts;
+  /** How many of `tasks.blocked` are set aside. Absent when none is. */
+  setAside?: number;
   /** The windows of the agent's subscription, as of its last call. Absent where it reports none. */
   quota?: Quota[];
   /** This run's finished tasks by what shows them to be done, and how many flags its work has. */
@@ -105,6 +107,7 @@ export function statusOf(state: LoopState, decision: Decision, { stop, paused }:
     ...(state.limits.pool && { pool: { name: state.limits.pool, hosts: [] } }),
     ...state.totals.spend,
     tasks: state.board.tasks,
+    ...(state.board.setAside && { setAside: state.board.setAside }),
     ...(state.totals.quota && { quota: state.totals.quota }),
     evidence: state.board.evidence ?? NO_EVIDENCE,
     flags: state.board.flags ?? 0,

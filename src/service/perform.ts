@@ -57,7 +57,7 @@ export function admit<N extends Name>({ name: who, role }: Person, name: N, give
   const [flag] = Object.keys(('settings' in parsed.data && parsed.data.settings) || {});
   if (flag && role !== 'owner')
     throw new Refused(
-      `Refused: --${flag} needs the machine's own key, since flags can name a command or raise a budget.`,
+      `Refused: --${flag} needs the machine's own key, since options can name a command or raise a budget.`,
     );
   return parsed.data as Input<N>;
 }

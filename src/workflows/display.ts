@@ -15,6 +15,7 @@ import type { PhaseRef } from '../loop/facts.js';
 import { clip, escapeMarkdown, formatCost, plural } from '../loop/format.js';
 import { blankStatus, type LoopStatus } from '../loop/status.js';
 import { describeTime } from '../loop/time-spent.js';
+import { verdictWord } from '../loop/task-words.js';
 import { activitiesNamed, RETRIES } from './activities.js';
 import { FIRST_ATTRIBUTES, SEARCH_ATTRIBUTES, STATUS_MEMO, STATUS_QUERY } from './messages.js';
 
@@ -40,7 +41,7 @@ function detailsOf(status: LoopStatus): string {
     Tasks: !child && `${tasks.done} of ${tasks.total} done`,
     Spend: !child && `${formatCost(status)} in ${plural(iterations, 'iteration')}`,
     Time: !child && describeTime(status.time, status.parallel > 1).join(', '),
-    'Last verdict': last && `${last.verdict}: ${last.task.title}. ${last.summary}`,
+    'Last verdict': last && `${verdictWord(last)}: ${last.task.title}. ${last.summary}`,
     'Waits for approval': approval,
     Questions: status.questions?.map(({ task, text }) => `${task}: ${text}`).join('; '),
   };

@@ -29,7 +29,7 @@ export function config({ options, flags, dir, env }: Invocation): void {
     }
   }
   for (const [prompt, values] of Object.entries(overrides)) {
-    print(`For the prompt ${prompt}, unless a flag, a variable or its front matter says otherwise`, 'bold');
+    print(`For the prompt ${prompt}, unless an option, a variable or its front matter says otherwise`, 'bold');
     print(columns(Object.entries(values).map(([key, value]) => ['', key.padEnd(width), value ?? ''])));
   }
 }

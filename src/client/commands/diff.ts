@@ -10,7 +10,7 @@ import { diffLines } from '../views/diff-text.js';
 
 const HEADINGS: Record<Diff['kind'], string> = {
   landed: 'what has landed',
-  kept: 'work that has not landed',
+  kept: 'saved work, which has not landed',
   branch: 'what it adds to your branch',
   none: 'no work is on record',
 };

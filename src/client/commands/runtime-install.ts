@@ -69,7 +69,7 @@ async function removeService(env: NodeJS.ProcessEnv): Promise<string | null> {
 export async function install({ options, env }: Invocation): Promise<void> {
   if (!options.remove) return add(serviceFor(env), env);
   const path = await removeService(env);
-  if (!path) return print('Nothing is installed for this home.');
+  if (!path) return print('Nothing is installed for this RALPH_HOME.');
   print(`Removed ${path}. A runtime that is up stays up until \`ralph-client runtime down\`.`);
 }
 

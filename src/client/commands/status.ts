@@ -1,12 +1,12 @@
 import { doingOf, placeInQueue } from '../../loop/status.js';
 import { serviceOf } from '../context.js';
+import { endingLines } from '../ending.js';
 import type { Invocation } from '../invocation.js';
 import type { Snapshot } from '../../service/cluster/snapshot.js';
 import { print, printJson } from '../terminal.js';
 import {
   askingLines,
   BASELINE_TEXT,
-  endingLines,
   howToReply,
   iterationLines,
   poolLines,
@@ -18,9 +18,9 @@ import {
   type Line,
 } from '../views/status-text.js';
 
-function linesOf({ status, live }: Snapshot): Line[] {
+async function linesOf({ status, live }: Snapshot): Promise<Line[]> {
   const title: Line = [`${status.workflowId}: ${status.phase}, ${status.state}`, 'bold'];
-  if (status.state === 'ended') return [title, ...endingLines(status), ...quotaLines(status)];
+  if (status.state === 'ended') return [title, ...(await endingLines(status)), ...quotaLines(status)];
   if (!status.startedAt) return [title, [BASELINE_TEXT]];
   const doing = status.current.map(({ seq, iteration, title: task, host }): Line => {
     const call = live.find((each) => each.seq === seq);
@@ -47,5 +47,5 @@ function linesOf({ status, live }: Snapshot): Line[] {
 export async function status(invocation: Invocation): Promise<void> {
   const snapshot = await serviceOf(invocation).status({ loop: invocation.args[0] });
   if (invocation.options.json) printJson({ ...snapshot.status, live: snapshot.live });
-  else for (const line of linesOf(snapshot)) print(...line);
+  else for (const line of await linesOf(snapshot)) print(...line);
 }

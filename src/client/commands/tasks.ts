@@ -8,9 +8,15 @@ import { historyLines } from '../views/task-history-text.js';
 
 export async function tasks(invocation: Invocation): Promise<void> {
   const { args, options } = invocation;
-  const { file, plan, checks, source, warnings, histories } = await withTaskFileChoice(options, (chosen) =>
-    readPlan(invocation, { named: args[0], chosen }),
-  );
+  const {
+    file,
+    plan,
+    checks,
+    source,
+    warnings,
+    histories,
+    next: steps,
+  } = await withTaskFileChoice(options, (chosen) => readPlan(invocation, { named: args[0], chosen }));
   const { format, reading, problems } = plan;
   const { total, done, open, blocked, ready, held } = survey(plan);
   const next = ready[0] ? { id: ready[0].id, title: ready[0].title } : null;
@@ -55,7 +61,16 @@ export async function tasks(invocation: Invocation): Promise<void> {
   };
   const linesOf = (task: Task): string[] => {
     const history = histories.get(task.id);
-    return [line(task), ...(history ? historyLines(task, history) : [])];
+    return [
+      line(task),
+      ...(history
+        ? historyLines(
+            task,
+            history,
+            steps.find((step) => step.task === task.id),
+          )
+        : []),
+    ];
   };
   if (total > 0) print(plan.tasks.flatMap(linesOf).join('\n'));
   print(

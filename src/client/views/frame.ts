@@ -5,6 +5,7 @@ import { isUsable } from '../../loop/pool.js';
 import { countTokens } from '../../loop/spend.js';
 import type { LoopStatus } from '../../loop/status.js';
 import { describeTime } from '../../loop/time-spent.js';
+import { describeBlocked } from '../../loop/task-words.js';
 import { plain } from '../terminal.js';
 import { cut, fit, flow, widthOf, type Row } from './cells.js';
 import { BASELINE_TEXT, formatTokens, VERDICT_STYLES, waitText, type Line } from './status-text.js';
@@ -48,16 +49,17 @@ function titleRow({ project, phase, startedAt, recent }: LoopStatus, nowMs: numb
   return [...row, ['  '], ...marks.map(({ verdict }): Line => [MARKS[verdict], VERDICT_STYLES[verdict]])];
 }
 
-function barRows({ status: { tasks }, leftMs }: Picture, cells: number): Row[] {
+function barRows({ status, leftMs }: Picture, cells: number): Row[] {
+  const { tasks } = status;
   if (tasks.total === 0) return [];
   const count = `${tasks.done}/${tasks.total}`;
-  const blocked = tasks.blocked > 0 && `${tasks.blocked} blocked`;
+  const blocked = describeBlocked(status);
   // More digits would claim more than an estimate knows.
   const step = leftMs !== null && leftMs >= 90_000 ? 60_000 : 5000;
   const left = leftMs !== null && `${formatDuration(Math.ceil(leftMs / step) * step)} left`;
   const labels = [
-    dotted(`${count} tasks`, blocked, left && `about ${left}`),
-    dotted(count, blocked, left && `~${left}`),
+    dotted(`${count} tasks`, ...blocked, left && `about ${left}`),
+    dotted(count, ...blocked, left && `~${left}`),
   ];
   const label = labels.find((each) => cells - each.length > 2 * NARROWEST_BAR) ?? labels[1] ?? count;
   const width = Math.min(WIDEST_BAR, cells - label.length - 1);

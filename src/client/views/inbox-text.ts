@@ -2,24 +2,25 @@ import { hostOf } from '../../loop/command-line.js';
 import { clip, formatTime, listSome, oneLine, plural } from '../../loop/format.js';
 import { describeArtifacts } from '../../run/report/artifacts.js';
 import type { InboxItem } from '../../run/report/inbox-item.js';
+import { ITEM_HEADINGS, type ItemKind } from '../../run/report/inbox-kinds.js';
 import { isOnThisMachine } from '../../service/projects/find.js';
 import type { Machine } from '../../service/remote/machine.js';
 import { machineLines, unheardOf } from './machines-text.js';
 import type { Style } from '../terminal.js';
 import type { Line } from './status-text.js';
 
-const HEADINGS: Record<InboxItem['kind'], [string, Style]> = {
-  question: ['Question', 'cyan'],
-  waiting: ['Waiting', 'cyan'],
-  held: ['Held', 'yellow'],
-  'set-aside': ['Set aside', 'red'],
-  branch: ['Branch', 'cyan'],
-  'old-runs': ['Old runs', 'yellow'],
-  flag: ['Flag', 'yellow'],
-  run: ['Run', 'red'],
-  github: ['Issue or pull request', 'cyan'],
-  schedule: ['Schedule', 'red'],
-  landed: ['Landed', 'green'],
+const STYLES: Record<ItemKind, Style> = {
+  question: 'cyan',
+  waiting: 'cyan',
+  held: 'yellow',
+  'set-aside': 'red',
+  branch: 'cyan',
+  'old-runs': 'yellow',
+  flag: 'yellow',
+  run: 'red',
+  github: 'cyan',
+  schedule: 'red',
+  landed: 'green',
 };
 
 const MOST_LANDED = 20;
@@ -50,16 +51,15 @@ const artifactLines = ({ artifacts }: InboxItem): Line[] =>
 
 export function itemLines(item: InboxItem): Line[] {
   const { id, kind, at, text, failingTests, hookOutput, closingMessage, ref, command, alternatives } = item;
-  const [heading, style] = HEADINGS[kind];
   const details = [
     failingTests.length > 0 && `Failing: ${listSome(failingTests)}`,
     closingMessage && `The agent said: ${clip(oneLine(closingMessage), SAID_CHARS)}`,
-    ref && `Its work is on ${ref}`,
+    ref && `Its saved work is on ${ref}`,
     workOf(item) && `Landed: ${workOf(item)}`,
     item.shown.length > 0 && `Shown: ${item.shown.join(' ')}`,
   ];
   return [
-    [`${heading}: ${nameOf(item)}  [${id}, ${formatTime(at).slice(0, -3)}]`, style],
+    [`${ITEM_HEADINGS[kind]}: ${nameOf(item)}  [${id}, ${formatTime(at).slice(0, -3)}]`, STYLES[kind]],
     ...quoted(text),
     ...(hookOutput ? [['  A git hook said:'] as Line, ...quoted(hookOutput)] : []),
     ...details.flatMap((detail): Line[] => (detail ? [[`  ${oneLine(detail)}`]] : [])),

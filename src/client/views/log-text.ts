@@ -1,4 +1,5 @@
 import type { LogEvent } from '../../run/report/log.js';
+import { verdictWord } from '../../loop/task-words.js';
 import { VERDICT_STYLES, type Line } from './status-text.js';
 
 const SAID = {
@@ -33,7 +34,7 @@ function linesOf(event: LogEvent): Line[] {
     case 'verdict': {
       const { verdict, text, commit, notes } = event;
       return [
-        [`${verdict}: ${text}${commit ? ` (${commit.slice(0, 7)})` : ''}`, VERDICT_STYLES[verdict]],
+        [`${verdictWord(event)}: ${text}${commit ? ` (${commit.slice(0, 7)})` : ''}`, VERDICT_STYLES[verdict]],
         ...notes.map((note): Line => [`  ! ${note}`, 'yellow']),
       ];
     }

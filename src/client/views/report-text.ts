@@ -13,7 +13,9 @@ import {
   titleOf,
   whereTimeWent,
 } from '../../run/report/phrases.js';
+import { verdictWord } from '../../loop/task-words.js';
 import { columns } from '../terminal.js';
+import { nextStepLines } from './next-steps-text.js';
 import { outcomeStyle, pullRequestLines, VERDICT_STYLES, type Line } from './status-text.js';
 
 const section = (title: string, lines: Line[]): Line[] => (lines.length > 0 ? [[''], [title, 'bold'], ...lines] : []);
@@ -22,7 +24,7 @@ function attemptLines(attempt: ReportIteration, task: ReportTask): Line[] {
   const { iteration, verdict, summary, commit, recover, notes } = attempt;
   const details = [commit && `commit ${commit.slice(0, 7)}`, attemptDetails(attempt)];
   return [
-    [`    #${iteration} ${verdict}: ${summary}`, VERDICT_STYLES[verdict]],
+    [`    #${iteration} ${verdictWord(attempt)}: ${summary}`, VERDICT_STYLES[verdict]],
     [`       ${details.filter(Boolean).join(' · ')}`, 'dim'],
     ...quotesOf(attempt, task).map((quote): Line => [`       ${quote}`]),
     ...describeArtifacts(attempt.artifacts).map((line): Line => [`       ${line}`, 'dim']),
@@ -52,6 +54,7 @@ export function reportLines(report: Report): Line[] {
       'Needs your attention',
       attention.map((item) => [`  ! ${oneLine(item)}`, 'yellow']),
     ),
+    ...section('What to do next', nextStepLines(report.next ?? [])),
     ...section(
       'Decisions',
       report.decisions.map((each) => [`  ${describeDecided(each)}`]),

@@ -7,7 +7,8 @@ import { describeHealth, describeLoad, isUsable, type PoolHost } from '../../loo
 import { isCurrent, type Quota } from '../../loop/quota.js';
 import { countTokens } from '../../loop/spend.js';
 import type { LoopStatus } from '../../loop/status.js';
-import { commandLine } from '../../loop/command-line.js';
+import { describeBlocked, verdictWord } from '../../loop/task-words.js';
+import { commandFor } from '../names.js';
 import type { Style } from '../terminal.js';
 
 export type Line = [text: string, style?: Style];
@@ -32,11 +33,9 @@ export const formatTokens = (count: number): string =>
 export function progressText(status: LoopStatus): string {
   const { tasks, iterations, maxCostUsd } = status;
   const cap = maxCostUsd > 0 ? ` of ${formatUsd(maxCostUsd)}` : '';
-  const done =
-    tasks.total > 0 &&
-    `${tasks.done}/${tasks.total} tasks done${tasks.blocked > 0 ? `, ${tasks.blocked} blocked` : ''}`;
+  const done = tasks.total > 0 && `${tasks.done}/${tasks.total} tasks done`;
   const spent = (iterations > 0 || status.costUsd > 0 || cap) && formatCost(status) + cap;
-  return [done, plural(iterations, 'iteration'), spent].filter(Boolean).join(', ');
+  return [done, ...describeBlocked(status), plural(iterations, 'iteration'), spent].filter(Boolean).join(', ');
 }
 
 export function quotaLines({ quota = [] }: { quota?: Quota[] }): Line[] {
@@ -62,9 +61,9 @@ export function poolLines({ pool }: LoopStatus): Line[] {
   return [[`Pool ${pool.name}: ${plural(hosts.length, 'host')}`], ...hosts];
 }
 
-export function waitText({ state, reason, wakeAt, pending }: LoopStatus): string | null {
+export function waitText({ workflowId, state, reason, wakeAt, pending }: LoopStatus): string | null {
   if (pending) return `It will ${pending} after this iteration.`;
-  if (state === 'paused') return 'Paused. Go on with `ralph-client resume`.';
+  if (state === 'paused') return `Paused. Go on with \`${commandFor(workflowId, 'resume')}\`.`;
   if (state !== 'waiting') return null;
   // A reason is a sentence, or else the thing that is awaited.
   if (!wakeAt) return /\.(\s|$)/.test(reason ?? '') ? reason : `Waiting for ${reason}.`;
@@ -72,18 +71,10 @@ export function waitText({ state, reason, wakeAt, pending }: LoopStatus): string
   return `Waiting until ${formatTime(wakeAt)} (in ${formatDuration(leftMs)}): ${reason}`;
 }
 
-export function iterationLines({
-  iteration,
-  task,
-  verdict,
-  summary,
-  notes,
-  commit,
-  evidence,
-  call,
-}: IterationSummary): Line[] {
+export function iterationLines(attempt: IterationSummary): Line[] {
+  const { iteration, task, verdict, summary, notes, commit, evidence, call } = attempt;
   const head: Line = [
-    `#${iteration} ${verdict}${evidence ? ` (${evidence})` : ''}: ${task.title}. ${summary}${commit ? ` (${commit.slice(0, 7)})` : ''}`,
+    `#${iteration} ${verdictWord(attempt)}${evidence ? ` (${evidence})` : ''}: ${task.title}. ${summary}${commit ? ` (${commit.slice(0, 7)})` : ''}`,
     VERDICT_STYLES[verdict],
   ];
   if (!call) return [head];
@@ -108,31 +99,34 @@ export function askingLines({ question, approval }: LoopStatus): Line[] {
   ];
 }
 
-export function questionLines({ questions = [] }: LoopStatus): Line[] {
-  return questions.flatMap(({ task, title, text }): Line[] => [
-    [`"${title}" asks: ${text}`, 'cyan'],
-    [`   ${commandLine('answer', '--task', task, 'TEXT')}`],
-  ]);
+export function questionLines({ workflowId, questions = [] }: LoopStatus): Line[] {
+  return questions.flatMap(({ task, title, text, isStrict }): Line[] => {
+    const command = isStrict
+      ? commandFor(workflowId, 'retry', task, '--accept')
+      : commandFor(workflowId, 'answer', '--task', task, 'TEXT');
+    return [[`"${title}" ${isStrict ? 'is set aside' : 'asks'}: ${text}`, 'cyan'], [`   ${command}`]];
+  });
 }
 
-export function howToReply({ question, approval }: LoopStatus): string | null {
-  const answer = question && '`ralph-client answer TEXT`, or by saving SPECS_INTERVIEW.md';
-  if (approval) return `Approve with \`ralph-client approve\`${answer ? `. Ask for changes with ${answer}` : ''}.`;
+export function howToReply({ workflowId, question, approval }: LoopStatus): string | null {
+  const answer = question && `\`${commandFor(workflowId, 'answer', 'TEXT')}\`, or by saving SPECS_INTERVIEW.md`;
+  if (approval)
+    return `Approve with \`${commandFor(workflowId, 'approve')}\`${answer ? `. Ask for changes with ${answer}` : ''}.`;
   return answer && `Answer with ${answer}.`;
 }
 
 export const pullRequestLines = ({ pullRequest }: Pick<LoopStatus, 'pullRequest'>): Line[] =>
   pullRequest ? [[`Pull request: ${pullRequest}`]] : [];
 
-export function endingLines(status: LoopStatus): Line[] {
+export function outcomeLines(status: LoopStatus): Line[] {
   const { outcome, reason, warnings } = status;
   return [
     [`${outcome}: ${reason}`, outcomeStyle(outcome)],
     ...pullRequestLines(status),
     ...warnings.map((warning): Line => [`! ${warning}`, 'yellow']),
-    ...(outcome === 'needs-human' || status.flags > 0
-      ? [['`ralph-client inbox` lists what needs you.', 'dim'] as Line]
-      : []),
-    [[describeEvidence(status), progressText(status)].filter(Boolean).join('; ')],
   ];
 }
+
+export const totalsLine = (status: LoopStatus): Line => [
+  [describeEvidence(status), progressText(status)].filter(Boolean).join('; '),
+];

@@ -2,6 +2,7 @@
 import { formatCost, listSome, oneLine, plural } from '../../loop/format.js';
 import { OWNER } from '../../loop/roles.js';
 import type { Decided } from '../../run/report/decisions.js';
+import type { NextStep } from '../../run/report/next-steps.js';
 import type { TaskRecord } from '../../run/report/task-record.js';
 import type { Task } from '../../tasks/types.js';
 
@@ -10,7 +11,7 @@ function decisionLine({ by, did, text }: Decided): string {
   return did === 'answered' ? `${who} answered: ${text}` : `${who} ${did} it${text ? `: ${text}` : '.'}`;
 }
 
-export function historyLines({ id, hasOwnId, done }: Task, record: TaskRecord): string[] {
+export function historyLines({ id, hasOwnId, done }: Task, record: TaskRecord, next?: NextStep): string[] {
   const { attempts, commits, evidence, flags, setAside, question, decisions, ref, undone } = record;
   const tests = setAside ? (attempts.at(-1)?.failingTests ?? []) : [];
   const figures = [
@@ -25,10 +26,11 @@ export function historyLines({ id, hasOwnId, done }: Task, record: TaskRecord): 
   const lines = [
     figures.filter(Boolean).join(' · '),
     ...flags.map((flag) => `Flag: ${flag}`),
-    question ? `Asks: ${question}` : setAside && `Set aside: ${setAside}`,
+    setAside && (question && next?.kind !== 'held' ? `Set aside, and asks: ${question}` : `Set aside: ${setAside}`),
     tests.length > 0 && `Failing: ${listSome(tests)}`,
     ...decisions.map(decisionLine),
-    ref && `Work that did not land: ${ref}`,
+    ref && `Its saved work is on ${ref}`,
+    next && `$ ${next.command}`,
   ];
   return lines.flatMap((line) => (line ? `      ${oneLine(line)}` : []));
 }

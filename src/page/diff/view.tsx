@@ -49,7 +49,7 @@ export function DiffView({ diff: { kind, changes, isCut } }: { diff: Diff }): VN
   if (changes.length === 0)
     return (
       <Empty title="No change to show">
-        {kind === 'branch' ? 'Your branch has all of it.' : 'No work on this task has landed or is kept.'}
+        {kind === 'branch' ? 'Your branch has all of it.' : 'This task has no landed or saved work.'}
       </Empty>
     );
   return (

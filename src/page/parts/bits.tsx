@@ -11,14 +11,13 @@ export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'plain';
 
 const TONES: Record<Tone, string[]> = {
   good: ['done', 'complete', 'proven', 'passed', 'landed'],
-  bad: ['rejected', 'failed', 'stuck', 'set-aside'],
+  bad: ['rejected', 'failed', 'stuck', 'set-aside', 'set aside'],
   warn: [
     'needs-human',
     'limit',
     'no-change',
     'interrupted',
     'claimed',
-    'held',
     'paused',
     'waiting',
     'blocked',

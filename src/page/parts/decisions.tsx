@@ -12,7 +12,7 @@ const LABELS: Record<Offer, string> = {
   approve: 'Approve',
   accept: 'Accept',
   retry: 'Retry',
-  'retry-from-saved': 'Retry from its work',
+  'retry-from-saved': 'Retry from its saved work',
   undo: 'Undo',
   land: 'Land',
   trigger: 'Run it now',
@@ -36,7 +36,7 @@ const CONFIRMED: Partial<
   Record<Offer, { warning: string; label: string; work: (subject: decide.Subject) => Promise<string> }>
 > = {
   clean: {
-    warning: 'This deletes the logs and the rejected work of old runs. Work that waits for a decision stays.',
+    warning: 'This deletes the logs and the saved work of old runs. Work that waits for a decision stays.',
     label: 'Delete them',
     work: decide.clean,
   },

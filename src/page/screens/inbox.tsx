@@ -3,6 +3,7 @@ import { useContext, useState } from 'preact/hooks';
 import { listSome, plural } from '../../loop/format.js';
 import { pageLinks } from '../../loop/page-links.js';
 import type { InboxItem } from '../../run/report/inbox-item.js';
+import { ITEM_HEADINGS } from '../../run/report/inbox-kinds.js';
 import { offersOf } from '../../service/offers.js';
 import type { Output as Answered } from '../../service/service.js';
 import { Commit, Heading, Moment, ProjectLink, Section, Tag, TaskName, type Tone } from '../parts/bits.js';
@@ -12,18 +13,18 @@ import { Markdown, Output, Outside, Sentence, visible } from '../parts/text.js';
 import type { Subject } from '../state/decide.js';
 import { InboxContext } from '../state/session.js';
 
-const KINDS: Record<InboxItem['kind'], { label: string; tone: Tone; title?: string }> = {
-  question: { label: 'Question', tone: 'info' },
-  waiting: { label: 'Waiting', tone: 'info', title: 'The loop waits for you' },
-  held: { label: 'Held', tone: 'warn' },
-  'set-aside': { label: 'Set aside', tone: 'bad' },
-  branch: { label: 'Branch', tone: 'info' },
-  flag: { label: 'Flag', tone: 'warn', title: 'Work on a pull request has a flag' },
-  run: { label: 'Run', tone: 'bad', title: 'The last run did not finish' },
-  github: { label: 'Issue or pull request', tone: 'info', title: 'It cannot go on by itself' },
-  schedule: { label: 'Schedule', tone: 'bad', title: 'A schedule could not start' },
-  'old-runs': { label: 'Old runs', tone: 'plain', title: 'Old runs can be removed' },
-  landed: { label: 'Landed', tone: 'good' },
+const KINDS: Record<InboxItem['kind'], { tone: Tone; title?: string }> = {
+  question: { tone: 'info' },
+  waiting: { tone: 'info', title: 'The loop waits for you' },
+  held: { tone: 'warn' },
+  'set-aside': { tone: 'bad' },
+  branch: { tone: 'info' },
+  flag: { tone: 'warn', title: 'Work on a pull request has a flag' },
+  run: { tone: 'bad', title: 'The last run did not finish' },
+  github: { tone: 'info', title: 'It cannot go on by itself' },
+  schedule: { tone: 'bad', title: 'A schedule could not start' },
+  'old-runs': { tone: 'plain', title: 'Old runs can be removed' },
+  landed: { tone: 'good' },
 };
 
 const CARDS_AT_ONCE = 30;
@@ -94,7 +95,7 @@ function Body({ item }: { item: InboxItem }): VNode {
 
 function Card({ item }: { item: InboxItem }): VNode {
   const { id, kind, workflowId, project, task, branch, at, commit, evidence } = item;
-  const [{ label, tone, title }, link] = [KINDS[kind], linkOf(item)];
+  const [label, { tone, title }, link] = [ITEM_HEADINGS[kind], KINDS[kind], linkOf(item)];
   const name = task ? (
     <TaskName id={item.request ?? (task.hasOwnId && task.id)} title={task.title} />
   ) : (
@@ -140,7 +141,8 @@ function Items({ items, machines }: Answered<'inbox'>): VNode {
       <Empty title="Not every machine has answered">Those that have, have nothing for you.</Empty>
     ) : (
       <Empty title="Nothing needs you">
-        Questions, held work and branches to land show up here. <a href={pageLinks.projects()}>See your projects</a>.
+        Questions, tasks that are set aside and branches to land show up here.{' '}
+        <a href={pageLinks.projects()}>See your projects</a>.
       </Empty>
     );
   return (

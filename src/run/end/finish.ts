@@ -35,13 +35,14 @@ function withCounts(run: Run, location: RunLocation | null, status: LoopStatus):
   const state = findPhaseState(run.ref);
   if (!location || !state) return counted;
   const rules = PHASE_RULES[run.phase];
-  const tasks = rules.keepsWork ? rules.queue({ run, location, state }).tasks : status.tasks;
+  const { tasks, setAside } = rules.keepsWork ? rules.queue({ run, location, state }) : status;
   const missing = state.allowWith.filter((flags) => !status.reason?.includes(flags));
   const denials =
     missing.length > 0 ? [`The agent was denied some commands. To allow them, add ${missing.join(' ')}`] : [];
   return {
     ...counted,
     tasks,
+    setAside,
     evidence: state.evidence,
     flags: state.flags,
     warnings: [...denials, ...status.warnings],

@@ -71,7 +71,7 @@ export class Member implements Surroundings {
     const { key } = this.host;
     const version = openAs(key, offeredVersionSchema, sealed)?.version;
     const offer = version === buildName() ? openAs(key, offerSchema, sealed) : null;
-    const mismatch = `It has ralph-client ${buildName()}, and the run's machine has ${version}. Install the same on both.`;
+    const mismatch = `It has ralph-client ${buildName()}, and the home machine has ${version}. Install the same on both.`;
     if (!version) this.readiness.refuse(ref);
     else if (!offer) this.readiness.leaveOut(ref, mismatch, 0);
     if (!offer) return null;

@@ -42,11 +42,11 @@ function differenceOf(result: CheckResult, atHome?: PoolProject['baseline']['che
   const said = lastLine ? ` It ended: ${lastLine}` : '';
   if (result.inSetUp) return `The setup command failed (${result.how.replace(/^in the setup command, /, '')}).${said}`;
   if (!atHome || (result.passed && atHome.passed)) return null;
-  if (result.passed) return `${labelOf(result)} passes on this host, and fails at home.`;
-  if (atHome.passed) return `On this host ${nameFailures([result])}. It passes at home.${said}`;
+  if (result.passed) return `${labelOf(result)} passes on this host, and fails on the home machine.`;
+  if (atHome.passed) return `On this host ${nameFailures([result])}. It passes on the home machine.${said}`;
   return hashOfTests(result.failingTests) === atHome.failing
     ? null
-    : `${labelOf(result)} fails in other tests than at home.`;
+    : `${labelOf(result)} fails in other tests than on the home machine.`;
 }
 
 /** A baseline that was as at home stays on record, and is not run again. */

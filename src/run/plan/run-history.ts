@@ -4,6 +4,7 @@ import { statEntry } from '../../host/entries.js';
 import { readRecord, writeRecord } from '../../host/records.js';
 import type { RunRef } from '../../loop/facts.js';
 import { clip } from '../../loop/format.js';
+import { setAsideMark } from '../../loop/task-words.js';
 import { artifactsSchema } from '../store/artifacts.js';
 import { taskNameSchema } from '../store/decisions.js';
 import { added, boolean, endingSchema, evidenceLevel, maybeText, number } from '../store/fact-schemas.js';
@@ -11,7 +12,7 @@ import { text, texts, verdict } from '../store/fact-schemas.js';
 import { listIterations, type IterationRecord } from '../store/iterations.js';
 import { findLocation } from '../store/location.js';
 import { checkoutPath, jobFilesPath, listRuns, runPath } from '../store/paths.js';
-import { attemptsAt, findPhaseState, STRICT_CAUSE, type PhaseState } from '../store/phase-state.js';
+import { findPhaseState, isSetAsideByStrict, type PhaseState } from '../store/phase-state.js';
 import { readEnd, type RunEnd } from '../store/run-record.js';
 import { readSetAsideNotes } from '../store/set-aside-notes.js';
 import { AUDIT } from './built-in-tasks.js';
@@ -24,6 +25,7 @@ const attemptSchema = z.object({
   seq: number,
   endedAtMs: number,
   verdict,
+  isSetAside: z.optional(boolean),
   summary: text,
   commit: maybeText,
   /** The task's change lies between each of these and its parent. Earlier releases noted only `commit`. */
@@ -103,6 +105,7 @@ function attemptOf(run: string, record: IterationRecord): Attempt {
     seq,
     endedAtMs,
     verdict: said,
+    ...setAsideMark(facts),
     summary,
     commit,
     evidence,
@@ -147,7 +150,7 @@ function setAsidesOf(ref: RunRef, state: PhaseState, end: RunEnd | null, records
       why,
       ref: savedRef,
       ...note,
-      isHeldByStrict: attemptsAt(state, key).failure === STRICT_CAUSE,
+      isHeldByStrict: isSetAsideByStrict(state, key),
     };
   });
 }

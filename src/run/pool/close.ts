@@ -32,7 +32,7 @@ async function clearRemote(run: Run, { remote }: Pool): Promise<{ late: string[]
     await remote.fetchRef(ref, false);
     const kept = await keepCommit(keeper, `late-${id}`, commit);
     late.push(id);
-    notes.push(`The work that ${describeCall(lease)} came too late, and did not land. It is kept on ${kept}.`);
+    notes.push(`The work that ${describeCall(lease)} came too late, and did not land. It is saved on ${kept}.`);
   }
   await remote.remove(done);
   return { late, notes };

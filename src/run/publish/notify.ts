@@ -9,6 +9,7 @@ import type { LoopStatus } from '../../loop/status.js';
 import { runToEnd, shellArgv } from '../exec/command.js';
 import { commandLine } from '../../loop/command-line.js';
 import { pageLinks } from '../../loop/page-links.js';
+import { nextStepsOf } from '../report/next-steps.js';
 import { readRequest } from '../requests/request-record.js';
 import { readPageAddress, widestOrigin } from '../store/page-address.js';
 import { checkName, checkoutPath } from '../store/paths.js';
@@ -46,8 +47,11 @@ function describe(status: LoopStatus): Message {
   const [asked] = status.questions ?? [];
   if (asked) {
     const about = request ? [request] : ['--loop', status.workflowId, '--task', asked.task];
-    const reply = commandLine('answer', ...about, 'TEXT');
-    const text = `${subject} asks about "${asked.title}": ${asked.text} Reply with: ${reply}`;
+    const accept = commandLine('retry', asked.task, '--loop', status.workflowId, '--accept');
+    const text =
+      asked.isStrict && !request
+        ? `${subject} has set aside "${asked.title}": ${asked.text} Accept it with: ${accept}`
+        : `${subject} asks about "${asked.title}": ${asked.text} Reply with: ${commandLine('answer', ...about, 'TEXT')}`;
     return { event: 'needs-person', text, ...fields, task: asked.task, question: asked.text };
   }
   const { state, outcome, reason, wakeAt, tasks } = status;
@@ -63,6 +67,13 @@ function describe(status: LoopStatus): Message {
   return { event, text, ...fields };
 }
 
+/** A task's question names its command already. A project that cannot be read must not stop the notification. */
+async function withNextStep(message: Message, { workflowId, questions }: LoopStatus): Promise<Message> {
+  if (questions?.length || message.event === 'waiting') return message;
+  const [step] = await nextStepsOf(workflowId, { wholeNames: true }).catch(() => []);
+  return step ? { ...message, text: `${message.text} Next: ${step.command}` } : message;
+}
+
 function screenFor({ workflowId, run, questions, question, approval }: LoopStatus): string {
   if (questions?.[0]) return pageLinks.task(workflowId, questions[0].task);
   if (question ?? approval) return pageLinks.waiting(workflowId);
@@ -70,8 +81,8 @@ function screenFor({ workflowId, run, questions, question, approval }: LoopStatu
 }
 
 /** It has a link once the page has been served from this home. */
-function messageFor(status: LoopStatus): Message {
-  const [message, address] = [describe(status), readPageAddress()];
+async function messageFor(status: LoopStatus): Promise<Message> {
+  const [message, address] = [await withNextStep(describe(status), status), readPageAddress()];
   if (!address) return { ...message, link: null };
   const link = `${widestOrigin(address)}/${screenFor(status)}`;
   return { ...message, text: `${message.text}\n${link}`, link };
@@ -106,7 +117,7 @@ export async function notify(
   status: LoopStatus,
 ): Promise<void> {
   const { 'notify-url': url, 'notify-cmd': line, 'notify-format': format } = settings;
-  const message = messageFor(status);
+  const message = await messageFor(status);
   // A workflow that continues as new forgets which questions it has passed on.
   const [asked] = status.questions ?? [];
   const receipt = asked && join(logDir, checkName(`question-${status.phase}-${asked.seq}-${channel}`));

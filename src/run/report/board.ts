@@ -24,7 +24,8 @@ export function boardOf(record: RunRecord, working: string[], hasEnded: boolean)
   const { run, state } = context;
   const [tasks, blockers] = [[...tasksByKey(state.taskFile, state.tasks)], blockedTasksOf(context)];
   // A later decision frees a task for later runs, and changes nothing about how this one ended.
-  for (const [key, { why }] of hasEnded ? Object.entries(state.setAside) : []) blockers.set(key, { why });
+  for (const [key, { why }] of hasEnded ? Object.entries(state.setAside) : [])
+    blockers.set(key, { why, isSetAside: true });
   const setAside = new Map(
     tasks.flatMap(([key, { id }]) => (blockers.has(key) ? [[id, blockers.get(key)?.why ?? ''] as const] : [])),
   );

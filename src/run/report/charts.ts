@@ -1,6 +1,7 @@
 // The report page's timeline and charts, which share one time axis.
 import { formatDuration, formatTime, formatUsd } from '../../loop/format.js';
 import { addUsd } from '../../loop/spend.js';
+import { verdictWord } from '../../loop/task-words.js';
 import type { Report, ReportIteration } from './collect.js';
 import { markup, type Markup } from './markup.js';
 import { tookMs } from './phrases.js';
@@ -32,7 +33,7 @@ function lanes(iterations: ReportIteration[], x: Scale): Markup[] {
       .filter((each) => each.lane === lane)
       .map((each) => {
         const [left, width] = [x(each.startedAt), round(x(each.endedAt) - x(each.startedAt))];
-        const title = `#${each.iteration} ${each.task}: ${each.verdict}, ${formatDuration(tookMs(each))}`;
+        const title = `#${each.iteration} ${each.task}: ${verdictWord(each)}, ${formatDuration(tookMs(each))}`;
         return markup`<a class="bar ${each.verdict}" href="#${anchorOf(each)}" title="${title}" aria-label="${title}" style="left:${left}%;width:${width}%">${width >= LABELLED_WIDTH && each.iteration}${queuedPart(each)}</a>`;
       });
     return track(lane === null ? 'Checkout' : `Lane ${lane + 1}`, markup`<div class="lane">${bars}</div>`);

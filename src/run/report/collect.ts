@@ -6,14 +6,16 @@ import type { PoolHost } from '../../loop/pool.js';
 import { addSpend, addUsd, NO_SPEND, type Spend } from '../../loop/spend.js';
 import { blankStatus, type LoopStatus } from '../../loop/status.js';
 import { addTime, NO_TIME, type TimeSpent } from '../../loop/time-spent.js';
+import { setAsideMark } from '../../loop/task-words.js';
 import { failingTestsOf } from '../plan/run-history.js';
 import type { Artifact } from '../store/artifacts.js';
 import { makeRedactor } from '../store/redact.js';
 import { listIterations, type StoredIteration } from '../store/iterations.js';
 import { Ledger, type LedgerRow } from '../store/ledger.js';
-import { findPhaseState } from '../store/phase-state.js';
+import { findPhaseState, isSetAsideByStrict } from '../store/phase-state.js';
 import { loadRun, readEnd } from '../store/run-record.js';
 import { decisionsOf, type Decided } from './decisions.js';
+import type { NextStep } from './next-steps.js';
 import { describeAdded, openTasksOf, type OpenTask } from './open-tasks.js';
 
 export interface ReportIteration extends Spend {
@@ -26,6 +28,7 @@ export interface ReportIteration extends Spend {
   host?: string;
   task: string;
   verdict: Verdict;
+  isSetAside?: boolean;
   verified: boolean;
   summary: string;
   notes: string[];
@@ -55,6 +58,8 @@ export interface ReportTask extends Spend {
   flags: string[];
   question: string | null;
   state: 'done' | 'open' | 'set aside';
+  /** Set when `--strict` has set it aside. `question` then says why. */
+  isStrict?: boolean;
   why: string | null;
   recover: string | null;
   iterations: ReportIteration[];
@@ -75,6 +80,8 @@ export interface Report
   carriedUsd: number;
   /** What a person should look at. */
   attention: string[];
+  /** The inbox's commands for this project. Only the newest run's report has them. */
+  next?: NextStep[];
   work: ReportTask[];
   decisions: Decided[];
   /** Every open task of the plan that no iteration worked on. */
@@ -90,6 +97,7 @@ const iso = (ms: number): string => new Date(ms).toISOString();
 const total = (spends: Spend[]): Spend => spends.reduce(addSpend, NO_SPEND);
 const recoverCommand = (ref: string | null | undefined): string | null =>
   ref ? `git cherry-pick --no-commit ${ref}` : null;
+const refIn = (recover: string): string => recover.slice(recover.lastIndexOf(' ') + 1);
 
 function groupBy<T>(items: T[], keyOf: (item: T) => string): [T, ...T[]][] {
   const groups = new Map<string, [T, ...T[]]>();
@@ -121,6 +129,7 @@ function workOf(
         host: record.facts.call?.host,
         task: task.title,
         verdict,
+        ...setAsideMark(record.facts),
         verified,
         summary,
         notes,
@@ -153,6 +162,7 @@ function workOf(
       flags: group.flatMap(({ record }) => record.flags),
       question: done ? null : (last.question ?? last.facts.needsHuman),
       state,
+      ...(aside && isSetAsideByStrict(ofPhase, task.key) && { isStrict: true }),
       why: aside?.why ?? null,
       recover: recoverCommand(aside?.ref),
       iterations,
@@ -167,9 +177,11 @@ function describeSetAside(task: ReportTask): string {
   const { question, why, recover, iterations } = task;
   const tests = iterations.at(-1)?.failingTests ?? [];
   const parts = [
-    question ? `${nameOf(task)} was set aside, and asks: ${question}` : `${nameOf(task)} was set aside: ${why}`,
+    question && !task.isStrict
+      ? `${nameOf(task)} was set aside, and asks: ${question}`
+      : `${nameOf(task)} was set aside: ${why}`,
     tests.length > 0 && !tests.every((name) => why?.includes(name)) && `Failing: ${listSome(tests)}.`,
-    recover && `Recover: ${recover}`,
+    recover && `Its saved work is on ${refIn(recover)}.`,
   ];
   return parts.filter(Boolean).join(' ');
 }
@@ -196,7 +208,7 @@ function hostsOf({ pool }: LoopStatus, rows: LedgerRow[]): Report['hosts'] {
 function attentionOf(work: ReportTask[], warnings: string[]): string[] {
   const aside = work.filter(({ state }) => state === 'set aside');
   const flags = work.flatMap((task) => task.flags.map((flag) => ({ task, flag })));
-  const refs = aside.flatMap(({ recover }) => recover?.split(' ').at(-1) ?? []);
+  const refs = aside.flatMap(({ recover }) => (recover ? refIn(recover) : []));
   // Checks that pass later cover all the work before them.
   const accepted = work
     .flatMap(({ iterations }) => iterations)

@@ -1,11 +1,13 @@
 // The report as one page that needs no script, no other file and no network.
 import { formatTime } from '../../loop/format.js';
+import { verdictWord } from '../../loop/task-words.js';
 import type { Artifact } from '../store/artifacts.js';
 import { artifactsBlock } from './artifacts.js';
 import { anchorOf, charts } from './charts.js';
 import type { Report, ReportIteration, ReportTask } from './collect.js';
 import { Markup, markup } from './markup.js';
 import { STYLE } from './style.js';
+import type { NextStep } from './next-steps.js';
 import {
   attemptDetails,
   costTables,
@@ -25,7 +27,7 @@ const recovery = (command: string | null): Markup | null =>
 function attemptBlock(attempt: ReportIteration, task: ReportTask, pictures: Map<Artifact, string>): Markup {
   const { iteration, verdict, summary, commit, notes, recover } = attempt;
   return markup`<div class="attempt" id="${anchorOf(attempt)}">
-<p>#${iteration} <span class="tag ${verdict}">${verdict}</span> ${summary}</p>
+<p>#${iteration} <span class="tag ${verdict}">${verdictWord(attempt)}</span> ${summary}</p>
 <p class="soft">${commit && markup`<code>${commit.slice(0, 7)}</code> · `}${attemptDetails(attempt)}</p>
 ${quotesOf(attempt, task).map((quote) => markup`<p>${quote}</p>`)}${notes.map((note) => markup`<p>Note: ${note}</p>`)}${recovery(recover)}${artifactsBlock(attempt.artifacts, pictures)}
 </div>`;
@@ -46,11 +48,14 @@ ${rows.map((row) => markup`<tr>${row.map((cell) => markup`<td>${cell}</td>`)}</t
 </table></div>`;
 }
 
+const nextStepItem = ({ heading, command }: NextStep): Markup =>
+  markup`<li>${heading}<br><code class="command">${command}</code></li>`;
+
 const link = (url: string): Markup | string => (/^https?:\/\//.test(url) ? markup`<a href="${url}">${url}</a>` : url);
 
 /** `pictures` come from `embedPictures`. */
 export function reportHtml(report: Report, pictures = new Map<Artifact, string>()): string {
-  const { project, outcome, run, startedAt, pullRequest, attention, work, notStarted, decisions } = report;
+  const { project, outcome, run, startedAt, pullRequest, attention, work, notStarted, decisions, next = [] } = report;
   const reason = shortReason(report);
   const state = outcome ?? 'still running';
   return markup`<!doctype html>
@@ -69,6 +74,7 @@ ${reason && markup`<p>${reason}</p>`}
 ${pullRequest && markup`<p>Pull request: ${link(pullRequest)}</p>`}
 <p class="soft">Run ${run}, started ${formatTime(startedAt)} (${Intl.DateTimeFormat().resolvedOptions().timeZone}). ${whereTimeWent(report)}</p>
 ${attention.length > 0 && markup`<h2>Needs your attention</h2><ul class="card attention">${attention.map((item) => markup`<li>${item}</li>`)}</ul>`}
+${next.length > 0 && markup`<h2>What to do next</h2><ul class="card">${next.map(nextStepItem)}</ul>`}
 ${charts(report)}
 ${decisions.length > 0 && markup`<h2>Decisions</h2><ul class="card">${decisions.map((each) => markup`<li>${describeDecided(each)}</li>`)}</ul>`}
 ${work.length > 0 && markup`<h2>Tasks</h2>${work.map((task) => taskCard(task, pictures))}`}

@@ -1,27 +1,12 @@
 import { shortHash } from '../../host/home.js';
 import type { EvidenceLevel } from '../../loop/evidence.js';
 import type { Artifact } from '../store/artifacts.js';
-
-/** The most pressing first. */
-const ITEM_KINDS = [
-  'question',
-  'waiting',
-  'held',
-  'set-aside',
-  'branch',
-  'flag',
-  'run',
-  // An issue or a pull request, on any service. Programs know it by this name.
-  'github',
-  'schedule',
-  'old-runs',
-  'landed',
-] as const;
+import { ITEM_HEADINGS, type ItemKind } from './inbox-kinds.js';
 
 export interface InboxItem {
   /** What `inbox --dismiss` takes. The same matter always has the same id. */
   id: string;
-  kind: (typeof ITEM_KINDS)[number];
+  kind: ItemKind;
   workflowId: string;
   project: string;
   dir: string;
@@ -68,7 +53,7 @@ export const idOf = (loop: string, key: string): string => shortHash(`${loop} ${
 
 /** The most pressing kind first, and within a kind by project and time. */
 export function sortItems(items: InboxItem[]): InboxItem[] {
-  const rank = ({ kind }: InboxItem): number => ITEM_KINDS.indexOf(kind);
+  const rank = ({ kind }: InboxItem): number => Object.keys(ITEM_HEADINGS).indexOf(kind);
   const placeOf = ({ workflowId, at }: InboxItem): string => `${workflowId} ${at}`;
   return items.toSorted((a, b) => rank(a) - rank(b) || (placeOf(a) < placeOf(b) ? -1 : 1));
 }

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Git } from '../../host/git/git.js';
-import { commandLine, projectOf } from '../../loop/command-line.js';
+import { commandLine } from '../../loop/command-line.js';
 import { listSome } from '../../loop/format.js';
 import { shellWord } from '../../loop/shell-words.js';
 import { currentSetAside, readProjectTasks, type KnownTask, type ProjectTasks } from '../plan/project-tasks.js';
@@ -11,7 +11,7 @@ import { savedWorkRef, landedAttempts } from '../plan/task-history.js';
 import { readRequest } from '../requests/request-record.js';
 import { listDismissed } from '../store/decisions.js';
 import { dayOf, monthOf } from '../store/ledger.js';
-import { listLoops } from '../store/paths.js';
+import { listLoops, shortestNameOf } from '../store/paths.js';
 import { readCheckout } from '../store/run-record.js';
 import { listSchedules } from '../store/schedules.js';
 import type { WaitingBranch } from '../workspace/waiting-branches.js';
@@ -260,14 +260,13 @@ async function itemsOf(project: Project): Promise<InboxItem[]> {
 
 /** On another machine a project's short name may be another project's, so its commands take `wholeNames`. */
 export async function collectInbox(loops = listLoops(), { wholeNames = false } = {}): Promise<InboxItem[]> {
-  const projects = listLoops().map(projectOf);
+  const all = listLoops();
   async function itemsIn(loop: string): Promise<InboxItem[]> {
     const dir = readCheckout(loop)?.dir;
     if (!dir) return [];
-    const isUnique = projects.filter((each) => each === projectOf(loop)).length === 1;
     const project = readProjectTasks(loop, dir);
     const branches = await waitingBranchesIn(dir, project, process.env);
-    return itemsOf({ ...project, dir, name: isUnique && !wholeNames ? projectOf(loop) : loop, branches });
+    return itemsOf({ ...project, dir, name: wholeNames ? loop : shortestNameOf(loop, all), branches });
   }
   return sortItems((await Promise.all(loops.map(itemsIn))).flat());
 }

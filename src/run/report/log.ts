@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { listNames, readText } from '../../host/files.js';
 import { relativePath } from '../../host/paths.js';
 import type { Phase, Verdict } from '../../loop/facts.js';
+import { setAsideMark } from '../../loop/task-words.js';
 import { excerptOf } from '../exec/excerpt.js';
 import { CALL_ROLES, callDirOf, HOST_FILE, type CallRole } from '../store/calls.js';
 import { findLocation } from '../store/location.js';
@@ -18,7 +19,7 @@ type Entry =
   /** On a pool, the host that makes a call. */
   | { type: 'host'; text: string; role: CallRole }
   | { type: 'check'; text: string; passed: boolean; output: string; host?: string }
-  | { type: 'verdict'; text: string; verdict: Verdict; commit: string | null; notes: string[] };
+  | { type: 'verdict'; text: string; verdict: Verdict; isSetAside?: boolean; commit: string | null; notes: string[] };
 
 export type LogEvent = Entry & { phase: Phase; iteration: number };
 
@@ -53,7 +54,7 @@ async function closingEntries(run: Run, dir: string, record: IterationRecord): P
     entries.push({ type: 'check', text: command, passed, output, host });
   }
   const { summary, verdict, commit, notes } = record.facts;
-  return [...entries, { type: 'verdict', text: summary, verdict, commit, notes }];
+  return [...entries, { type: 'verdict', text: summary, verdict, ...setAsideMark(record.facts), commit, notes }];
 }
 
 export function openLog({ dir, assignment }: StoredIteration): Reader<LogEvent[]> {

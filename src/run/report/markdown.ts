@@ -1,4 +1,5 @@
 import { escapeMarkdown, oneLine } from '../../loop/format.js';
+import { verdictWord } from '../../loop/task-words.js';
 import { captionOf } from './artifact-kinds.js';
 import type { Report, ReportIteration, ReportTask } from './collect.js';
 import {
@@ -20,7 +21,7 @@ const text = (raw: string): string => escapeMarkdown(oneLine(raw));
 const block = (raw: string): string => text(raw).replace(/^([-+])|^(\d+)([.)])(?= )/, '$2\\$1$3');
 
 function iterationLine(iteration: ReportIteration, task: ReportTask): string {
-  const { verdict, summary, commit, recover } = iteration;
+  const { summary, commit, recover } = iteration;
   const checks = describeChecks(iteration);
   const kept = iteration.artifacts.filter(({ path }) => path);
   const details = [
@@ -31,7 +32,9 @@ function iterationLine(iteration: ReportIteration, task: ReportTask): string {
     ...quotesOf(iteration, task).map(text),
     kept.length > 0 && `Kept: ${text(kept.map(captionOf).join(', '))}.`,
   ];
-  return [`- Iteration ${iteration.iteration}, ${verdict}: ${text(summary)}`, ...details].filter(Boolean).join(' ');
+  return [`- Iteration ${iteration.iteration}, ${verdictWord(iteration)}: ${text(summary)}`, ...details]
+    .filter(Boolean)
+    .join(' ');
 }
 
 function taskSection(task: ReportTask): string[] {
@@ -49,7 +52,7 @@ function tableOf(rows: string[][]): string {
 }
 
 export function reportMarkdown(report: Report): string {
-  const { project, outcome, attention, work, notStarted, pullRequest, decisions } = report;
+  const { project, outcome, attention, work, notStarted, pullRequest, decisions, next = [] } = report;
   const reason = shortReason(report);
   const blocks = [
     `# ${text(project)}: ${outcome ?? 'still running'}`,
@@ -58,6 +61,9 @@ export function reportMarkdown(report: Report): string {
     reason ? block(reason) : [],
     pullRequest ? `Pull request: ${text(pullRequest)}` : [],
     attention.length > 0 ? ['## Needs your attention', attention.map((item) => `- ${block(item)}`).join('\n')] : [],
+    next.length > 0
+      ? ['## What to do next', next.map(({ heading, command }) => `- ${text(heading)}: ${text(command)}`).join('\n')]
+      : [],
     decisions.length > 0
       ? ['## Decisions', decisions.map((each) => `- ${block(describeDecided(each))}`).join('\n')]
       : [],

@@ -33,7 +33,7 @@ export function describePile(project: ProjectTasks, branches: WaitingBranch[]): 
   if (older.length < MANY_RUNS) return null;
   const waiting = runsThatWait(project, branches);
   const count = older.filter(({ run }) => !waiting.has(run)).length;
-  return count < MANY_RUNS ? null : `${count} old runs keep their logs, and their rejected work on git refs.`;
+  return count < MANY_RUNS ? null : `${count} old runs keep their logs, and their saved work on git refs.`;
 }
 
 /** The work branches that wait in a project's folder. One that git cannot read has none. */

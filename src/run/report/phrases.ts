@@ -107,7 +107,7 @@ function rungTable({ rungs }: Report): string[][] {
       row.costPerAcceptedUsd === null || row.costBasis === 'unknown' ? '-' : formatUsd(row.costPerAcceptedUsd);
     return [row.rung ?? 'first', formatCost(row), String(row.attempts), String(row.accepted), each];
   });
-  return [['Rung', 'Cost', 'Attempts', 'Accepted', 'Per accepted task'], ...rows];
+  return [['Escalation', 'Cost', 'Attempts', 'Accepted', 'Per accepted task'], ...rows];
 }
 
 /** Those that have rows, each of five columns. */
@@ -115,7 +115,7 @@ export function costTables(report: Report): [title: string, rows: string[][]][] 
   const tables: [string, string[][]][] = [
     ['Cost by model', modelTable(report)],
     ['Cost by host', hostTable(report)],
-    ['Cost by rung', rungTable(report)],
+    ['Cost by escalation', rungTable(report)],
   ];
   return tables.filter(([, rows]) => rows.length > 1);
 }

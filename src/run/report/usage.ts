@@ -44,7 +44,7 @@ function add<About>(
   groups.set(key, Object.assign(group, addSpend(group, row), { calls: group.calls + (row.calls ?? 1) }));
 }
 
-const dearestFirst = <T extends Used>(rows: Iterable<T>): T[] =>
+const mostExpensiveFirst = <T extends Used>(rows: Iterable<T>): T[] =>
   [...rows].sort((a, b) => b.costUsd - a.costUsd || b.calls - a.calls);
 
 function lastDays(count: number): string[] {
@@ -76,7 +76,7 @@ export function collectUsage(loops: string[], dayCount = 30): Usage {
       task.hosts = [...new Set([...(task.hosts ?? []), host])];
     }
   }
-  const [caps, spent, listed] = [readHomeCaps(), homeSpend(), dearestFirst(projects.values())];
+  const [caps, spent, listed] = [readHomeCaps(), homeSpend(), mostExpensiveFirst(projects.values())];
   return {
     from: span[0] ?? '',
     to: span.at(-1) ?? '',
@@ -87,9 +87,9 @@ export function collectUsage(loops: string[], dayCount = 30): Usage {
     quota: allQuotas(),
     projects: listed,
     days: [...days.values()],
-    models: dearestFirst(models.values()),
-    ...(hosts.size > 0 && { hosts: dearestFirst(hosts.values()) }),
-    tasks: dearestFirst(tasks.values()),
+    models: mostExpensiveFirst(models.values()),
+    ...(hosts.size > 0 && { hosts: mostExpensiveFirst(hosts.values()) }),
+    tasks: mostExpensiveFirst(tasks.values()),
   };
 }
 
@@ -122,10 +122,10 @@ export function addUsages(all: Usage[]): Usage | undefined {
     today: addPeriods(usages.map(({ today }) => today)),
     month: addPeriods(usages.map(({ month }) => month)),
     quota: usages.flatMap(({ quota }) => quota),
-    projects: dearestFirst(usages.flatMap(({ projects }) => projects)),
+    projects: mostExpensiveFirst(usages.flatMap(({ projects }) => projects)),
     days: span,
-    models: dearestFirst(models.values()),
-    ...(hosts.size > 0 && { hosts: dearestFirst(hosts.values()) }),
-    tasks: dearestFirst(usages.flatMap(({ tasks }) => tasks)),
+    models: mostExpensiveFirst(models.values()),
+    ...(hosts.size > 0 && { hosts: mostExpensiveFirst(hosts.values()) }),
+    tasks: mostExpensiveFirst(usages.flatMap(({ tasks }) => tasks)),
   };
 }

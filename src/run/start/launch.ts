@@ -116,7 +116,7 @@ async function launchRemote(loop: string, sealed: string, launchId: string): Pro
   if (!checkout || start.loop !== loop) throw new RalphError(`Refused: this worker was given no folder for ${loop}.`);
   const usedBy = await once(checkoutPath(loop, 'launches', `${checkName(start.id)}.json`), text, () => launchId);
   if (usedBy !== launchId || Math.abs(Date.now() - start.atMs) > LONGEST_DELAY_MS) {
-    throw new RalphError('Refused: that request was used before, or is more than 10 minutes old.');
+    throw new RalphError('Refused: that message was sent before, or is more than 10 minutes old.');
   }
   if (!('answer' in start)) return createRun(loop, { ...start, ...checkout });
   answerTask(loop, checkout.dir, start.answer, OWNER.name);

@@ -90,6 +90,7 @@ const summaryFields = {
   iteration: number,
   task: taskRef,
   verdict,
+  isSetAside: z.optional(boolean),
   verified: boolean,
   summary: text,
   notes: texts,
@@ -102,6 +103,7 @@ export const iterationFactsSchema: Schema<IterationFacts> = z.object({
   ...summaryFields,
   board: z.object({
     tasks: taskCounts,
+    setAside: z.optional(number),
     ready: z.array(taskRef),
     concurrent: boolean,
     held: texts,
@@ -145,6 +147,7 @@ export const statusSchema: Schema<LoopStatus> = z.object({
   pool: z.optional(carried<PoolStatus>()),
   ...spendFields,
   tasks: taskCounts,
+  setAside: z.optional(number),
   quota: z.optional(z.array(quotaSchema)),
   time: timeSpent,
   evidence: added(evidenceCounts, NO_EVIDENCE),

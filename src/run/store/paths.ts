@@ -6,6 +6,7 @@ import { homePath, LOOP_NAME } from '../../host/home.js';
 import { folderPartOf } from '../../loop/command-line.js';
 import { RalphError } from '../../loop/errors.js';
 import type { Phase, RunRef } from '../../loop/facts.js';
+import { projectOf } from '../../loop/command-line.js';
 
 export const PLAIN_NAME = /^\w[\w.-]{0,99}$/;
 
@@ -68,3 +69,9 @@ export const listRuns = (loop: string): RunRef[] =>
 
 /** A run's refs in git start with this. */
 export const refPrefixOf = (run: string): string => `refs/ralph/${run}/`;
+
+/** The project's name if no other loop on this machine has it, and else the loop's whole name. */
+export function shortestNameOf(loop: string, loops = listLoops()): string {
+  const namesakes = loops.filter((each) => projectOf(each) === projectOf(loop));
+  return namesakes.length === 1 && namesakes[0] === loop ? projectOf(loop) : loop;
+}

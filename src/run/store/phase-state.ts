@@ -30,7 +30,7 @@ export type CheckState = z.infer<typeof checkSchema>;
 const approvalSchema = z.object({
   id: text,
   text,
-  /** Files that going on would overwrite, which takes a word of its own. */
+  /** The existing specs that approving would overwrite. That needs `approve --overwrite`. */
   replaces: z.optional(text),
 });
 /** Something that waits for a person's approval. */
@@ -51,6 +51,9 @@ export type Attempts = z.infer<typeof attemptsSchema>;
 
 /** The `failure` of work that passed, and that `--strict` keeps for a person. */
 export const STRICT_CAUSE = 'strict';
+
+export const isSetAsideByStrict = (state: PhaseState, key: string): boolean =>
+  attemptsAt(state, key).failure === STRICT_CAUSE;
 
 const NO_ATTEMPTS: Attempts = {
   failure: null,

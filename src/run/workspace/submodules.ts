@@ -29,7 +29,7 @@ async function changedSubmodules(git: Git): Promise<Git[]> {
 export async function nameSubmoduleWork({ git, root }: GitWorkDir): Promise<string[]> {
   return (await changedSubmodules(git)).map(
     (inner) =>
-      `The submodule ${relativePath(root, inner.root)} has uncommitted or unpushed work. The runner neither commits nor rolls back there.`,
+      `The submodule ${relativePath(root, inner.root)} has uncommitted or unpushed work. ralph-client neither commits nor rolls back there.`,
   );
 }
 

@@ -22,7 +22,7 @@ export interface Saved {
 }
 
 export const describeSaved = ({ ref, paths }: Saved): string =>
-  `is kept on ${ref}${paths.length > 0 ? ` (${listSome(paths)})` : ''}.`;
+  `is saved on ${ref}${paths.length > 0 ? ` (${listSome(paths)})` : ''}.`;
 
 /** Takes what the agent staged out of the index, so that a person's next commit does not sweep it up. */
 export async function unstage(workDir: GitWorkDir, { paths, shared }: Work): Promise<void> {

@@ -37,7 +37,7 @@ export function undoChanges(
     const paths = listSome(
       [...created, ...edited, ...deleted].filter((path) => !(path in outputs) && !allowed.includes(path)),
     );
-    const fate = saved ? `That is undone, and kept on ${saved.ref}.` : 'That cannot be undone.';
+    const fate = saved ? `That is undone, and saved on ${saved.ref}.` : 'That cannot be undone.';
     return [...notes, ...(paths ? [`The agent changed ${paths}, which this step may not do. ${fate}`] : [])];
   });
 }

@@ -5,12 +5,14 @@ import { homePath, loopNameOf } from '../../host/home.js';
 import { RalphError } from '../../loop/errors.js';
 import { describeUnchecked, findChecks } from '../../run/plan/project-files.js';
 import { findTaskFile, namedTaskFile, noTaskFileRemedy, readTaskText } from '../../run/plan/task-source.js';
+import type { NextStep } from '../../run/report/next-steps.js';
 import type { TaskRecord } from '../../run/report/task-record.js';
 import { checkoutPath } from '../../run/store/paths.js';
 import { resolveSettings } from '../../settings/resolve.js';
 import { parsePlan } from '../../tasks/registry.js';
 import type { Plan } from '../../tasks/types.js';
 import type { Place } from '../context.js';
+import { nextStepsIn } from './next-steps.js';
 
 export { SeveralTaskFiles } from '../../run/plan/task-source.js';
 
@@ -23,6 +25,7 @@ interface PlanReading {
   warnings: string[];
   /** By id, for the tasks that have a history. */
   histories: Map<string, TaskRecord>;
+  next: NextStep[];
 }
 
 /** Loading the git libraries would take longer than the rest of this command. */
@@ -56,5 +59,8 @@ export async function readPlan(
   const plan = parsePlan(file, text);
   const { commands: checks, source } = findChecks(dir, settings);
   const warnings = describeUnchecked(dir, [...checks, ...settings['hidden-check']]);
-  return { file, plan, checks, source, warnings, histories: await readHistories(dir, file) };
+  const histories = await readHistories(dir, file);
+  const isAnySetAside = [...histories.values()].some(({ setAside }) => setAside !== null);
+  const next = isAnySetAside ? await nextStepsIn(loopNameOf(dir)) : [];
+  return { file, plan, checks, source, warnings, histories, next };
 }

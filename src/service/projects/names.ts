@@ -5,6 +5,8 @@ import { projectOf } from '../../loop/command-line.js';
 import { UsageError } from '../../loop/errors.js';
 import { checkoutPath, listRequestLoops } from '../../run/store/paths.js';
 
+export { shortestNameOf } from '../../run/store/paths.js';
+
 /** The one of `names` that `given` stands for: the whole name, its project, or its start. */
 export function pickName(given: string, names: string[]): string | null {
   const wanted = given.toLowerCase();

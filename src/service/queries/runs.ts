@@ -1,6 +1,7 @@
 import type { Assignment } from '../../loop/facts.js';
 import { boardOf, type BoardTask } from '../../run/report/board.js';
 import { collectReport, type Report } from '../../run/report/collect.js';
+import { nextStepsOf } from '../../run/report/next-steps.js';
 import { listIterations } from '../../run/store/iterations.js';
 import { listRuns } from '../../run/store/paths.js';
 import { lastEnd, loadRun } from '../../run/store/run-record.js';
@@ -32,8 +33,12 @@ export function runs(
   return { runs: chosen.map((ref) => ({ ...collectReport(ref), work: undefined })), older: all.length - chosen.length };
 }
 
-export const report = (_context: Context, { loop, run }: ProjectInput<'report'>): Report =>
-  collectReport(chosenRun(loop, run));
+export async function report({ isAtPlace }: Context, { loop, run }: ProjectInput<'report'>): Promise<Report> {
+  const ref = chosenRun(loop, run);
+  const isNewest = pastRuns(loop).at(-1)?.run === ref.run;
+  const next = isNewest ? await nextStepsOf(loop, { wholeNames: !isAtPlace }) : [];
+  return { ...collectReport(ref), ...(next.length > 0 && { next }) };
+}
 
 export function run(_context: Context, { loop, run: given }: ProjectInput<'run'>): RunView {
   const ref = chosenRun(loop, given);

@@ -65,7 +65,7 @@ function personOf({ name, role }: KeyHolder, { onBehalfOf }: Call): Person {
 function useUp(id: string, atMs: number): void {
   const pathOf = (name: string): string => homePath('requests', name);
   if (existsSync(pathOf(id)) || Math.abs(Date.now() - atMs) > LONGEST_DELAY_MS)
-    throw new Refused('Refused: that request was used before, or the two clocks differ by more than 10 minutes.');
+    throw new Refused('Refused: that message was sent before, or the two clocks differ by more than 10 minutes.');
   for (const name of listNames(homePath('requests')))
     if (Date.now() - statSync(pathOf(name)).mtimeMs > 3 * LONGEST_DELAY_MS) rmSync(pathOf(name), { force: true });
   writeRecord(pathOf(id), atMs);

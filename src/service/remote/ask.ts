@@ -82,7 +82,7 @@ export async function* askMachine(
     onBehalfOf: role === 'owner' ? undefined : { name: who, role },
   };
   if (Buffer.byteLength(JSON.stringify(call)) > LONGEST_REQUEST)
-    throw new UsageError(`A request to another machine may have ${LONGEST_REQUEST} bytes.`);
+    throw new UsageError(`A message to another machine may have ${LONGEST_REQUEST} bytes.`);
 
   const id = randomUUID();
   let partial = '';

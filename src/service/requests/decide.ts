@@ -142,7 +142,7 @@ export function drop(context: Context, shown: ProjectInput<'drop'>): Promise<Sen
       }
     }
     const ref = await removeBranch(new Git(asked.dir, asked.env), dropped);
-    const kept = [ref && `Its work is kept on ${ref}.`, job?.pull && 'Its pull request is left as it is.'];
+    const kept = [ref && `Its work is saved on ${ref}.`, job?.pull && 'Its pull request is left as it is.'];
     return { workflowId: loop, ref, message: [`Dropped ${name}.`, ...kept].filter(Boolean).join(' ') };
   });
 }

@@ -9,6 +9,7 @@ import type { Report } from '../../../run/report/collect.js';
 import { attemptDetails, tookMs } from '../../../run/report/phrases.js';
 import type { Snapshot } from '../../../service/cluster/snapshot.js';
 import type { RunView } from '../../../service/queries/runs.js';
+import { verdictWord } from '../../../loop/task-words.js';
 import {
   Commit,
   Figure,
@@ -112,7 +113,8 @@ function Iterations({ report: { workflowId, run, work } }: { report: Report }): 
           <li class="row" key={`${each.phase} ${each.seq}`}>
             <div class="row-main">
               <p>
-                <span class="task-id">#{each.iteration}</span> <b>{visible(each.task)}</b> <Tag word={each.verdict} />
+                <span class="task-id">#{each.iteration}</span> <b>{visible(each.task)}</b>{' '}
+                <Tag word={verdictWord(each)} />
               </p>
               <p class="soft">
                 <Sentence text={each.summary} />

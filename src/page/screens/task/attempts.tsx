@@ -3,6 +3,7 @@ import { formatDuration, listSome } from '../../../loop/format.js';
 import { pageLinks } from '../../../loop/page-links.js';
 import type { Input } from '../../../service/catalogue.js';
 import type { TaskView } from '../../../service/queries/task.js';
+import { verdictWord } from '../../../loop/task-words.js';
 import { Artifacts } from '../../parts/artifacts.js';
 import { Commit, Fold, Moment, Section, Tag } from '../../parts/bits.js';
 import { Answer } from '../../parts/states.js';
@@ -47,7 +48,7 @@ export function Attempts({ task: { workflowId: loop, history, phases } }: { task
       <li class="card attempt" key={`${run} ${seq}`}>
         <p class="facts">
           <b>Attempt {index + 1}</b>
-          <Tag word={verdict} />
+          <Tag word={verdictWord(attempt)} />
           {commit && <Commit id={commit} />}
           {attempt.host && <span>on {visible(attempt.host)}</span>}
           <Moment at={endedAt} />

@@ -32,7 +32,7 @@ function offersFor({ state, keptCommit, history, isErrand }: TaskView): Offer[] 
   return history && !isErrand ? offersOf({ ...item, kind }).filter((offer) => offer !== 'dismiss') : [];
 }
 
-function WhyItWaits({ task: { state, history } }: { task: TaskView }): VNode | null {
+function TaskState({ task: { state, history } }: { task: TaskView }): VNode | null {
   if (!history) return <p class="lead">No run has worked on it yet.</p>;
   const { question, setAside, evidence, flags, attempts } = history;
   const hasLanded = state === 'done' || state === 'landed';
@@ -41,13 +41,13 @@ function WhyItWaits({ task: { state, history } }: { task: TaskView }): VNode | n
     <>
       {question ? (
         <Notice tone={state === 'held' ? 'warn' : 'info'}>
-          <b>{state === 'held' ? 'Held for you' : 'The agent asks'}</b>
+          <b>{state === 'held' ? 'Set aside for you to look at' : 'The agent asks'}</b>
           <Markdown text={question} />
         </Notice>
       ) : (
         setAside && (
           <Notice>
-            <b>{state === 'held' ? 'Held for you' : 'Set aside'}:</b> <Sentence text={setAside} />
+            <b>Set aside:</b> <Sentence text={setAside} />
           </Notice>
         )
       )}
@@ -104,10 +104,10 @@ function Task({ task }: { task: TaskView }): VNode {
   return (
     <CommentingContext.Provider value={mayComment ? { comments, setComments, open, setOpen } : null}>
       <Heading title={title} above={above}>
-        <TaskName id={hasOwnId && id} title={title} /> <Tag word={state} />
+        <TaskName id={hasOwnId && id} title={title} /> <Tag word={state === 'held' ? 'set-aside' : state} />
       </Heading>
       <ChangedNotice seen={seen} />
-      <WhyItWaits task={task} />
+      <TaskState task={task} />
       {seen.version !== undefined && <Decisions subject={subject} offers={offers} onDecided={seen.expectChange} />}
       <div class="two-columns">
         <div>
@@ -118,7 +118,7 @@ function Task({ task }: { task: TaskView }): VNode {
               </div>
             </Section>
           )}
-          <Section title={diff.data?.kind === 'kept' ? 'Work that has not landed' : 'The change'}>
+          <Section title={diff.data?.kind === 'kept' ? 'Its saved work, which has not landed' : 'The change'}>
             {mayComment && diff.data?.kind !== 'none' && (
               <p class="soft hint">Choose a line's number to comment on it.</p>
             )}

@@ -74,6 +74,7 @@ export function auditStands({ run, state }: PhaseContext): boolean {
 
 export interface Blocker {
   why: string;
+  isSetAside: boolean;
   /** Set for a task that this run set aside for a person's word. */
   asked?: { seq: number; question: string };
 }
@@ -83,17 +84,25 @@ export function blockedTasksOf(context: PhaseContext): Map<string, Blocker> {
   const { run, state } = context;
   const blockers = new Map<string, Blocker>();
   if (run.settings()['skip-held']) {
-    for (const [key, { why }] of setAsideEarlier(context)) blockers.set(key, { why: `set aside earlier: ${why}` });
+    for (const [key, { why }] of setAsideEarlier(context))
+      blockers.set(key, { why: `set aside earlier: ${why}`, isSetAside: true });
   }
   for (const [key, branch] of Object.entries(state.doneElsewhere))
-    blockers.set(key, { why: `done on ${branch}; take it with \`ralph-client land ${shellWord(branch)}\`` });
+    blockers.set(key, {
+      why: `done on ${branch}; take it with \`ralph-client land ${shellWord(branch)}\``,
+      isSetAside: false,
+    });
   const notes = Object.keys(state.setAside).length > 0 ? readSetAsideNotes(run.ref) : {};
   const tasks = tasksByKey(state.taskFile, state.tasks);
   for (const [key, { title, why }] of Object.entries(state.setAside)) {
     const note = notes[key];
     const fingerprint = tasks.has(key) ? fingerprintAt(state, key) : null;
     if (note && isReleased(note, historyOf(context, key, title).decisions, fingerprint)) continue;
-    blockers.set(key, { why, ...(note?.question && { asked: { seq: note.seq, question: note.question } }) });
+    blockers.set(key, {
+      why,
+      isSetAside: true,
+      ...(note?.question && { asked: { seq: note.seq, question: note.question } }),
+    });
   }
   return blockers;
 }

@@ -7,7 +7,7 @@ import type { Verdict } from '../../verify/verify.js';
 export function heldByStrict(context: PhaseContext, work: TaskWork, verdict: Verdict): string | null {
   const { flags, checked } = verdict;
   if (!context.run.settings().strict || work.candidate.isAccepted) return null;
-  if (flags.length > 0) return `--strict holds it. ${flags.join(' ')}`;
+  if (flags.length > 0) return `--strict wants you to look first. ${flags.join(' ')}`;
   const isOnlyClaimed = isFinished(work, checked) && evidenceOf(context, work, verdict, checked) === 'claimed';
-  return isOnlyClaimed ? "--strict holds it. Only the agent's word says that it is done." : null;
+  return isOnlyClaimed ? "--strict wants you to look first. Only the agent's word says that it is done." : null;
 }

@@ -7,7 +7,7 @@ import { withId } from '../../plan/project-tasks.js';
 import { AUDIT, FREE_KEY, REPAIR, TITLE_CHARS } from '../../plan/built-in-tasks.js';
 import { planOf, tasksByKey } from '../../plan/tracking.js';
 import { limitsOf, usesLanes } from '../../store/budget.js';
-import type { PhaseContext } from '../../store/phase-state.js';
+import { isSetAsideByStrict, type PhaseContext } from '../../store/phase-state.js';
 import type { Run } from '../../store/run.js';
 import { HIDDEN_LABEL } from '../../verify/check-result.js';
 import { EMPTY_QUEUE } from '../types.js';
@@ -34,7 +34,13 @@ function questionsOf({ run, state }: PhaseContext, blockers: Map<string, Blocker
       const title = state.setAside[key]?.title ?? '';
       return task?.done
         ? []
-        : { seq, task: run.safe(task?.id ?? title), title, text: run.safe(question, QUESTION_CHARS) };
+        : {
+            seq,
+            task: run.safe(task?.id ?? title),
+            title,
+            text: run.safe(question, QUESTION_CHARS),
+            ...(isSetAsideByStrict(state, key) && { isStrict: true }),
+          };
     });
 }
 
@@ -99,9 +105,11 @@ export function buildQueue(context: PhaseContext): TaskQueue {
   const proof = checks.length > 0 ? ', and the checks pass.' : '. No checks are known, so the work is unverified.';
   const achieved = [work + proof, ...(isPlanDone ? describeUnseen(context, 3) : [])].join(' ');
   const questions = questionsOf(context, blockers);
+  const setAside = surveyed.held.filter(({ task }) => blockers.get(keyOf(task.id))?.isSetAside).length;
   return {
     ...EMPTY_QUEUE,
     tasks: { total, done, open, blocked },
+    ...(setAside > 0 && { setAside }),
     ready: withStartingPoints(context, ready),
     concurrent: hasLanes && !isPlanDone && !isBuilt,
     held,

@@ -45,7 +45,7 @@ function checkDamaged(): Finding[] {
   const paths = damagedIn(homePath());
   if (paths.length === 0) return [];
   const more = paths.length > MOST_LISTED ? [`and ${paths.length - MOST_LISTED} more`] : [];
-  const lines = ['These were found damaged, and set aside:', ...paths.slice(0, MOST_LISTED), ...more];
+  const lines = ['These were found damaged, and moved:', ...paths.slice(0, MOST_LISTED), ...more];
   return [warning(lines.join('\n'), 'Nothing reads them any more. Delete them to clear this warning.')];
 }
 

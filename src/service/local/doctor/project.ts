@@ -34,7 +34,7 @@ export async function checkTasks(settings: Settings, dir: string, env: NodeJS.Pr
   const look = `Edit ${file}; \`ralph-client tasks\` shows how it is read.`;
   const faults = plan.problems.map((text) => warning(text, look));
   if (plan.reading === 'free-form') {
-    const remedy = 'Write each task as `- [ ] title`, so that the runner can pick and verify them.';
+    const remedy = 'Write each task as `- [ ] title`, so that ralph-client can pick and verify them.';
     return [warning(`${file} has no list of tasks that can be read for sure.`, remedy), ...faults];
   }
   const { total, open, ready } = survey(plan);

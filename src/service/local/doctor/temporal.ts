@@ -18,7 +18,7 @@ export function checkServerBinary(env: NodeJS.ProcessEnv): Finding[] {
 
 export function checkRuntime(): Finding[] {
   const damage = findDamage();
-  if (damage) return [problem(`${databasePath()} is damaged: ${damage}.`, `${BRING_UP} It sets the file aside.`)];
+  if (damage) return [problem(`${databasePath()} is damaged: ${damage}.`, `${BRING_UP} It moves the file away.`)];
   const { address, uiUrl, serverPid, workerPid } = runtimeStatus();
   if (isUp()) return [ok(`The server is at ${address} and the worker runs. Web UI: ${uiUrl}`)];
   if (serverPid && workerPid) return [warning('The worker is starting, or is from another install.', BRING_UP)];
