@@ -38,7 +38,7 @@ export default {
   workerIdleMemoryLimit: '300MB',
   projects: [
     project('unit', ['agents', 'tasks', 'settings', 'host', 'loop', 'run', 'client', 'workflows']),
-    project('e2e', ['e2e', 'steps', 'service', 'web', 'chaos'], { ...withServer, testPathIgnorePatterns: EXTRAS }),
+    project('e2e', ['e2e', 'steps', 'service', 'web', 'chaos', 'guides'], { ...withServer, testPathIgnorePatterns: EXTRAS }),
     { ...base, ...withServer, displayName: 'extras', testRegex: EXTRAS },
     // The code for macOS, on Linux: RALPH_MAC_TOOLS names a ps that behaves as Apple's does.
     {

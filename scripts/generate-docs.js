@@ -25,7 +25,7 @@ function settingRow([key, { kind, help, short, live, noVar, noFlag, vars, defaul
   const notes = [
     kind.repeatable && 'repeatable',
     live && 'live',
-    noFlag && `no flag; variable ${codes(variablesOf(key))}`,
+    noFlag && `no option; variable ${codes(variablesOf(key))}`,
     noVar && (vars ? `variable ${codes(vars)}` : 'no variable'),
   ].filter(Boolean);
   const shown = fallback === undefined || typeof fallback === 'object' ? '' : code(fallback);
@@ -42,7 +42,7 @@ const settingsPage = () => `# Settings
 
 ${NOTICE}
 
-Each setting has a flag, a key in ralph.toml and a variable: \`--max-cost 5\`, \`max-cost = 5\` and
+Each setting has an option, a key in ralph.toml and a variable: \`--max-cost 5\`, \`max-cost = 5\` and
 \`${variablesOf('max-cost')[0]}=5\` say the same. \`${NAME} config\` shows each value with its source, and masks secrets.
 
 \`\`\`toml
@@ -62,7 +62,7 @@ CI = "1"
 
 The first of these that gives a value wins:
 
-1. A flag.
+1. An option.
 2. A variable. A setting's own name wins over its [older names](#older-names), and an empty variable counts as unset.
 3. A \`RALPH_*\` key in the project's \`.env\`. The other keys there are neither read nor passed on.
 4. For \`agent\`, \`model\` and \`agent-mode\` only: the prompt file's YAML front matter, then \`[prompt-overrides.NAME]\`,
@@ -83,8 +83,8 @@ ${table(
   [
     ['`<time>`', 'Seconds, or a duration such as `90s`, `10m`, `1h30m` or `2d`'],
     ['`<usd>`', 'Dollars, such as `5` or `0.50`'],
-    ['A switch', 'The bare flag; elsewhere `true` or `false`, `1` or `0`, `yes` or `no`'],
-    ['Repeatable', 'The flag once for each value; an array in TOML; one value in a variable'],
+    ['A switch', 'The bare option; elsewhere `true` or `false`, `1` or `0`, `yes` or `no`'],
+    ['Repeatable', 'The option once for each value; an array in TOML; one value in a variable'],
     ['`<path>`', 'Absolute, or relative to the project folder'],
   ],
 )}
@@ -94,7 +94,8 @@ the nearest valid one.
 
 ${Object.entries(GROUPS)
   .map(
-    ([group, rows]) => `## ${group}\n\n${table(['Flag', 'Default', 'Meaning'], Object.entries(rows).map(settingRow))}`,
+    ([group, rows]) =>
+      `## ${group}\n\n${table(['Option', 'Default', 'Meaning'], Object.entries(rows).map(settingRow))}`,
   )
   .join('\n\n')}
 
@@ -118,21 +119,22 @@ These are read from the environment only, not from \`.env\`.
 The names that [other runners](migrating.md) use are accepted, and left out of \`--help\`.
 
 ${table(
-  ['Setting', 'Flags', 'Variables', 'TOML keys'],
+  ['Setting', 'Options', 'Variables', 'TOML keys'],
   KEYS.map(olderNamesRow).filter((row) => row.slice(1).some(Boolean)),
 )}
 `;
 
 function settingsLine(keys) {
-  if (keys.length === KEYS.length) return 'Takes every [setting](settings.md) as a flag, and `--config`.';
+  if (keys.length === KEYS.length) return 'Takes every [setting](settings.md) as an option, and `--config`.';
   return `[Settings](settings.md): ${codes([...keys, 'config'].map((key) => `--${key}`))}.`;
 }
 
-function commandSection({ usage, help, options = {}, settings, examples }) {
+function commandSection({ usage, help, phases, options = {}, settings, examples }) {
   const rows = Object.entries(options).map(([flags, meaning]) => [code(flags), meaning]);
   const parts = [
     `### ${code(usage)}`,
     sentence(help),
+    phases && table(['Phase', 'Does'], Object.entries(phases)),
     rows.length > 0 && table(['Option', 'Meaning'], rows),
     settings && settingsLine(settings),
     examples &&
@@ -148,6 +150,8 @@ const commandsPage = () => `# Commands
 
 ${NOTICE}
 
+\`${NAME} COMMAND -h\` shows what most people need of a command, and \`--help\` shows everything.
+
 A command acts on the current folder's loop unless it names one. Results go to stdout and progress to stderr.
 A first word that is no command is taken as \`start WORD\`, so \`${NAME} plan\` is \`${NAME} start plan\`.
 
@@ -158,10 +162,10 @@ ${table(
   [
     ['0', '`complete`', 'Nothing is open and the checks pass; for a plan loop, a readable plan is written'],
     ['1', '`failed`', 'An error; the message names its cause and remedy'],
-    ['2', '', 'An unknown flag or a bad value; nothing was started'],
+    ['2', '', 'An unknown option or a bad value; nothing was started'],
     ['3', '`limit`', 'Iterations, money or time are used up'],
     ['4', '`stuck`', 'No progress, or repeated agent failures'],
-    ['5', '`needs-human`', 'Only blocked or manual tasks remain, or the agent needs a login'],
+    ['5', '`needs-human`', 'Every open task is set aside or blocked, or the agent needs a login'],
     ['6', '`stopped`', 'Stopped on request; 130 after Ctrl+C'],
   ],
 )}

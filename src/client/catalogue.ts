@@ -192,8 +192,8 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
       load: async () => (await import('./commands/tasks.js')).tasks,
     },
     {
-      usage: 'demo [guide]',
-      help: "build a sample project with a scripted agent, or make a guide's sample project; no account needed",
+      usage: 'demo [sample]',
+      help: 'build a sample project with a scripted agent; or only make one for the guides, books or shop',
       summary: 'try it with a scripted agent; no account needed',
       examples: ['demo', 'demo books'],
       load: async () => (await import('./commands/demo.js')).demo,

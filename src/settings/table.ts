@@ -55,6 +55,9 @@ const many = (kind: Kind<string[]>, help: string): Setting<string[]> => setting(
 const limit = (kind: Kind<number>, help: string, extras?: Extras): Setting<number> =>
   setting(kind, help, { default: 0, live: true, ...extras });
 
+/** The most tasks that a run, or a host of a pool, works on at once. */
+export const MOST_PARALLEL = 16;
+
 const agentName = choice(AGENT_NAMES, ' (run any other CLI as agent "custom", with agent-cmd)');
 
 // prettier-ignore
@@ -130,7 +133,7 @@ export const GROUPS = {
     'check-timeout': limit(duration, 'time for one check, setup command or commit', { default: '30m' }),
   },
   Git: {
-    parallel: setting(whole(1, 16), 'tasks to run at once, each in its own worktree', { default: 1 }),
+    parallel: setting(whole(1, MOST_PARALLEL), 'tasks to run at once, each in its own worktree', { default: 1 }),
     pool: setting(poolName, 'send calls and checks to the machines that run `ralph-client worker --pool NAME`'),
     'pool-key': setting(text('key'), 'the secret that the machines of a pool share', { noFlag: true, secret: true }),
     'pool-grace': setting(duration, "time a host may be silent before its call's task goes to another", { default: '2m', noFlag: true }),

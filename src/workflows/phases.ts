@@ -39,7 +39,7 @@ export class Phases {
         .catch(
           (error: unknown) => statusIn(error) ?? endedStatus(begun, { outcome: 'failed', reason: messageOf(error) }),
         );
-      status = { ...ended, warnings: [...status.warnings, ...ended.warnings] };
+      status = { ...ended, warnings: [...new Set([...status.warnings, ...ended.warnings])] };
       if (status.outcome !== 'complete') break;
     }
     return status;

@@ -6,6 +6,7 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import { AGENTS } from '../../src/agents/registry.js';
 import { CATALOGUE } from '../../src/client/catalogue.js';
 import { findProgram, packagePath } from '../../src/host/install.js';
+import { KEYS, TABLE } from '../../src/settings/table.js';
 import { Machine } from '../support/machine.js';
 import { scratch } from '../support/scratch.js';
 
@@ -27,6 +28,33 @@ test.each([['start --help'], ['help start'], ['--max 3 --help'], ['schedule crea
     expect(stdout).not.toMatch(/--afk|--sleep|--claude-bin|--custom-agent-cmd/);
   },
 );
+
+const COMMANDS = Object.values(CATALOGUE).flatMap((specs) => specs.map(({ usage }) => usage.replace(/ [<[].*/, '')));
+
+test('-h fits 40 lines and has an example, for the program and for every command', async () => {
+  for (const command of ['', ...COMMANDS]) {
+    const { stdout, exitCode } = await machine.cli([...command.split(' ').filter(Boolean), '-h']);
+    const seen = { command, exitCode, fits: stdout.split('\n').length <= 40 };
+    expect(seen).toEqual({ command, exitCode: 0, fits: true });
+    expect(stdout).toContain(`Examples:\n  ralph-client ${command}`);
+  }
+});
+
+test('`start -h` has the common options and says where the rest are, and `--help` has them all', async () => {
+  const [short, full] = await Promise.all(['-h', '--help'].map((size) => machine.cli(['start', size])));
+  expect(short.stdout).toMatch(/--max-cost[^]*`ralph-client start --help` lists all \d+ options/);
+  expect(short.stdout).not.toContain('--idle-timeout');
+  for (const key of KEYS.filter((each) => !TABLE[each].hidden && !TABLE[each].noFlag))
+    expect(full.stdout).toMatch(new RegExp(` --${key}\\s`));
+});
+
+test('Each option that the short help names is one that its command has', async () => {
+  for (const { usage, commonOptions } of Object.values(CATALOGUE).flat()) {
+    if (!commonOptions) continue;
+    const { stdout } = await machine.cli([...usage.replace(/ [<[].*/, '').split(' '), '-h']);
+    expect(stdout.match(/(?<=^ {2}(?:-\w, )?)--[\w-]+/gm)).toEqual(commonOptions);
+  }
+});
 
 test('Options may come before the command, and the later of two wins', async () => {
   const { settings } = await machine.json(['--model', 'tasks', '--max=2', '--afk', '-m', '3', 'config', '--max', '4']);

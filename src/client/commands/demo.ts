@@ -1,8 +1,8 @@
 import { packagePath } from '../../host/install.js';
-import { makeDemoProject } from '../../service/local/demo.js';
+import { makeDemoProject, makeSample } from '../../service/local/demo.js';
 import { KEYS, variablesOf } from '../../settings/table.js';
 import type { Invocation } from '../invocation.js';
-import { say } from '../terminal.js';
+import { print, say } from '../terminal.js';
 import { takeKeyboard } from '../views/keyboard.js';
 import { start } from './start.js';
 
@@ -30,6 +30,13 @@ function wantsPage(): Promise<boolean> {
 }
 
 export async function demo(invocation: Invocation): Promise<number | void> {
+  const [sample] = invocation.args;
+  if (sample === undefined) return runDemo(invocation);
+  await makeSample(sample, invocation.dir, invocation.env);
+  print(`Made the sample project ${sample}. Its agent is a script, not a model, and costs nothing.`);
+}
+
+async function runDemo(invocation: Invocation): Promise<number | void> {
   const env = { ...withoutSettings(invocation.env), DEMO_AGENT: packagePath('assets/demo/agent.js') };
   const dir = await makeDemoProject(env);
   say(`Building a sample project in ${dir}.`, 'bold');

@@ -19,6 +19,7 @@ import { runEphemeral } from '../ephemeral.js';
 import { follow } from '../follow.js';
 import type { Invocation } from '../invocation.js';
 import { readStdin } from '../stdin.js';
+import { commandFor } from '../names.js';
 import { print, printJson, say } from '../terminal.js';
 
 async function showDryRun(planned: PlannedRun, json: boolean): Promise<void> {
@@ -41,6 +42,7 @@ export async function announce({ loop, attached, intro }: Started, invocation: I
   const page = loop.session.pageOf(loop.name);
   if (page) say(`Web UI: ${page}`, 'dim');
   if (!options.detach) return follow(serviceOf(invocation), loop, { json, owns: true });
+  say(`Follow it with \`${commandFor(loop.name, 'watch')}\`.`);
   if (json) printJson(await loop.status());
   else print(loop.name);
 }

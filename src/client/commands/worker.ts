@@ -4,6 +4,7 @@ import { UsageError } from '../../loop/errors.js';
 import { findTarget, type Target } from '../../runtime/target.js';
 import { poolName, whole } from '../../settings/kinds.js';
 import { resolveSettings } from '../../settings/resolve.js';
+import { MOST_PARALLEL } from '../../settings/table.js';
 import { contextOf } from '../context.js';
 import type { Invocation } from '../invocation.js';
 import { parseOption } from '../option-values.js';
@@ -11,8 +12,6 @@ import { say } from '../terminal.js';
 
 /** Long enough for a server that starts beside it. */
 const PATIENCE_MS = 5000;
-/** As many as a run has lanes. */
-const MOST_SLOTS = 16;
 
 /** The worker has native code, so it is loaded as installed and not from this bundle. */
 const load = <T>(path: string): Promise<T> => import(pathToFileURL(packagePath(path)).href) as Promise<T>;
@@ -20,7 +19,7 @@ const load = <T>(path: string): Promise<T> => import(pathToFileURL(packagePath(p
 async function joinPool(invocation: Invocation): Promise<void> {
   const { dir, flags, env, options } = invocation;
   const pool = parseOption('--pool', poolName, options.pool || null);
-  const slots = parseOption('--slots', whole(1, MOST_SLOTS), options.slots ?? 1);
+  const slots = parseOption('--slots', whole(1, MOST_PARALLEL), options.slots ?? 1);
   const resolved = resolveSettings(dir, flags, env);
   const { servePool } = await load<typeof import('../../worker/serve-pool.js')>('dist/worker/serve-pool.js');
   // With no cluster named, this machine lends itself to a pool on its own runtime.

@@ -4,6 +4,7 @@ import { isPastDeadline, isSpent } from '../store/budget.js';
 import type { CallResult } from '../store/calls.js';
 import type { Run } from '../store/run.js';
 import { adapterOf } from './choice.js';
+import { needsHumanReason } from './claims.js';
 
 const CUTS = {
   stop: 'stopped on request',
@@ -34,6 +35,9 @@ export function wasInterrupted({ run, call }: { run: Run; call: CallResult }): b
 
 /** The end of the agent's last message, which is where a question stands. */
 export function lastWords({ finalText }: CallResult): string {
-  const text = finalText.trim();
-  return text ? `The agent said: ${text.length > 220 ? `…${text.slice(-220).replace(/^\S*\s/, '')}` : text}` : '';
+  const question = needsHumanReason(finalText);
+  const text = question ?? finalText.trim();
+  return text
+    ? `The agent ${question ? 'asks' : 'said'}: ${text.length > 220 ? `…${text.slice(-220).replace(/^\S*\s/, '')}` : text}`
+    : '';
 }

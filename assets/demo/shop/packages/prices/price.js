@@ -1,0 +1,1 @@
+export const priceOf = ({ cents, count }) => cents * count;
