@@ -37,8 +37,11 @@ export default {
   // Workers grow with each file, and a large process is slow to start children.
   workerIdleMemoryLimit: '300MB',
   projects: [
-    project('unit', ['agents', 'tasks', 'settings', 'host', 'loop', 'run', 'client', 'workflows']),
-    project('e2e', ['e2e', 'steps', 'service', 'web', 'chaos', 'guides'], { ...withServer, testPathIgnorePatterns: EXTRAS }),
+    project('unit', ['agents', 'tasks', 'settings', 'host', 'loop', 'run', 'client', 'workflows', 'docs']),
+    project('e2e', ['e2e', 'steps', 'service', 'web', 'chaos', 'guides'], {
+      ...withServer,
+      testPathIgnorePatterns: EXTRAS,
+    }),
     { ...base, ...withServer, displayName: 'extras', testRegex: EXTRAS },
     // The code for macOS, on Linux: RALPH_MAC_TOOLS names a ps that behaves as Apple's does.
     {
@@ -55,6 +58,8 @@ export default {
     project('forge', ['forge'], withServer),
     // Saves this version's histories and records into test/histories.
     project('record', ['record'], withServer),
+    // Retakes the pictures in docs/images.
+    project('pictures', ['pictures'], withServer),
     // Recordings and other people's task files, which live outside this repository.
     project('shared', ['shared'], withServer),
   ],

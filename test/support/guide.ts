@@ -37,10 +37,15 @@ export class Reader {
     return this.machine.env.HOME;
   }
 
-  /** Gives each step whose output or exit code is not as the guide shows it. */
-  async follow(guide: string): Promise<string[]> {
+  /** Puts the built command, and npm, on the reader's PATH. */
+  async install(): Promise<void> {
     await this.machine.standIn('ralph-client', `exec node ${CLI} "$@"`);
     await this.machine.standIn('npm', `exec ${join(dirname(process.execPath), 'npm')} "$@"`);
+  }
+
+  /** Gives each step whose output or exit code is not as the guide shows it. */
+  async follow(guide: string): Promise<string[]> {
+    await this.install();
     const steps = stepsOf(readFileSync(packagePath(`docs/guides/${guide}`), 'utf8'));
     const waiting = new Map(Object.entries(this.reading.before ?? {}));
     const faults: string[] = [];
