@@ -1,4 +1,5 @@
-// What Temporal is told of an error: wait for the machine, stop with the remedy, or try a few times more.
+// Turns an error into a Temporal failure: retried until the machine recovers, final with a remedy, or retried a few
+// times.
 import { existsSync } from 'node:fs';
 import { activityInfo } from '@temporalio/activity';
 import { ApplicationFailure, CancelledFailure } from '@temporalio/common';

@@ -1,4 +1,4 @@
-// What a workflow's description says of an activity that has not ended.
+// Reads the state of a running activity from its workflow's description.
 import { defaultPayloadConverter, type WorkflowExecutionDescription } from '@temporalio/client';
 
 type PendingActivity = NonNullable<WorkflowExecutionDescription['raw']['pendingActivities']>[number];

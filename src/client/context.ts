@@ -1,4 +1,4 @@
-// Gets a command from its command line to the service.
+// Builds the service's context from a command's arguments.
 import { OWNER } from '../loop/roles.js';
 import { Sessions } from '../service/cluster/sessions.js';
 import { connectionSettings } from '../service/cluster/settings.js';

@@ -1,4 +1,4 @@
-// How a service says no, and how long it asks to be left alone.
+// Turns a service's error response into a refusal or an outage, with the time to wait before asking again.
 import { messageOf, RalphError } from '../loop/errors.js';
 
 /** An answer that asking again will not change. `status` is HTTP's, or 0 where there is none. */

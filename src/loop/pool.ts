@@ -1,4 +1,4 @@
-// What the machine that owns a run and the hosts of its pool say to each other in the open. The rest is sealed.
+// The unencrypted messages between a run's home machine and its pool's hosts. All others are sealed.
 import type { PhaseRef, RunRef } from './facts.js';
 import { formatTime, listSome } from './format.js';
 

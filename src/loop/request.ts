@@ -1,4 +1,4 @@
-// What is told of a request: work that was handed over with `add`.
+// The fields that commands and the page show of a request, which is work that was handed over with `add`.
 import type { EvidenceCounts } from './evidence.js';
 import type { TaskCounts } from './facts.js';
 import type { Outcome } from './outcomes.js';

@@ -1,4 +1,5 @@
-// A host that is cut off cannot be told to stop, so each call on a pool gets a part of what is left, and keeps to it.
+// A host that is cut off cannot be told to stop. So each call on a pool gets a share of the remaining budget, which its
+// host enforces.
 
 export interface Sharing {
   /** What is left under the caps, without the shares of the calls that are under way. Infinity with no cap. */

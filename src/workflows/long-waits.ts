@@ -1,4 +1,4 @@
-// What the workflows that wait for days have in common.
+// Shared by the workflows that can wait for days: jobs and queues.
 import { defineUpdate, setHandler, workflowInfo } from '@temporalio/workflow';
 import type { LoopStatus } from '../loop/status.js';
 import type { Display } from './display.js';

@@ -1,4 +1,4 @@
-// The workflows through which other machines find a home and ask it things.
+// The workflows through which other machines find this one, and send it queries and actions.
 import { proxyActivities } from '@temporalio/workflow';
 import type { SealedAsk, SealedReply } from './messages.js';
 

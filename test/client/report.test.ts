@@ -114,12 +114,12 @@ test.each(['<script>x</script>', '[a](b) *c* `d` ![e](f)', '# a\n\n> b', '- a', 
   },
 );
 
-test('every format leads with the evidence and the flags, and gives the cost of an accepted task by rung', () => {
+test('every format leads with the evidence and the flags, and gives the cost of an accepted task by escalation', () => {
   const report = reportWith('x');
   for (const text of [reportHtml(report), reportMarkdown(report), reportLines(report).join('\n')]) {
     expect(text).toMatch(/1 proven, 1 flag\. 1 of 2 tasks done[^]*Needs your[^]*set aside, proven, 1 flag/);
     expect(text).toMatch(/Failing tests: x[^]*A git hook said: x[^]*The agent said: x[^]*not started/);
-    expect(text).toMatch(/Cost by rung[^]*Per accepted task[^]*\$2\.00/);
+    expect(text).toMatch(/Cost by escalation[^]*Per accepted task[^]*\$2\.00/);
   }
 });
 

@@ -1,6 +1,8 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { Machine } from '../support/machine.js';
-import { until } from '../support/scratch.js';
+import { until, write } from '../support/scratch.js';
 
 test('two first starts at once share one runtime, and the demo refuses a cheat and proves each task', async () => {
   const machine = new Machine({ RALPH_PUSH: '1' });
@@ -18,4 +20,18 @@ test('two first starts at once share one runtime, and the demo refuses a cheat a
   await until(() => machine.processes().length === 4);
   await machine.cli(['runtime', 'down']);
   expect(machine.processes()).toEqual([]);
+});
+
+test('A sample project is never made over a folder that exists, and an unknown one is named', async () => {
+  const machine = new Machine();
+  write(machine.root, { 'shop/mine.txt': 'mine' });
+  expect(await machine.cli(['demo', 'shop'])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('exists already'),
+  });
+  expect(readdirSync(join(machine.root, 'shop'))).toEqual(['mine.txt']);
+  expect(await machine.cli(['demo', '../project'])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('books, shop'),
+  });
 });

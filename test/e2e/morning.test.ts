@@ -53,7 +53,7 @@ describe('after a night with a question, a failed task, a flag and a bad commit'
     expect((await machine.cli(['inbox'])).stdout).toMatch(/^3 items for you[^]*1024\?[^]*\$ ralph-client undo T4/);
     const { stdout } = await project.cli(['tasks']);
     expect(stdout).toMatch(
-      /Asks: .*1024\?[^]*Failing: rounds to cents\n.*refs\/ralph[^]*Flag: [^]*1 attempt · checked/,
+      /Set aside, and asks: .*1024\?[^]*Failing: rounds to cents\n.*refs\/ralph[^]*Flag: [^]*1 attempt · checked/,
     );
   });
 

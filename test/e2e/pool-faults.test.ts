@@ -56,7 +56,7 @@ test("a lost host's share counts as spent, its task goes elsewhere, and its late
   const [ref] = project.refs();
   expect(project.git('show', `${ref}:one.txt`)).toBe('lost');
   expect(ended.warnings).toEqual([
-    `The work that ${lost.name} did on "one" came too late, and did not land. It is kept on ${ref}.`,
+    `The work that ${lost.name} did on "one" came too late, and did not land. It is saved on ${ref}.`,
   ]);
   expect(project.remoteRefs()).toEqual([]);
 });

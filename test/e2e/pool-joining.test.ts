@@ -50,10 +50,10 @@ test('a host that cannot prove itself is left out with the reason, and costs no 
   );
   expect(waiting.state).toBe('waiting');
   expect(waiting.pool.hosts.map(({ reason }) => reason)).toEqual([
-    'On this host `sh check.sh` (exit 127) failed. It passes at home. It ended: tool: not found',
+    'On this host `sh check.sh` (exit 127) failed. It passes on the home machine. It ended: tool: not found',
     "Its RALPH_POOL_KEY is not the run's.",
     expect.stringMatching(/^claude is not logged in. Run `claude`/),
-    expect.stringMatching(/^It has ralph-client [\d.]+ \(another\), and the run's machine has/),
+    expect.stringMatching(/^It has ralph-client [\d.]+ \(another\), and the home machine has/),
   ]);
   expect(login.said()).toContain('claude is not logged in');
 

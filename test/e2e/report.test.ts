@@ -50,7 +50,7 @@ describe('of a run that gave up on a task, with the runtime down', () => {
       outcome: 'needs-human',
       iterations: 3,
       costUsd: 0.75,
-      attention: [expect.stringMatching(/was set aside: 2 attempts.*Recover: git /)],
+      attention: [expect.stringMatching(/was set aside: 2 attempts.*Its saved work is on refs/)],
       work: [
         { title: hard, state: 'set aside', costUsd: 0.5, iterations: [rejected, rejected] },
         { title: 'one', state: 'done', costUsd: 0.25, iterations: [{ commit: project.git('rev-parse', 'HEAD') }] },

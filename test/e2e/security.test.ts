@@ -158,7 +158,7 @@ describe('in a checkout whose loop has ended', () => {
     const sealed = seal(key, request());
     expect(await launch(loop, { sealed })).toMatchObject({ ref: { loop } });
     await project.json('watch');
-    expect(await launch(loop, { sealed })).toMatch(/used before/);
+    expect(await launch(loop, { sealed })).toMatch(/sent before/);
     expect(await launch(loop, { sealed: seal(key, request({ atMs: Date.now() - 3_600_000 })) })).toMatch(/minutes old/);
     expect(project.calls()).toHaveLength(2);
   });

@@ -30,7 +30,9 @@ test.each([
   ['diff', 'T2', '--loop', 'shop'],
 ])('%s gives a viewer what it gives the owner', async (...args) => {
   const [there, here] = await Promise.all([vic.cli([...args, '--json']), laptop.cli([...args, '--json'])]);
-  expect([there.exitCode, there.stdout.length > 1000, there.stdout === here.stdout]).toEqual([0, true, true]);
+  // A command for another machine has the project's whole name.
+  const asForTheOwner = there.stdout.replaceAll(`--loop ${loop}`, '--loop shop');
+  expect([there.exitCode, there.stdout.length > 1000, asForTheOwner === here.stdout]).toEqual([0, true, true]);
 });
 
 test("the inbox and usage have the other machine's projects, and an item's id leads to its diff", async () => {
@@ -111,7 +113,7 @@ test('history says who asked for each action, holds no transcript or diff, and a
   const copy = JSON.parse(/\{"sealed":\[[^\]]*\]\}/.exec(action)![0]);
   const options = { workflowId: 'copy', taskQueue: `ralph-${loop.split('@')[1]}`, args: [copy] };
   const { sealed } = await client.workflow.execute('ralphRequest', options);
-  expect(unseal<{ text: string }>(ana.env.RALPH_KEY, sealed).text).toContain('was used before');
+  expect(unseal<{ text: string }>(ana.env.RALPH_KEY, sealed).text).toContain('was sent before');
 });
 
 test('the workflows of queries are deleted, and those of actions stay', async () => {

@@ -100,9 +100,11 @@ test.each([
 test.each([
   ['flagged', 'work; tick; echo "# noqa" >a.py'],
   ['merely claimed', 'tick'],
-])('--strict holds %s work for a person', async (_, agent) => {
+])('--strict sets aside %s work for a person', async (_, agent) => {
   const project = new Project(machine, { tasks, agent });
-  expect((await (await openRun(project, { strict: true })).iterate()).needsHuman).toContain('--strict holds it');
+  expect((await (await openRun(project, { strict: true })).iterate()).needsHuman).toContain(
+    '--strict wants you to look',
+  );
   expect(project.commits()).toEqual([]);
 });
 

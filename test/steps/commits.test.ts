@@ -111,7 +111,7 @@ test('a signer that fails stops the run at once', async () => {
   project.git('config', 'commit.gpgsign', 'true');
   project.git('config', 'gpg.program', 'signer');
   const { ending } = await (await openRun(project)).iterate();
-  expect(ending).toEqual({ outcome: 'failed', reason: expect.stringMatching(/failed to sign.*kept on refs/) });
+  expect(ending).toEqual({ outcome: 'failed', reason: expect.stringMatching(/failed to sign.*saved on refs/) });
 });
 
 test("the agent's commits are signed when they are made again", async () => {

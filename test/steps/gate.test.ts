@@ -149,5 +149,5 @@ test.each([
   const { warnings } = await build(project);
   expect(project.commits()).toEqual(commits);
   expect(project.git('show', '--name-only', '--format=', 'HEAD')).toBe('PLAN.md\nprogress.txt\nzero.txt');
-  expect(warnings).toEqual(Array(warned).fill(expect.stringMatching(/work on "one" is kept on refs/)));
+  expect(warnings).toEqual(Array(warned).fill(expect.stringMatching(/work on "one" is saved on refs/)));
 });

@@ -71,7 +71,7 @@ describe.each([
     await settle(card('question', 'shop'), 'Send and retry');
     // The second retry joins the run that the first began.
     await shop.held('sizes');
-    await settle(card('set-aside', 'shop'), 'Retry from its work');
+    await settle(card('set-aside', 'shop'), 'Retry from its saved work');
     shop.release('sizes');
     expect(await shop.status(({ outcome }) => outcome)).toMatchObject({ outcome: 'complete', iterations: 2 });
     expect([shop.read('prices.txt'), shop.read('sizes.txt')]).toEqual(['prices\n', 'sizes\n']);

@@ -89,8 +89,8 @@ browserTest("an agent's text and files stay inert, and a decision on work that h
   const ref = (await project.json('tasks')).tasks[0].history.ref;
   project.git('update-ref', ref, project.git('commit-tree', `${ref}^{tree}`, '-p', 'HEAD', '-m', 'Other work'));
   await visitor.sees('This has changed since you opened it.');
-  await visitor.press('Retry from its work');
-  await visitor.sees('Nothing was changed: T1 has been settled or has changed since it was shown.');
+  await visitor.press('Retry from its saved work');
+  await visitor.sees('Nothing was changed: T1 has been decided or has changed since it was shown.');
   expect((await project.json('tasks')).tasks[0].history.decisions).toEqual([]);
 
   await page.getByRole('link', { name: 'Transcript' }).click();

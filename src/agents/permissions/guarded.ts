@@ -1,4 +1,5 @@
-// What `develop` allows among the things that Claude Code asks a person about, even where it may edit.
+// Claude Code asks a person before it touches some files, even where it may edit. This says which of them `develop`
+// allows.
 import { posix } from 'node:path';
 import { asText, type Json } from '../json.js';
 import { PACKAGE_CACHES } from './commands.js';

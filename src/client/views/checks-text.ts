@@ -1,4 +1,4 @@
-// What `undo` and `land` say of their checks.
+// The lines about the checks in the output of `undo` and `land`.
 import { EXIT_CODES } from '../../loop/outcomes.js';
 import type { CheckReport } from '../../run/decisions/decision-run.js';
 import type { Line } from './status-text.js';

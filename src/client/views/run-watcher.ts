@@ -1,4 +1,4 @@
-// What one snapshot cannot tell: how long iterations take, and what a call spent once it has ended but is not yet judged.
+// Compares snapshots over time, to estimate the time left and to count a call's spend before its iteration ends.
 import { addSpend, countTokens, NO_SPEND, type Spend } from '../../loop/spend.js';
 import { doingOf, placeInQueue, type LoopStatus } from '../../loop/status.js';
 import type { Snapshot } from '../../service/cluster/snapshot.js';

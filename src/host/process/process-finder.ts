@@ -1,4 +1,5 @@
-// Knows processes where their environment is hidden and each look at the process table costs a program's start.
+// Finds a call's processes on systems that hide a process's environment, and where listing processes means starting a
+// program.
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../files.js';

@@ -1,4 +1,4 @@
-// What stands in for content that is on its way, missing or out of reach.
+// What the page shows while content is loading, missing or unreachable.
 import type { ComponentChildren, VNode } from 'preact';
 import type { Machine } from '../../service/remote/machine.js';
 import type { Query } from '../state/query.js';

@@ -1,4 +1,4 @@
-// Each decision as a call, and what is then told of it.
+// Sends each decision to the server, and words the message that follows.
 import { listSome, plural } from '../../loop/format.js';
 import type { CheckReport } from '../../run/decisions/decision-run.js';
 import { Declined } from './action.js';

@@ -1,4 +1,4 @@
-// A call that a host of the pool makes. Its work is then laid into the folder at home, as if it had been made there.
+// Has a host of the pool make a call, and copies its work into the lane on the home machine.
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';

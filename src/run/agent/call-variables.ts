@@ -1,4 +1,4 @@
-// What a call is told of its task, in the prompt's placeholders and in its environment.
+// The values that describe a call's task, for the prompt's placeholders and the agent's environment.
 import type { Assignment } from '../../loop/facts.js';
 import { oneLine } from '../../loop/format.js';
 import type { PhaseContext } from '../store/phase-state.js';

@@ -1,4 +1,4 @@
-// What an agent's last message says in so many words. None of it is taken on trust.
+// Reads the tags and the completion phrase in an agent's last message. They are claims, and are checked elsewhere.
 
 /** The message without fenced code and quoted lines, where a tag is only mentioned. */
 function spoken(text: string): string {

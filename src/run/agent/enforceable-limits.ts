@@ -1,4 +1,4 @@
-// A limit holds only as far as an agent's output lets it be counted. One that cannot is refused, or warned of.
+// A cap can be enforced only if the agent reports its usage. This refuses the other caps, or warns of them.
 import { canPrice } from '../../agents/transcript.js';
 import type { AgentAdapter } from '../../agents/types.js';
 import { UsageError } from '../../loop/errors.js';

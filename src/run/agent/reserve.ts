@@ -1,4 +1,4 @@
-// `--keep-quota`, at the two ends of a call.
+// `--keep-quota`: checks the reserve before a call, and records the subscription's windows after it.
 import { shortHash } from '../../host/home.js';
 import { reserveIn, type QuotaWindow } from '../../loop/quota.js';
 import type { Trouble } from '../../loop/trouble.js';

@@ -1,4 +1,4 @@
-// Changes, for a prompt.
+// Formats a diff for a prompt.
 import { clip } from '../../loop/format.js';
 import type { CandidateRecord } from '../store/candidates.js';
 import { managerOf } from '../workspace/lock-files.js';

@@ -1,4 +1,4 @@
-// A person's decision goes through the same queue as a task's work, from the process that was asked.
+// Runs `undo`, `land` and the like through the landing queue, in the process that got the command.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { listNames } from '../../host/files.js';

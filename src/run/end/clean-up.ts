@@ -1,4 +1,4 @@
-// Leaves nothing of a run running or unjudged, and saves what its worktrees hold before they go.
+// When a run ends: stops its calls, saves their work, and removes its worktrees.
 import { existsSync } from 'node:fs';
 import type { Git } from '../../host/git/git.js';
 import { changesBetween, pathsOf } from '../../host/git/trees.js';

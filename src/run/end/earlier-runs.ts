@@ -1,4 +1,5 @@
-// What an earlier run could not wind up, on a full disk or in a folder that had moved, the next start does first.
+// Finishes earlier runs that could not save their work, as on a full disk or after the folder moved. Each start does
+// this first.
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText, unlessMissing } from '../../host/files.js';

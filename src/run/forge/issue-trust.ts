@@ -1,4 +1,5 @@
-// Whose text an issue holds, and who has handed it over. The rule is the same on every tracker.
+// Decides whether an issue can be trusted: who wrote its text, and who labelled it. The rule is the same on every
+// tracker.
 import { isRemark, markIn, type Comment } from '../../forges/comment.js';
 import type { Issue } from '../../forges/tracker.js';
 

@@ -1,4 +1,4 @@
-// What people want of a pull request, and what of it holds a merge. The rules are the same on every forge.
+// Finds what reviewers ask for on a pull request, and which of it stops a merge. The rules are the same on every forge.
 import { isRemark, markIn, type Comment, type Mark } from '../../forges/comment.js';
 import type { Pull, Review, Thread } from '../../forges/forge.js';
 import { clip, oneLine } from '../../loop/format.js';

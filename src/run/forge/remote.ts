@@ -1,4 +1,4 @@
-// Git where it talks to a remote.
+// The git commands that talk to a remote.
 import { Git } from '../../host/git/git.js';
 import { RalphError, ServiceAway } from '../../loop/errors.js';
 import { runCommand } from '../exec/command.js';

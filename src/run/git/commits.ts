@@ -1,4 +1,4 @@
-// Commits on no branch, which are asked about again and again in the course of one landing.
+// Cached reads of commits, since one landing asks about the same ones many times.
 import { commitTree, treeOf } from '../../host/git/trees.js';
 import { remember } from '../store/remember.js';
 import { CANDIDATE_SUBJECT } from './move-work.js';

@@ -1,4 +1,4 @@
-// Two changes that only add lines at one place are a conflict to git, although all that is wanted is both.
+// Resolves the conflict that git reports when two changes only add lines at the same place, by keeping both.
 import type { Git } from '../../host/git/git.js';
 import {
   changesBetween,

@@ -1,4 +1,4 @@
-// One assignment on a host, from its arrival until nothing of it is needed any more. It goes on without the server.
+// One assignment on a host, from its arrival until its clean-up. It keeps running while the server is unreachable.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';

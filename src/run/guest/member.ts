@@ -1,4 +1,4 @@
-// A host's part in its pool: its slots, the leases that fill them, and the guests that those are for.
+// A host's state in its pool: its slots, the leases that fill them, and the runs that those leases belong to.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hostName } from '../../host/home.js';
 import { buildName } from '../../host/install.js';

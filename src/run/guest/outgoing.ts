@@ -1,4 +1,4 @@
-// What leaves a host has been through the host's own redactor, which alone knows this machine's secrets.
+// Hides a host's own secrets in the logs and artifacts that it sends. Only the host knows them.
 import { isUtf8 } from 'node:buffer';
 import { LineReader } from '../../host/lines.js';
 import { carryFile, type CarriedFile } from '../pool/files.js';

@@ -1,4 +1,4 @@
-// What a host must show before it gets any of a run's work. None of it calls a model.
+// The tests that a host must pass before it gets any of a run's work. None of them calls a model.
 import { findBrowser, NO_BROWSER } from '../../host/browser.js';
 import { readText } from '../../host/files.js';
 import { requireSandbox } from '../../host/process/sandbox.js';

@@ -1,4 +1,5 @@
-// Which runs a host can work for. All of it is forgotten on a restart, which is how a person has a fixed host tried at once.
+// Which runs a host is ready for. This is kept in memory only, so restarting a host's worker has it tested again at
+// once.
 import { messageOf } from '../../loop/errors.js';
 import type { RunRef } from '../../loop/facts.js';
 import type { HostReport, HostReadiness } from '../../loop/pool.js';

@@ -1,4 +1,4 @@
-// An order names the home's folders, also inside its prompt. A host works in its own, and answers in the home's again.
+// Replaces the home machine's paths with the host's in an order and its prompt, and the other way round in the result.
 import { escapeRegExp } from '../../loop/format.js';
 
 /** A path at home, and what stands for it on the host. */

@@ -1,4 +1,5 @@
-// Brings a job run's work to the pull request: the push, the request's text, and the reply. Each can be repeated.
+// Delivers a job run's work: pushes it, updates the pull request's text, and replies to the review. Each can be
+// repeated.
 import type { Note } from '../../forges/comment.js';
 import { commitTree } from '../../host/git/trees.js';
 import { NeedsPerson, RalphError } from '../../loop/errors.js';

@@ -18,7 +18,7 @@ import { runOf } from '../store/run.js';
 import type { Job } from './job.js';
 import type { JobRun } from '../forge/job-record.js';
 
-/** The gate, the limits and the agent stay as they were asked for. The job does the pushing. */
+/** The checks, the limits and the agent stay as they were asked for. The job does the pushing. */
 const JOB_RUN_SETTINGS: Partial<Settings> = {
   'progress-file': `${JOB_FOLDER}/progress.txt`,
   worktree: true,

@@ -1,4 +1,4 @@
-// What a job's issue and pull request show now. Looking changes nothing on them.
+// Reads the current state of a job's issue and pull request. It changes neither.
 import type { Check, Pull } from '../../forges/forge.js';
 import type { Issue } from '../../forges/tracker.js';
 import type { JobRules, Look, Mergeability, PullFacts } from '../../loop/job.js';

@@ -1,5 +1,5 @@
-// What is done about an open pull request. Each move reads the request anew, and does nothing if it has changed since
-// the look that chose the move.
+// The actions on an open pull request. Each reads it again first, and does nothing if it has changed since the action
+// was chosen.
 import type { Check, Forge, Pull } from '../../forges/forge.js';
 import { ifRefused, Refusal } from '../../forges/refusal.js';
 import { writePrivate } from '../../host/files.js';

@@ -1,4 +1,4 @@
-// What a queue works from. Issues and requests differ in this alone.
+// The interface between a queue and its work. The queues of issues and of requests differ only in this.
 import type { Issue, Tracker } from '../../forges/tracker.js';
 import type { Ending } from '../../loop/outcomes.js';
 import type { JobRecord } from '../forge/job-record.js';

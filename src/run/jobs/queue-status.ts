@@ -1,4 +1,4 @@
-// What a queue shows of itself.
+// The status of a queue.
 import type { ListedIssue } from '../../forges/tracker.js';
 import { listSome, plural } from '../../loop/format.js';
 import type { Ending } from '../../loop/outcomes.js';

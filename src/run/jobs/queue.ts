@@ -1,4 +1,4 @@
-// A standing queue: of labelled issues, or of requests. Each look says which jobs to start and which to stop.
+// A long-running queue of labelled issues, or of requests. Each poll says which jobs to start and which to stop.
 import { ifRefused } from '../../forges/refusal.js';
 import type { Issue, ListedIssue, Tracker } from '../../forges/tracker.js';
 import { RalphError, ServiceAway } from '../../loop/errors.js';

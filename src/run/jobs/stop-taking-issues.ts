@@ -1,4 +1,4 @@
-// When a queue must take no further issue, because each would be claimed, commented on and lost in the same way.
+// Stops a queue after repeated failures, so that it does not claim and fail every remaining issue in the same way.
 import { reachedHomeCap } from '../../loop/limits.js';
 import type { Ending } from '../../loop/outcomes.js';
 import type { JobRecord } from '../forge/job-record.js';

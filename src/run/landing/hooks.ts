@@ -1,5 +1,5 @@
-// Has the repository's hooks judge a commit before it is made, and says whose fault a refusal is. An agent is paid
-// only for what an agent can fix.
+// Runs the repository's commit hooks before a commit is made, and decides whether a refusal is the work's fault. If it
+// is not, no call is spent on it.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';

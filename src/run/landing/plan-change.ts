@@ -1,4 +1,4 @@
-// The branch with the user's uncommitted plan and specs, which is what the first task starts from.
+// Commits the user's uncommitted plan and specs, so that the first task starts from them.
 import { pathsOf } from '../../host/git/trees.js';
 import { commitForChecks, treeOfCommit } from '../git/commits.js';
 import type { PhaseContext } from '../store/phase-state.js';

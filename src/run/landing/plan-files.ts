@@ -1,5 +1,5 @@
-// A task's commit has its tick and its progress entry. They are worked out beside the folder, which gets them only
-// once the commit has landed.
+// Adds a task's tick and its progress entry to its commit. The working folder gets them only after the commit has
+// landed.
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessMissing } from '../../host/files.js';

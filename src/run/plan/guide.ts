@@ -1,4 +1,4 @@
-// The app as the settings or AGENTS.md give it, and the planner's part in that file.
+// Reads the app's start command from the settings or AGENTS.md, and adds the planner's App section to that file.
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MOST_APP_PATHS } from '../../loop/app-path.js';

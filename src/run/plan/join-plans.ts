@@ -22,7 +22,7 @@ function doneStatesOf(ours: Task[], base: Task[], theirs: Task[]): Map<string, b
     const [now, before] = [inOurs.get(id), inBase.get(id)];
     // The user has ticked it, or opened it again.
     if (done !== doneIn(base, before)) return done;
-    // The gate lets a task leave the plan only once it is done.
+    // An agent may take a task off the plan only once it is done.
     return now === undefined ? done || (before !== undefined && !kept.has(before)) : doneIn(ours, now);
   };
   return new Map(theirs.map((task) => [task.id, stateOf(task)]));

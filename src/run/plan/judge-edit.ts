@@ -1,4 +1,5 @@
-// Holds the agent's edits of the task file to the rules: it stays readable, and the agent does not define done.
+// Checks the agent's edits of the task file: it must stay readable, and the agent may not drop or reword tasks to
+// finish them.
 import { shortHash } from '../../host/home.js';
 import { listSome } from '../../loop/format.js';
 import type { Task } from '../../tasks/types.js';

@@ -1,4 +1,4 @@
-// A worktree on its way to a host, and on its way back.
+// Packs a worktree's state for a host, and gives a worktree the other machine's plan and progress file.
 import { rmSync } from 'node:fs';
 import { commitTree } from '../../host/git/trees.js';
 import { CANDIDATE_SUBJECT } from '../git/move-work.js';

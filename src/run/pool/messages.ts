@@ -1,4 +1,5 @@
-// The sealed messages between a run's home and a host. Each names its kind and its lease, so none passes for another.
+// The sealed messages between a run's home machine and a host. Each names its kind and its lease, so it cannot be
+// reused as another.
 import * as z from 'zod/mini';
 import type { Schema } from '../../host/records.js';
 import { seal, unsealWithAny } from '../../host/seal.js';

@@ -1,4 +1,4 @@
-// The shares of the budget that calls on a pool hold. One counts in full until its call is in the ledger.
+// Reserves a share of the budget for each call on a pool. A share counts as spent until its call is in the ledger.
 import * as z from 'zod/mini';
 import { readRecord, writeRecord } from '../../host/records.js';
 import type { RunRef } from '../../loop/facts.js';

@@ -1,4 +1,4 @@
-// What a branch's commits say of themselves.
+// Reads the tasks, evidence and flags from the messages of a branch's commits.
 import type { Git } from '../../host/git/git.js';
 import { TASK_TRAILER } from '../git/refs.js';
 import { CATCH_UP_SUBJECT } from '../workspace/branch.js';

@@ -1,4 +1,4 @@
-// A pull request's title and body. Ours is the part between two marks, and the rest belongs to whoever wrote it.
+// A pull request's title and body. We rewrite only the part between two marks, and keep what people wrote around it.
 import { inertMarkdown, withoutMentions } from '../../forges/comment.js';
 import type { Description } from '../../forges/forge.js';
 import { shortHash } from '../../host/home.js';

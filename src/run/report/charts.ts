@@ -75,11 +75,11 @@ export function charts(report: Report): Markup | null {
   const x: Scale = (time) => round(Math.min(100, Math.max(0, (100 * (Date.parse(time) - startMs)) / spanMs)));
   const [from, to] = spanMs > DAY_MS ? [5, 16] : [11, spanMs > 600_000 ? 16 : 19];
   const stops = AXIS_STOPS.map((share) => markup`<span>${formatTime(startMs + share * spanMs).slice(from, to)}</span>`);
-  const verdicts = [...new Set(iterations.map(({ verdict }) => verdict))];
+  const verdicts = [...new Map(iterations.map((each) => [verdictWord(each), each.verdict]))];
   return markup`<h2>Timeline</h2>
 <div class="card">
 ${[lanes(iterations, x), tasksChart(report, iterations, x), spendChart(report, iterations, x)]}
 ${track('', markup`<div class="axis">${stops}</div>`)}
-<p class="legend">${verdicts.map((verdict) => markup`<span class="tag ${verdict}">${verdict}</span> `)}${iterations.some(queuedPart) && markup`<span class="soft">Pale: in the merge queue</span>`}</p>
+<p class="legend">${verdicts.map(([word, verdict]) => markup`<span class="tag ${verdict}">${word}</span> `)}${iterations.some(queuedPart) && markup`<span class="soft">Pale: in the merge queue</span>`}</p>
 </div>`;
 }

@@ -1,4 +1,4 @@
-// What a request needs of a person: an answer, a landing, or a word on how to go on.
+// The inbox's items for a request: its question, its finished branch, or its failure.
 import { Git } from '../../host/git/git.js';
 import { commandLine } from '../../loop/command-line.js';
 import { describeEvidence } from '../../loop/evidence.js';

@@ -1,4 +1,4 @@
-// What needs a person, in every project of this home. It is read from files, with no server.
+// Collects what needs a person in every project on this machine. It reads files, and needs no server.
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Git } from '../../host/git/git.js';

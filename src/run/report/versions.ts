@@ -1,4 +1,4 @@
-// A version names all that a decision rests on. A decision that brings one is made only while it still holds.
+// A version is a hash of what a person saw when they decided. If it has changed since, the decision is refused.
 import type { Git } from '../../host/git/git.js';
 import { shortHash } from '../../host/home.js';
 import { savedRefOf, type KnownTask } from '../plan/project-tasks.js';

@@ -1,4 +1,4 @@
-// A folder's requests, as the issues of a tracker. Being in the queue is having the label.
+// Presents a folder's requests as the issues of a tracker. A queued request appears as a labelled issue.
 import type { Comment, Person } from '../../forges/comment.js';
 import type { Issue, ListedIssue, Tracker } from '../../forges/tracker.js';
 import { readJob } from '../forge/job-record.js';

@@ -1,4 +1,4 @@
-// A request's name is also that of its loop and of its branch, so it must be free as each.
+// Chooses a request's name. Its loop and its branch get the same name, so neither may exist yet.
 import { slug } from '../../host/home.js';
 
 const MOST_WORDS = 4;

@@ -1,4 +1,4 @@
-// Where a request stands, as its record and its job's say.
+// Works out a request's state from its own record and its job's.
 import { basename } from 'node:path';
 import { shortHash } from '../../host/home.js';
 import { formatTime } from '../../loop/format.js';

@@ -1,4 +1,4 @@
-// Before a start: which agents a run will call, and which of its limits they let it hold.
+// Before a start: lists the agents that a run will call, and checks that its caps can be enforced with them.
 import { formatDuration, formatUsd, plural } from '../../loop/format.js';
 import type { Settings } from '../../settings/table.js';
 import { adapterOf, chooseAgent } from '../agent/choice.js';

@@ -1,4 +1,4 @@
-// A verdict as the workflow needs to know it.
+// Reduces a verdict to the few fields that the workflow needs.
 import type { Verified } from '../../loop/facts.js';
 import type { TaskWork } from '../landing/plan-files.js';
 import { isFinished } from '../landing/task-change.js';

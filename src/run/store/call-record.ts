@@ -1,4 +1,4 @@
-// What the call step leaves on record for the steps after it. They read nothing else of its making.
+// What the call step records for the later steps. They read no other file of the call's.
 import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { readRecord } from '../../host/records.js';

@@ -1,4 +1,5 @@
-// A candidate is an agent's work as a commit on no branch. Its record holds what the commit cannot say.
+// A candidate is an agent's work as a commit on no branch. Its record has the rest: its task, its plan edit and its
+// flags.
 import * as z from 'zod/mini';
 import type { Task } from '../../tasks/types.js';
 import { boolean, carried, maybeText, text, texts } from './fact-schemas.js';

@@ -1,4 +1,5 @@
-// Where `ralph-client web` serves the page. It is kept, so that bookmarks, tunnels and notifications' links hold.
+// The address at which `ralph-client web` serves the page. It is saved, so that bookmarks, tunnels and notifications'
+// links keep working.
 import * as z from 'zod/mini';
 import { homePath } from '../../host/home.js';
 import { readRecord, writeRecord } from '../../host/records.js';

@@ -1,4 +1,5 @@
-// A landing from just before its branch moves until its folder has followed. Whoever finds one completes it.
+// Records a landing from just before its branch moves until its folder is updated, so that it can be completed after a
+// crash.
 import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { readRecord, writeRecord } from '../../host/records.js';

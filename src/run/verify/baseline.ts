@@ -1,4 +1,4 @@
-// What the checks say of the branch, which decides what can be asked of an iteration.
+// The checks' results on the branch before the work. Work is blamed only for what passed there.
 import { findChecks } from '../plan/project-files.js';
 import type { CandidateRecord } from '../store/candidates.js';
 import type { CheckState, PhaseState } from '../store/phase-state.js';

@@ -1,4 +1,4 @@
-// What a check's command line says that it does. One that says nothing is taken to run tests.
+// Guesses from a check's command line whether it lints, builds or tests. An unknown command is taken to run tests.
 import type { Check } from './check-result.js';
 
 const READS_ONLY =

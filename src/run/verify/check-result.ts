@@ -1,4 +1,4 @@
-// What a check said, and how that is put to people and to agents.
+// A check's result, and its wording for people and for agents.
 import * as z from 'zod/mini';
 import { LineReader } from '../../host/lines.js';
 import { commandLabel, listSome } from '../../loop/format.js';

@@ -1,4 +1,4 @@
-// Checks in the folder that has the branch, for a project that passes nowhere else. Its files are never exchanged.
+// Runs the checks in the checkout itself, for a project that passes nowhere else. Old code is never written there.
 import { compareFiles } from '../git/change-files.js';
 import type { FileState } from '../store/work.js';
 import { isEnvFile } from '../workspace/junk.js';

@@ -1,5 +1,5 @@
-// Linters, type checkers and counters of coverage, and the ways to quieten each. A way can hide a failure only from a
-// check that runs its tool.
+// Linters, type checkers and coverage tools, with the comments that silence each. Such a comment matters only if a
+// check runs that tool.
 import type { MayRun } from '../../tasks/checks/reach.js';
 
 interface Linter {

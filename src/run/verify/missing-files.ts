@@ -1,4 +1,4 @@
-// Finds the files without which a commit fails, when the folder that it was made in has more than the commit does.
+// When a commit fails its checks, finds the uncommitted files that would make it pass.
 import { basename, join } from 'node:path';
 import * as z from 'zod/mini';
 import { pathsOf } from '../../host/git/trees.js';

@@ -1,4 +1,5 @@
-// How many of a run's checks go at once. Checks that share a port or a database must go one at a time, which shows.
+// Limits how many of a run's checks go at once. Checks that fail only beside others, as over a shared port, then go one
+// at a time.
 import { limitsOf } from '../store/budget.js';
 import type { Run } from '../store/run.js';
 

@@ -1,4 +1,5 @@
-// The side of a change that judges the rest: tests, their data and set-up, check scripts and their configuration.
+// Tells which changed files are tests: the tests themselves, their data and set-up, check scripts and their
+// configuration.
 import { basename } from 'node:path';
 import type { Git } from '../../host/git/git.js';
 import { idOf, isPlainFile, storeFile, type Entry, type FileChange } from '../../host/git/trees.js';

@@ -1,4 +1,4 @@
-// The gate: what the checks and the extra runs say of a commit. It needs that commit and nothing of its making.
+// Judges a commit by the checks, the extra runs, the app and the scenarios. It does not need the agent's folder.
 import * as z from 'zod/mini';
 import { changesBetween, pathsOf, renamesBetween } from '../../host/git/trees.js';
 import { relativePath } from '../../host/paths.js';

@@ -1,4 +1,4 @@
-// When a call ends: what it changed, as a candidate, with the branch and the user's files put right.
+// After a call: records what it changed as a candidate, and restores the branch and the user's files.
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { isRegularFile, statEntry } from '../../host/entries.js';

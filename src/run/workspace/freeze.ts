@@ -1,4 +1,4 @@
-// Makes a value of the work in a folder: a commit on no branch.
+// Records the work in a folder as a commit on no branch.
 import { join } from 'node:path';
 import { isBeyondLink, isRegularFile } from '../../host/entries.js';
 import { readSlice } from '../../host/files.js';

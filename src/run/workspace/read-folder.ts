@@ -1,4 +1,4 @@
-// What a working folder holds now.
+// Reads the current state of a working folder's files.
 import { join, posix } from 'node:path';
 import { listEntries, statEntry } from '../../host/entries.js';
 import { isReadable } from '../../host/files.js';

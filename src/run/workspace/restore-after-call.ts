@@ -1,4 +1,4 @@
-// Puts the branch and the user's files right after a call.
+// Undoes what a call did to the branch and to the user's uncommitted files.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { unfinishedOperation } from '../../host/git/repository.js';

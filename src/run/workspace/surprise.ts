@@ -1,4 +1,4 @@
-// What a person may be in the middle of. The runner then keeps its hands off.
+// Detects that a person has switched branch, or has a merge or a rebase in progress. The runner then changes nothing.
 import { join } from 'node:path';
 import { readText } from '../../host/files.js';
 import { unfinishedOperation } from '../../host/git/repository.js';

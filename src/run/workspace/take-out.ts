@@ -1,4 +1,4 @@
-// Save, then touch: the one way in which an agent's work leaves a folder without landing.
+// Removes an agent's work from a folder without landing it. The work is always saved on a ref first.
 import { join } from 'node:path';
 import { statEntry } from '../../host/entries.js';
 import { readStatus } from '../../host/git/status.js';

@@ -1,4 +1,4 @@
-// Where an assignment's agent works. Only the call step knows: the steps after it get a commit.
+// Where an assignment's agent works: the checkout, the run's worktree or a lane.
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { readSlice } from '../../host/files.js';

@@ -1,4 +1,4 @@
-// Keeps a decision from acting on anything but what its person was shown.
+// Refuses a decision if its task or branch has changed since the person saw it.
 import { Git } from '../../host/git/git.js';
 import { acquireLock } from '../../host/lock.js';
 import { Outdated } from '../../loop/errors.js';

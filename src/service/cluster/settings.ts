@@ -1,4 +1,4 @@
-// Which cluster a place names. Nothing here loads Temporal's client.
+// Finds the cluster for a folder, from its settings and environment. Nothing here loads Temporal's client.
 import { packagePath } from '../../host/install.js';
 import { RalphError } from '../../loop/errors.js';
 import { runtimeStatus } from '../../runtime/state.js';

@@ -1,4 +1,4 @@
-// What only this home's owner reads or sets, at the machine.
+// The caps, the page's address and the running loops of this machine, for commands that work only from a shell on it.
 import { listLoops } from '../../run/store/paths.js';
 import { runsOn } from '../../run/store/run-record.js';
 import { LOCAL } from '../../runtime/target.js';

@@ -31,7 +31,7 @@ export const OWN_AGENT =
 /** That one run was allowed these is no leave for the next request. */
 const NOT_INHERITED: Key[] = ['pr', 'follow', 'merge', 'dangerous'];
 
-/** The gate and the caps are those of the project's last run. */
+/** The checks and the caps are those of the project's last run. */
 function placeFor(context: Context, loop: string, given: Flags): Place {
   const isKnown = existsSync(checkoutPath(loop, 'checkout.json'));
   const place = isKnown ? placeOf(context, loopNameOf(folderOf(loop))) : context.place;

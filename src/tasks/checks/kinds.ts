@@ -1,4 +1,5 @@
-// Under a heading such as "Commands" stands all that a project can do. Only some of it checks the work.
+// A heading such as "Commands" lists everything that a project can run. This picks out the commands that check the
+// work.
 import { posix } from 'node:path';
 import { isCommand, ownPartOf, withoutLauncher } from './commands.js';
 

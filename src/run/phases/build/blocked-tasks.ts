@@ -1,4 +1,4 @@
-// What earlier runs and a person's decisions say about this run's tasks.
+// Finds the tasks that this run must skip, from earlier runs and from what a person has decided since.
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { statEntry } from '../../../host/entries.js';

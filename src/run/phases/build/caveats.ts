@@ -1,4 +1,4 @@
-// What the builders said of their work as they finished, which is where they own up to what they left out.
+// Collects the builders' closing messages for the auditor, since that is where they mention what they left out.
 import { clip, oneLine } from '../../../loop/format.js';
 import { withoutMessage } from '../../agent/claims.js';
 import { readRunHistory, type Attempt } from '../../plan/run-history.js';

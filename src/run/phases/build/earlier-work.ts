@@ -1,4 +1,4 @@
-// As a run opens, the work that earlier runs left is matched with its tasks. Their keys were those runs' own.
+// Matches the saved work of earlier runs with this run's tasks. A task's key is valid only within one run.
 import { existsSync } from 'node:fs';
 import { changesBetween, pathsOf } from '../../../host/git/trees.js';
 import { shortHash } from '../../../host/home.js';

@@ -1,4 +1,4 @@
-// Once the baseline is known: what a host must show before it gets any of this run's work.
+// After the baseline, records the set-up and the check results that each host must reproduce.
 import { basename } from 'node:path';
 import { findBrowser } from '../../../host/browser.js';
 import { relativePath } from '../../../host/paths.js';

@@ -1,4 +1,4 @@
-// A task's own check that cannot run would reject any work, and no agent may change it.
+// Finds a task's `Verify:` command that cannot run. It would reject any work, and the agent may not change it.
 import { shellFinds, syntaxErrorIn } from '../../../host/shell.js';
 import { commandLabel } from '../../../loop/format.js';
 import type { Task } from '../../../tasks/types.js';

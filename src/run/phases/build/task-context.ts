@@ -1,4 +1,5 @@
-// What a builder or a reviewer would otherwise spend its first turns on finding out.
+// Puts the specs, files and earlier diffs that a task needs into its prompt, so that the agent need not search for
+// them.
 import { basename, dirname, join, posix, resolve } from 'node:path';
 import { isBeyondLink, isRegularFile } from '../../../host/entries.js';
 import { readSlice, sizeOf } from '../../../host/files.js';

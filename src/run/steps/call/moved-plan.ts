@@ -1,4 +1,5 @@
-// A plan's last step is often to move it among the finished ones. Like a tick, that happens only with a commit.
+// Handles an agent that moves the plan into a folder of finished plans. The move is put off until the task's commit
+// lands.
 import { existsSync } from 'node:fs';
 import { basename, extname, join, resolve } from 'node:path';
 import { changesBetween, pathsOf } from '../../../host/git/trees.js';

@@ -1,4 +1,4 @@
-// Puts an iteration on record, and reports it to the workflow in few and safe words.
+// Writes an iteration's record, and gives the workflow a short summary with no secrets.
 import { flagsToAllow } from '../../../agents/permissions/index.js';
 import { artifactsIn } from '../../../agents/scratch-folders.js';
 import { statEntry } from '../../../host/entries.js';

@@ -1,4 +1,4 @@
-// Tries the app with a task's work and without it, and holds against the work what is new.
+// Tries the app with a task's work and without it, and blames the work only for faults that are new.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BROWSER_REMEDY } from '../../../host/browser.js';
