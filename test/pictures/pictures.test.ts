@@ -27,10 +27,11 @@ test('The pictures are taken', async () => {
   await until(async () => /2\/4 tasks[^]*Edit PLAN/.test(await terminal.text()));
   const { workflowId, run } = await machine.json(['status'], shop);
 
-  const visitor = await Visitor.of(machine, { viewport: { width: 1300, height: 900 }, colorScheme: 'light' });
+  const visitor = await Visitor.of(machine, { viewport: { width: 1300, height: 1000 }, colorScheme: 'light' });
   const { page } = visitor;
   await visitor.go(pageLinks.run(workflowId, run));
   await visitor.sees('coupon.test.js');
+  await page.locator('h1 .tag', { hasText: 'running' }).waitFor();
   await page.screenshot(pictureAt('page-run'));
 
   const other = await page.context().newPage();
@@ -46,6 +47,7 @@ test('The pictures are taken', async () => {
   await other.goto((await machine.cli(['ui'], shop)).stdout);
   await other.getByRole('tab', { name: 'Timeline' }).click();
   await other.getByText('Finish: needs-human').first().waitFor();
+  await other.setViewportSize({ width: 1300, height: 1350 });
   await other.screenshot(pictureAt('web-ui-timeline'));
 
   await other.setViewportSize({ width: 980, height: 1150 });

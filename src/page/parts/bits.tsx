@@ -31,7 +31,7 @@ export const toneOf = (word: string): Tone =>
   (Object.keys(TONES) as Tone[]).find((tone) => TONES[tone].includes(word)) ?? 'plain';
 
 export function Tag({ word, tone = toneOf(word) }: { word: string; tone?: Tone }): VNode {
-  return <span class={`tag ${tone}`}>{word === 'needs-human' ? 'needs a person' : word.replace('-', ' ')}</span>;
+  return <span class={`tag ${tone}`}>{word === 'set-aside' ? 'set aside' : word}</span>;
 }
 
 export function formatMoment(at: string): string {

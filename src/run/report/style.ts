@@ -18,7 +18,8 @@ code.command { user-select: all; }
 .reason { font-size: 1.1rem; }
 .soft, .label, .axis, th { color: var(--soft); font-size: .85rem; font-weight: normal; }
 .card { margin: .5rem 0; padding: .8rem 1rem; border: 1px solid var(--rule); border-radius: 8px; background: var(--card); }
-.attention { padding-left: 2rem; border-left: 4px solid var(--warn); }
+ul.card { padding-left: 2rem; }
+.attention { border-left: 4px solid var(--warn); }
 .tag, .bar { --tone: var(--warn); }
 .done, .complete { --tone: var(--good); }
 .rejected, .failed { --tone: var(--bad); }

@@ -10,7 +10,7 @@ import { Sentence, visible } from '../../parts/text.js';
 const COLUMNS: [title: string, states: BoardTask['state'][]][] = [
   ['To do', ['ready', 'waiting']],
   ['Under way', ['working']],
-  ['Needs a person', ['set-aside', 'blocked']],
+  ['Set aside or blocked', ['set-aside', 'blocked']],
   ['Done', ['done']],
 ];
 const TASKS_AT_FIRST = 8;
