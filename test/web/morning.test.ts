@@ -218,7 +218,7 @@ describe.each([
     await visitor.sees(`shop-${who}`);
     await visitor.audit(`projects-${who}`);
     await visitor.page.getByRole('link', { name: `All runs of shop-${who}` }).click();
-    await visitor.sees('needs a person');
+    await visitor.sees('needs-human');
     await visitor.audit(`runs-${who}`);
     await visitor.page.getByRole('link', { name: 'Usage' }).click();
     await visitor.page.getByRole('row', { name: new RegExp(`^live-${who} 3 .*\\$0\\.75`) }).waitFor();
