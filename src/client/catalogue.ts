@@ -478,7 +478,7 @@ export const CATALOGUE: Record<string, CommandSpec[]> = {
       usage: 'worker',
       help: "serve this machine's checkouts for your own cluster, or lend it to a pool",
       options: {
-        '--pool <name>': 'also do the calls and checks of runs that use this pool; its secret is RALPH_POOL_KEY',
+        '--pool <name>': 'also do the calls and checks of runs that use this pool; its key is RALPH_POOL_KEY',
         '--slots <n>': 'calls and checks to do at once for the pool (default: 1)',
       },
       settings: CONNECTION_KEYS,

@@ -15,9 +15,14 @@ const MOST_LINES = 400;
 const PASTE_MS = 150;
 const RETRY_MS = 500;
 
-/** What there is to approve: the last iteration's work, else the plan. Without a key for its machine, nothing is shown. */
+/** What there is to approve: the proposed specs, the plan or the last iteration's work. Without a key for its machine, nothing is shown. */
 async function workToApprove(service: Service, loop: string): Promise<string[]> {
   const { waiting } = await service.waiting({ loop }).catch(() => ({ waiting: null }));
+  if (waiting?.specs.length)
+    return waiting.specs.flatMap(({ path, content }) => [
+      `${path}:`,
+      ...content.split('\n').map((line) => `  ${line}`),
+    ]);
   return waiting?.plan?.openTasks.map((task) => `  ${task}`) ?? waiting?.patch?.trimEnd().split('\n') ?? [];
 }
 
@@ -58,8 +63,9 @@ export class Conversation {
     this.close();
     if (!topic) return;
     release();
-    if (!status.question) showWork(await workToApprove(this.service, this.loop.name));
-    for (const line of askingLines(status)) say(...line);
+    for (const line of askingLines({ ...status, approval: null })) say(...line);
+    if (status.approval) showWork(await workToApprove(this.service, this.loop.name));
+    for (const line of askingLines({ ...status, question: null })) say(...line);
     say(process.stdin.isTTY ? howToType(status) : (howToReply(status) ?? ''), 'dim');
     if (process.stdin.isTTY) this.prompt(status, [], release);
   }

@@ -10,7 +10,7 @@ export class WrongKey extends RalphError {
 
   constructor() {
     super(
-      "Refused: this needs the worker's key. Set RALPH_KEY to what `ralph-client runtime key` prints on that machine.",
+      "Refused: this needs the machine's own key. Set RALPH_KEY to what `ralph-client runtime key` prints on that machine.",
     );
   }
 }

@@ -55,7 +55,9 @@ function mergeMove(pull: PullFacts, { looks, hadChecks }: Watch): Move {
   if (why) return wait(why);
   if (pull.mergeability === 'behind') return { kind: 'catch-up', key: `behind ${pull.head}` };
   if (hadChecks && !pull.hasChecks) return wait('CI, which ran on an earlier commit and not yet on this one');
-  if (looks < (pull.hasChecks ? 1 : LOOKS_UNTIL_CI_SHOWS)) return wait('CI');
+  if (pull.hasChecks && looks < 1) return wait('CI');
+  if (!pull.hasChecks && looks < LOOKS_UNTIL_CI_SHOWS)
+    return wait('a few more polls, in case CI starts, before the merge');
   return { kind: 'merge', key: `merge ${pull.head}` };
 }
 

@@ -38,7 +38,8 @@ export interface LoopStatus extends Spend {
   /** This run's finished tasks by what shows them to be done, and how many flags its work has. */
   evidence: EvidenceCounts;
   flags: number;
-  current: { seq: number; iteration: number; title: string; lane: number | null; host?: string }[];
+  /** In a queue these are its issues, and `waitsFor` is set for one on which no agent is at work. */
+  current: { seq: number; iteration: number; title: string; lane: number | null; host?: string; waitsFor?: string }[];
   /** The `seq`s of those that wait in the merge queue, the next to land first. Absent when there is none. */
   queue?: number[];
   /** Of this phase's finished iterations. Absent before the first. */

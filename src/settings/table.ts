@@ -135,7 +135,7 @@ export const GROUPS = {
   Git: {
     parallel: setting(whole(1, MOST_PARALLEL), 'tasks to run at once, each in its own worktree', { default: 1 }),
     pool: setting(poolName, 'send calls and checks to the machines that run `ralph-client worker --pool NAME`'),
-    'pool-key': setting(text('key'), 'the secret that the machines of a pool share', { noFlag: true, secret: true }),
+    'pool-key': setting(text('key'), 'the secret key that the machines of a pool share', { noFlag: true, secret: true }),
     'pool-grace': setting(duration, "time a host may be silent before its call's task goes to another", { default: '2m', noFlag: true }),
     'check-slots': setting(count, 'checks to run at once; 0 means --parallel plus two', { default: 0 }),
     setup: setting(text('command'), 'command that prepares each worktree, in place of your installed packages'),

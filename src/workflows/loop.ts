@@ -33,7 +33,9 @@ const LONGEST_REQUEST = 100_000;
 /** A rejected update leaves nothing in the history. Only the worker can tell whether the seal is right. */
 function requireSealed(sealed: unknown): void {
   if (typeof sealed !== 'string' || sealed.length > LONGEST_REQUEST || !/^[\w+/]+=*$/.test(sealed))
-    throw new Error("Refused: this needs a message sealed with the worker's key, as `ralph-client steer` sends it.");
+    throw new Error(
+      "Refused: this needs a message sealed with the machine's own key, as `ralph-client steer` sends it.",
+    );
 }
 
 export async function ralphLoop(input: LoopInput): Promise<LoopStatus> {

@@ -154,7 +154,7 @@ test('a question is announced while the next task runs, and its answer brings th
   const key = (await machine.cli(['runtime', 'key'])).stdout;
   const remote = ['answer', '--address', address, '--loop', workflowId, '--task', 'sizes', 'Use 1024'];
   const laptop = new Machine();
-  expect((await laptop.cli(remote)).stderr).toContain("needs the worker's key");
+  expect((await laptop.cli(remote)).stderr).toContain('needs a key for that machine');
   expect(await laptop.cli(remote, { env: { RALPH_KEY: key } })).toMatchObject({ exitCode: 0 });
   project.release('other');
   expect(await ending).toMatchObject({ outcome: 'complete', iterations: 3 });

@@ -34,7 +34,10 @@ const launch = (loop: string, request: object): Promise<unknown> =>
 
 async function expectToNeedKey(...args: string[]): Promise<void> {
   const results = await Promise.all([{}, { RALPH_KEY: 'a guess' }].map((env) => stranger.cli(args, { env })));
-  const refusal = { exitCode: 1, stderr: expect.stringContaining("needs the worker's key") };
+  const refusal = {
+    exitCode: 1,
+    stderr: expect.stringMatching(/needs (a key for that machine|the machine's own key)/),
+  };
   expect(results).toMatchObject([refusal, refusal]);
 }
 

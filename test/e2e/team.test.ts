@@ -58,7 +58,7 @@ test.each([
   ['ana', ['undo', 'T3', '--validate', 'touch unwanted'], /--validate needs the machine's own key/],
   ['ana', ['retry', 'T1', '--max-cost', '100'], /--max-cost needs the machine's own key/],
   ['ana', ['set', 'max-cost=100'], /needs the machine's own key, and ana has the role decide/],
-  ['ana', ['start', 'build', '--agent-cmd', 'touch unwanted'], /needs the worker's key/],
+  ['ana', ['start', 'build', '--agent-cmd', 'touch unwanted'], /needs the machine's own key/],
   ['ana', ['land', 'main'], /only the machine's owner can land/],
 ])('%s is refused %j', async (who, args, message) => {
   const refused = await { ana, vic }[who]!.cli([...args, '--loop', loop]);

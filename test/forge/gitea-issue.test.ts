@@ -44,6 +44,9 @@ test('an issue goes through red CI, a review, a conflict and killed workers, and
   await world.setCheck(await headOf(), 'passed');
   await waitsFor('maintainer to withdraw a request for changes');
   expect(await world.read('main', 'fruit')).toBe('pears');
+  const queueSays = async () => (await project.cli(['status', 'project-issues'])).stdout;
+  await until(async () => (await queueSays()).includes('pull request 2; see `ralph-client status project-issue-1`'));
+  expect((await project.cli(['status'])).stderr).toMatch(/no loop of its own.*project-issue-1/);
   await world.review('2', 'maintainer', 'approves');
 
   expect(await ended).toMatchObject({ outcome: 'complete', iterations: 4, warnings: [] });

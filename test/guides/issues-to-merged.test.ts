@@ -12,7 +12,6 @@ withGitea('The guide from an issue to a merge ends with the work on main, and th
   const world = await giteaWorld();
   const { origin } = world.server;
   const reader = new Reader({
-    env: { RALPH_POLL_INTERVAL: '0.2s' },
     own: { 'https://git.example.com/you/shop': `${origin}/acme/app1`, YOUR_TOKEN: world.env.GITEA_TOKEN },
     before: {
       'ralph-client issues': async () => {

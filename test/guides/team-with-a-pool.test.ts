@@ -8,7 +8,7 @@ test("The guide to a team ends with every task built on the pool's host", async 
   write(reader.home, { 'attic/host': 'attic-91d27a' });
   expect(await reader.follow('team-with-a-pool.md')).toEqual([]);
 
-  const cwd = join(reader.home, 'shop');
+  const cwd = join(reader.home, 'guide-4/shop');
   expect(await reader.machine.json(['tasks'], { cwd })).toMatchObject({ done: 4, open: 0 });
   expect((await reader.machine.json(['usage'], { cwd })).hosts).toMatchObject([{ host: 'attic-91d27a', calls: 6 }]);
 });

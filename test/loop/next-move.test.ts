@@ -37,6 +37,11 @@ test.each<[Partial<PullFacts>, string]>([
   expect(nextMove({ ...GREEN, ...change }, secondLook, RULES).kind).toBe(kind);
 });
 
+test('the wait before a merge with no CI does not say that CI is running', () => {
+  const move = nextMove({ ...GREEN, hasChecks: false }, secondLook, RULES);
+  expect(move).toEqual({ kind: 'wait', why: expect.stringContaining('in case CI starts') });
+});
+
 test('a request that once had checks is not merged without them, however long they take', () => {
   const bare = { ...GREEN, head: 'b', hasChecks: false };
   const watch = { ...afterLook(afterLook(NO_WATCH, GREEN), bare), looks: 100 };

@@ -20,8 +20,8 @@ export function stepsOf(markdown: string): Step[] {
   return steps;
 }
 
-/** What differs between two honest runs. A reader copies the first two kinds into later commands. */
-const COPIED = [String.raw`\b[0-9a-f]{64}\b`, String.raw`127\.0\.0\.1:\d+`];
+/** What differs between two honest runs. A reader copies keys, addresses and names into later commands. */
+const COPIED = [String.raw`\b[0-9a-f]{64}\b`, String.raw`127\.0\.0\.1:\d+`, String.raw`shop-[0-9a-f]{6}@`];
 const VARYING = [
   String.raw`\d{8}-\d{6}-[0-9a-f]+`,
   String.raw`\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)?`,

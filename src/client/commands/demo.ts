@@ -43,7 +43,7 @@ async function runDemo(invocation: Invocation): Promise<number | void> {
   say('The agent is a script, not a model, and costs nothing. On one task it cheats, by editing a test.');
   const flags = { 'agent-cmd': 'node "$DEMO_AGENT"', 'agent-output': 'claude' };
   const exitCode = await start({ args: ['build'], options: {}, flags, dir, env });
-  say(`\nIn ${dir}, try \`git log\`, \`ralph-client report\` and \`ralph-client ui\`.`);
+  say(`\nIn ${dir}, try \`git log\` and \`ralph-client report\`.`);
   say('The runtime stays up until `ralph-client runtime down`.', 'dim');
   say('\n`ralph-client web` shows the run, its diffs and its evidence on a page.');
   if (await wantsPage()) await (await import('./web.js')).web({ args: [], options: {}, flags: {}, dir, env });

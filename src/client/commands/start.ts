@@ -40,7 +40,7 @@ export async function announce({ loop, attached, intro }: Started, invocation: I
     'bold',
   );
   const page = loop.session.pageOf(loop.name);
-  if (page) say(`Web UI: ${page}`, 'dim');
+  if (page) say(`Temporal's Web UI: ${page}`, 'dim');
   if (!options.detach) return follow(serviceOf(invocation), loop, { json, owns: true });
   say(`Follow it with \`${commandFor(loop.name, 'watch')}\`.`);
   if (json) printJson(await loop.status());

@@ -22,9 +22,9 @@ async function linesOf({ status, live }: Snapshot): Promise<Line[]> {
   const title: Line = [`${status.workflowId}: ${status.phase}, ${status.state}`, 'bold'];
   if (status.state === 'ended') return [title, ...(await endingLines(status)), ...quotaLines(status)];
   if (!status.startedAt) return [title, [BASELINE_TEXT]];
-  const doing = status.current.map(({ seq, iteration, title: task, host }): Line => {
+  const doing = status.current.map(({ seq, iteration, title: task, host, waitsFor }): Line => {
     const call = live.find((each) => each.seq === seq);
-    const action = call && doingOf(call);
+    const action = waitsFor ? `waiting for ${waitsFor}` : call && doingOf(call);
     return [
       `#${iteration} ${placeInQueue(status, seq) ?? 'running'}: ${task}${host ? ` (on ${host})` : ''}${action ? `\n   ${action}` : ''}`,
     ];

@@ -34,8 +34,9 @@ export class Journal {
     }
     if (!this.running) return lines;
 
-    for (const { seq, iteration, title } of status.current) {
+    for (const { seq, iteration, title, waitsFor } of status.current) {
       once(`begin ${keyOf(seq)}`, [`#${iteration} ${title} [${progressText(status)}]`, 'bold']);
+      if (waitsFor) once(`wait ${keyOf(seq)} ${waitsFor}`, [`#${iteration}   waiting for ${waitsFor}`, 'dim']);
       const { actions = [], actionCount = 0 } = live.find((each) => each.seq === seq) ?? {};
       const fresh = actionCount - (this.actionsSeen.get(keyOf(seq)) ?? 0);
       if (fresh > 0) lines.push(...actions.slice(-fresh).map((action): Line => [`#${iteration}   ${action}`, 'dim']));

@@ -45,7 +45,7 @@ export class RunWatcher {
     this.stage = stage;
 
     let spend = addSpend(NO_SPEND, status);
-    const lanes = status.current.map(({ seq, iteration, title, host }): LanePicture => {
+    const lanes = status.current.map(({ seq, iteration, title, host, waitsFor }): LanePicture => {
       const call = live.find((each) => each.seq === seq);
       const seen = this.seen.get(seq) ?? {
         firstMs: nowMs,
@@ -62,6 +62,7 @@ export class RunWatcher {
       if (call?.spend && isNoLess(call.spend, seen.spend)) seen.spend = call.spend;
       spend = addSpend(spend, seen.spend);
       const action =
+        (waitsFor && `waiting for ${waitsFor}`) ??
         placeInQueue(status, seq) ??
         (call && doingOf(call)) ??
         (seen.counted !== null && !call ? 'checking the work' : 'working');

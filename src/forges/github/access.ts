@@ -8,7 +8,9 @@ import { Gh } from './gh.js';
 
 export function locate(dir: string, env: NodeJS.ProcessEnv): Promise<string> {
   if (!findProgram('gh', env))
-    throw new RalphError('Pull requests on GitHub need its CLI, gh, on PATH. For another forge, give --forge.');
+    throw new RalphError(
+      'Pull requests on GitHub need its CLI, gh, on PATH. For GitLab or Gitea, set GITLAB_TOKEN or GITEA_TOKEN, or give --forge.',
+    );
   return new Gh({ url: '', dir, env })
     .run(['repo', 'view', '--json', 'url', '--jq', '.url'])
     .catch(explained('gh cannot reach this repository. Check the login with `gh auth status`, or give --forge.'));

@@ -1,4 +1,4 @@
-// A job sees one branch through to the end of its pull request. Each build or plan that it starts on the way is a job run.
+// A job sees one branch through to the end of its pull request. Each build or plan that it starts is a job run.
 // Its workflow knows what comes next. This record has what may not be in a history, and what other commands show.
 import * as z from 'zod/mini';
 import { readRecord, writeRecord } from '../../host/records.js';

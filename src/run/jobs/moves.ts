@@ -66,7 +66,7 @@ export async function beginAnswer(job: Job, seq: number, head: string): Promise<
   await send(job, seq, { kind: 'thread', id, threadId, place, lastId: answers.join() }, head, threadBrief(request));
 }
 
-/** Merges the base into the branch. Where that conflicts, it makes a job run. Says whether the request was still at `head`. */
+/** Merges the base into the branch. Where that conflicts, it makes a job run. Says whether the pull request was still at `head`. */
 export async function catchUp(job: Job, seq: number, head: string): Promise<boolean> {
   if (!(await pullAt(job, head))) return false;
   const [base, name] = [await fetchBase(job), job.target.base];

@@ -1,5 +1,6 @@
 // The status of a queue.
 import type { ListedIssue } from '../../forges/tracker.js';
+import { commandLine, projectOf } from '../../loop/command-line.js';
 import { listSome, plural } from '../../loop/format.js';
 import type { Ending } from '../../loop/outcomes.js';
 import { addSpend, NO_SPEND } from '../../loop/spend.js';
@@ -9,6 +10,13 @@ import { runOf } from '../store/run.js';
 import { isOpen, numberIn, type Queue } from './queue-source.js';
 
 const MOST_SHOWN = 20;
+
+/** The job's own workflow knows the details, so this names the command that asks it. */
+function waitOf({ request, issue, pull, errand: jobRun, lastRun }: JobRecord): string | undefined {
+  if (!jobRun || jobRun.run !== lastRun) return undefined;
+  const awaited = issue?.question ? 'an answer' : pull && `pull request ${pull}`;
+  return awaited ? `${awaited}; see \`${commandLine('status', projectOf(request.loop))}\`` : undefined;
+}
 
 export function statusOf(
   { request, label, noun, passed, atOnce }: Queue,
@@ -25,9 +33,10 @@ export function statusOf(
       : `${noun === 'issue' ? 'Issue' : 'Request'} ${issue?.number} ended ${status.outcome}. ${status.reason}`,
   );
   const total = new Set([...listed.map(({ id }) => id), ...jobs.map(({ issue }) => issue?.number)]).size;
-  const current = jobs.filter(isOpen).map(({ issue }, index) => {
+  const current = jobs.filter(isOpen).map((job, index) => {
+    const { issue } = job;
     const seq = issue?.isRequest ? index + 1 : numberIn(issue?.number);
-    return { seq, iteration: seq, title: run.safe(issue?.title ?? '', 100), lane: null };
+    return { seq, iteration: seq, title: run.safe(issue?.title ?? '', 100), lane: null, waitsFor: waitOf(job) };
   });
   return {
     ...blankStatus(run.ref),

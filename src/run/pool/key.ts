@@ -7,7 +7,7 @@ const HOW_TO_MAKE = 'Make one with `openssl rand -hex 32`, and set it on every m
 
 export function requirePoolKey(settings: Settings): { key: string; warnings: string[] } {
   const key = settings['pool-key']?.trim();
-  if (!key) throw new UsageError(`A pool needs its secret in RALPH_POOL_KEY. ${HOW_TO_MAKE}`);
+  if (!key) throw new UsageError(`A pool needs its key in RALPH_POOL_KEY. ${HOW_TO_MAKE}`);
   return {
     key,
     warnings: key.length < LEAST_SAFE_CHARS ? [`RALPH_POOL_KEY is short enough to guess. ${HOW_TO_MAKE}`] : [],

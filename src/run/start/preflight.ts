@@ -124,7 +124,7 @@ function describeChoice({ run, state }: PhaseContext): string[] {
   return [`Only: ${listSome(names, 10, '; ')}`];
 }
 
-function describeDeadEnds(context: PhaseContext): string[] {
+function describeSetAside(context: PhaseContext): string[] {
   const { run, state } = context;
   const tasks = tasksByKey(state.taskFile, state.tasks);
   const names = [...setAsideEarlier(context).keys()].flatMap((key) => {
@@ -187,13 +187,17 @@ function describeWork(context: PhaseContext): string[] {
   const freeForm = `${state.taskFile} has no list of tasks that can be read for sure, so the agent picks the work. The loop ends on its signal with passing checks.`;
   return [
     ...(state.taskFile
-      ? [plan.reading === 'tasks' ? `Tasks: ${state.taskFile}, ${open} open of ${total}` : freeForm]
+      ? [
+          plan.reading === 'tasks'
+            ? `Tasks: ${state.taskFile}, ${open} open of ${total}${settings.worktree ? ' in your checkout' : ''}`
+            : freeForm,
+        ]
       : []),
     ...(settings.acceptance && plan.reading !== 'tasks'
       ? ['--acceptance needs a list of tasks, so no tester is called.']
       : []),
     ...describeChoice(context),
-    ...describeDeadEnds(context),
+    ...describeSetAside(context),
     ...describeDoneElsewhere(context),
     ...plan.problems.slice(0, 5),
     ...describeUnverifiable(run, plan.tasks),

@@ -1,4 +1,4 @@
-// Control requests come through Temporal sealed with the worker's key, so that its port alone gives no say over a run.
+// Control requests come through Temporal sealed with the machine's own key, so that its port alone gives no say over a run.
 import { homeKey } from '../../host/home.js';
 import { unseal } from '../../host/seal.js';
 import { RalphError } from '../../loop/errors.js';

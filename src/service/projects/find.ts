@@ -1,7 +1,8 @@
 // From what a person typed to a project's whole name, on this machine or another.
-import { hostName, LOOP_NAME } from '../../host/home.js';
-import { hostOf } from '../../loop/command-line.js';
+import { hostName, LOOP_NAME, loopNameOf } from '../../host/home.js';
+import { folderPartOf, hostOf, projectOf } from '../../loop/command-line.js';
 import { RalphError } from '../../loop/errors.js';
+import { listSome } from '../../loop/format.js';
 import { listLoops } from '../../run/store/paths.js';
 import { knownCluster } from '../cluster/settings.js';
 import type { Context } from '../context.js';
@@ -21,6 +22,14 @@ async function findOnCluster(context: Context, given: string): Promise<string> {
   throw new RalphError(`No loop on ${session.target.address} is called "${given}". See \`ralph-client list\`.`);
 }
 
+/** Issues and requests have loops of their own, which the folder alone does not name. */
+function whyNoLoopIn(dir: string): string {
+  const others = listLoops().filter((loop) => folderPartOf(loop) === folderPartOf(loopNameOf(dir)));
+  return others.length > 0
+    ? `This folder has no loop of its own. Name one of its issues or requests: ${listSome(others.map(projectOf), 5)}.`
+    : 'No loop has run in this folder. Start one with `ralph-client start`, or name one from `ralph-client list`.';
+}
+
 /** A project of this machine comes first and needs no server, unless the name is to be looked for `onCluster`. */
 export async function findProject(
   context: Context,
@@ -30,9 +39,7 @@ export async function findProject(
   if (given === undefined) {
     const here = context.isAtPlace && loopHere(context.place.dir);
     if (here) return here;
-    throw new RalphError(
-      'No loop has run in this folder. Start one with `ralph-client start`, or name one from `ralph-client list`.',
-    );
+    throw new RalphError(whyNoLoopIn(context.place.dir));
   }
   if (onCluster) return requestNamed(given) ?? findOnCluster(context, given);
   const own = pickName(given, listLoops());

@@ -23,4 +23,4 @@ export class MachineAway extends RalphError {
 }
 
 export const needsKey = (host: string): string =>
-  `That needs the worker's key. Set RALPH_KEY to what \`ralph-client access add\` or \`runtime key\` prints on ${host}.`;
+  `That needs a key for that machine. Add to RALPH_KEY what \`ralph-client access add\` or \`runtime key\` prints on ${host}.`;
