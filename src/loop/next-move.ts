@@ -12,6 +12,7 @@ export type Move =
 /** A forge takes a moment to show a commit's checks, and a rerun. */
 const LOOKS_UNTIL_CI_SHOWS = 3;
 const CI_KEY = 'ci';
+export const IN_CASE_CI_STARTS = 'a few more polls, in case CI starts, before the merge';
 
 const WAITS: Partial<Record<Mergeability, string>> = {
   queued: 'the merge queue',
@@ -56,8 +57,7 @@ function mergeMove(pull: PullFacts, { looks, hadChecks }: Watch): Move {
   if (pull.mergeability === 'behind') return { kind: 'catch-up', key: `behind ${pull.head}` };
   if (hadChecks && !pull.hasChecks) return wait('CI, which ran on an earlier commit and not yet on this one');
   if (pull.hasChecks && looks < 1) return wait('CI');
-  if (!pull.hasChecks && looks < LOOKS_UNTIL_CI_SHOWS)
-    return wait('a few more polls, in case CI starts, before the merge');
+  if (!pull.hasChecks && looks < LOOKS_UNTIL_CI_SHOWS) return wait(IN_CASE_CI_STARTS);
   return { kind: 'merge', key: `merge ${pull.head}` };
 }
 

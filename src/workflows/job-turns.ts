@@ -1,9 +1,9 @@
 // The turns of a job. A turn that an outage cuts short is taken again from its start, which every step allows.
-import { ActivityFailure, ApplicationFailure } from '@temporalio/workflow';
+import { ActivityFailure, ApplicationFailure, patched } from '@temporalio/workflow';
 import { messageOf } from '../loop/errors.js';
 import type { RunRef } from '../loop/facts.js';
 import { backOffMs, type JobRunRef, type JobState, type Look, type PullFacts } from '../loop/job.js';
-import { afterAttempt, afterLook, nextMove } from '../loop/next-move.js';
+import { afterAttempt, afterLook, IN_CASE_CI_STARTS, nextMove } from '../loop/next-move.js';
 import { endingOf, STOPPED, type Ending } from '../loop/outcomes.js';
 import type { LoopStatus } from '../loop/status.js';
 import { activitiesNamed as step } from './activities.js';
@@ -144,7 +144,8 @@ export class JobTurns {
     if (state.watch.head !== pull.head) state.idleLooks = 0;
     state.watch = afterLook(state.watch, pull);
     const move = nextMove(pull, state.watch, state.rules);
-    if (move.kind === 'wait') return move.why;
+    // A new reason updates the comment, which an earlier release did not do here.
+    if (move.kind === 'wait') return move.why === IN_CASE_CI_STARTS && !patched('in-case-ci-starts') ? 'CI' : move.why;
     if (move.kind === 'give-up') return { outcome: 'needs-human', reason: move.why };
     if (move.kind === 'merge') return this.merge(pull, move.key);
     state.idleLooks = 0;
