@@ -5,8 +5,7 @@ export const unheardOf = (machines: Machine[]): Machine[] => machines.filter(({ 
 
 function describeUnheard({ name, state, problem }: Machine): string {
   if (state === 'off') return `${problem} Its projects are not shown.`;
-  const why =
-    state === 'no-key' ? 'You have no key for that machine; `ralph-client access add` there makes one.' : problem;
+  const why = state === 'no-key' ? 'RALPH_KEY has no key for that machine.' : problem;
   return `The projects of ${name} are not shown. ${why}`;
 }
 
