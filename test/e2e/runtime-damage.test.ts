@@ -14,7 +14,7 @@ const cutPower = (machine: Machine) =>
   until(() => (signalAll(machine.processes(), 'SIGKILL'), machine.processes().length === 0));
 const doctor = async (project: Project) => (await project.cli(['doctor'])).stdout;
 
-test('a cut-off database is set aside, emptied host and key files are made again, and the work goes on', async () => {
+test('a cut-off database is moved, emptied host and key files are made again, and the work goes on', async () => {
   const machine = new Machine();
   const project = new Project(machine, { tasks: ['one'], agent: '[ $CALL != 1 ] || { work; hold a; }; tick' });
   const { workflowId } = await project.start('build', '--detach');
@@ -33,7 +33,7 @@ test('a cut-off database is set aside, emptied host and key files are made again
   });
   expect(project.git('show', 'HEAD:one.txt')).toBe('one');
   expect((await machine.json(['runtime', 'key'])).key).toMatch(/^[\da-f]{64}$/);
-  expect(await doctor(project)).toMatch(/set aside:\s+\S+checkout.json.damaged\s+\S+temporal.db.damaged-/);
+  expect(await doctor(project)).toMatch(/and moved:\s+\S+checkout.json.damaged\s+\S+temporal.db.damaged-/);
 });
 
 test('damage that only the server can see is set aside too', async () => {
