@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useId, useRef } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import type { Action } from '../state/action.js';
 import { useDraft } from '../state/draft.js';
 import { Notice } from './states.js';
@@ -21,7 +21,8 @@ interface TextFormProps {
 export function TextForm({ draftName, label, buttons, isOptional, isBusy, onCancel, children }: TextFormProps): VNode {
   const [text, setText] = useDraft(draftName, '');
   const [id, box] = [useId(), useRef<HTMLTextAreaElement>(null)];
-  useEffect(() => (onCancel ? box.current?.focus() : undefined), []);
+  // A plain effect runs after the next paint, and what is typed until then would be lost.
+  useLayoutEffect(() => (onCancel ? box.current?.focus() : undefined), []);
 
   async function submit(index: number): Promise<void> {
     const typed = box.current?.value.trim() ?? '';
