@@ -24,6 +24,10 @@ export function useSeen(now: string | undefined): Seen {
       seen.current = { version: now, isExpected: false };
       repaint((count) => count + 1);
     },
-    expectChange: () => void (seen.current.isExpected = true),
+    expectChange() {
+      seen.current.isExpected = true;
+      // The change may be on the screen already, if it came sooner than the decision's own answer.
+      repaint((count) => count + 1);
+    },
   };
 }
