@@ -12,7 +12,7 @@ import { isOpen, numberIn, type Queue } from './queue-source.js';
 const MOST_SHOWN = 20;
 
 /** The job's own workflow knows the details, so this names the command that asks it. */
-function waitOf({ request, issue, pull, errand: jobRun, lastRun }: JobRecord): string | undefined {
+function awaitedBy({ request, issue, pull, errand: jobRun, lastRun }: JobRecord): string | undefined {
   if (!jobRun || jobRun.run !== lastRun) return undefined;
   const awaited = issue?.question ? 'an answer' : pull && `pull request ${pull}`;
   return awaited ? `${awaited}; see \`${commandLine('status', projectOf(request.loop))}\`` : undefined;
@@ -36,7 +36,7 @@ export function statusOf(
   const current = jobs.filter(isOpen).map((job, index) => {
     const { issue } = job;
     const seq = issue?.isRequest ? index + 1 : numberIn(issue?.number);
-    return { seq, iteration: seq, title: run.safe(issue?.title ?? '', 100), lane: null, waitsFor: waitOf(job) };
+    return { seq, iteration: seq, title: run.safe(issue?.title ?? '', 100), lane: null, waitsFor: awaitedBy(job) };
   });
   return {
     ...blankStatus(run.ref),

@@ -24,7 +24,8 @@ async function findOnCluster(context: Context, given: string): Promise<string> {
 
 /** Issues and requests have loops of their own, which the folder alone does not name. */
 function whyNoLoopIn(dir: string): string {
-  const others = listLoops().filter((loop) => folderPartOf(loop) === folderPartOf(loopNameOf(dir)));
+  const folderPart = folderPartOf(loopNameOf(dir));
+  const others = listLoops().filter((loop) => folderPartOf(loop) === folderPart);
   return others.length > 0
     ? `This folder has no loop of its own. Name one of its issues or requests: ${listSome(others.map(projectOf), 5)}.`
     : 'No loop has run in this folder. Start one with `ralph-client start`, or name one from `ralph-client list`.';
